@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Tests start real processes and wait on conditions, so these only bound a hang.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 25 } },
+    env: {
+      SENTRY_DISABLE_UPDATE_CHECK: '1',
+      SENTRY_CLI_NO_UPDATE_CHECK: '1',
+      SENTRY_CLI_NO_TELEMETRY: '1',
+      SENTRY_NO_CACHE: '1',
+    },
+  },
+});
