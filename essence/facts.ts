@@ -1,0 +1,184 @@
+// What an essence is made from. Every string here is unscreened, and times are epoch milliseconds.
+import type { ChangeKind, Level, Match, Status } from './schema.ts';
+
+export type Json = string | number | boolean | null | Json[] | Data;
+export type Data = { [key: string]: Json };
+
+export interface Source {
+  before: string[];
+  line: string;
+  after: string[];
+}
+
+/** Why a generated JavaScript frame has no original position. */
+export type UnmappedReason =
+  'no-identity' | 'debug-id-unknown' | 'url-unknown' | 'no-map' | 'bad-map' | 'no-mapping';
+
+export interface Frame {
+  /** The path without its deploy root, or a module's name where there is no file. */
+  file: string | null;
+  function: string | null;
+  line: number | null;
+  column: number | null;
+  inApp: boolean;
+  /** The language runtime's own plumbing, which tells a reader nothing. */
+  runtime?: true;
+  source?: Source;
+  locals?: Data;
+  /** Set when the file, function and source were all found in the project's repository or source maps. */
+  verified?: true;
+  /** Set when a source map gave the position. */
+  symbolicated?: true;
+  unmapped?: UnmappedReason;
+}
+
+export interface Exception<F extends Frame = Frame> {
+  /** Null for a plain message. */
+  type: string | null;
+  value: string | null;
+  /** Innermost first. */
+  frames: F[];
+  /** How it hangs from an earlier entry of `exceptions`. A `context` is no real error: React's component stack. */
+  link?: { parent: number; as: 'cause' | 'member' | 'context' };
+}
+
+export interface Thread<F extends Frame = Frame> {
+  name: string;
+  frames: F[];
+}
+
+export interface Breadcrumb {
+  at: number | null;
+  type: string | null;
+  category: string | null;
+  level: Level;
+  message: string | null;
+  data?: Data;
+}
+
+export interface HttpRequest {
+  method: string | null;
+  url: string | null;
+  query?: Json;
+  headers?: Data;
+  body?: Json;
+}
+
+export interface EventFacts<F extends Frame = Frame> {
+  id: string;
+  at: number;
+  level: Level;
+  platform: string | null;
+  /** The reported exception or message first, then its causes and members, each after its parent. */
+  exceptions: [Exception<F>, ...Exception<F>[]];
+  threads: Thread<F>[];
+  /** A log message that came along with an exception. */
+  message: string | null;
+  handled: boolean | null;
+  logger: string | null;
+  transaction: string | null;
+  release: string | null;
+  environment: string;
+  /** Oldest first. */
+  breadcrumbs: Breadcrumb[];
+  request: HttpRequest | null;
+  user: Data;
+  tags: Data;
+  contexts: Data;
+  extra: Data;
+  trace: { traceId: string; spanId: string | null } | null;
+  /** Fields that normalization dropped or changed, in the relay's words. */
+  notes: string[];
+}
+
+export interface Span {
+  id: string;
+  parentId: string | null;
+  op: string | null;
+  name: string;
+  /** Null when it ended well. */
+  failure: string | null;
+  start: number;
+  end: number;
+  attributes: Data;
+  /** The slug of another project than the issue's. */
+  project?: string;
+}
+
+export interface LogLine {
+  at: number;
+  level: Level;
+  body: string;
+  attributes: Data;
+  project?: string;
+}
+
+export interface Commit {
+  sha: string;
+  message: string;
+  author: string;
+  at: number | null;
+  url: string | null;
+  /** The stack's file that it touched, and the line where blame named it. */
+  file: string;
+  line: number | null;
+}
+
+/** A change that a token holder posted. */
+export interface PostedChange {
+  kind: ChangeKind;
+  at: number;
+  summary: string;
+  reference: string | null;
+}
+
+/** A deploy or first sighting of a release, which the relay words itself. */
+export interface ReleaseChange {
+  kind: 'deploy' | 'release';
+  at: number;
+  version: string;
+  environment: string | null;
+}
+
+export type Change = PostedChange | ReleaseChange;
+
+export interface SimilarIssue {
+  issueId: string;
+  shortId: string;
+  /** Null when the title could be a forger's words, and the short id has to do. */
+  title: string | null;
+  status: Status;
+  similarity: number;
+  matchedBy: Match;
+  pr: string | null;
+}
+
+export interface Release {
+  version: string;
+  commit: string | null;
+  deployedAt: number | null;
+  crashFreeRate: number | null;
+}
+
+/** One issue and one of its events, with lists in order of interest. */
+export interface IssueFacts {
+  issueId: string;
+  shortId: string;
+  projectSlug: string;
+  status: Status;
+  events: number;
+  users: number;
+  firstSeen: number;
+  lastSeen: number;
+  /** When it was first seen, or last came back. */
+  began: number;
+  environments: string[];
+  event: EventFacts;
+  feedback: string[];
+  release: Release | null;
+  suspects: Commit[];
+  changes: Change[];
+  similar: SimilarIssue[];
+  spans: Span[];
+  logs: LogLine[];
+}

@@ -1,0 +1,91 @@
+import type { EventFacts, Exception, Frame, UnmappedReason } from '../facts.ts';
+import { excerpt, markFailingLine, showFrame } from '../frames.ts';
+import { cut, join, own, plural, type Safe } from '../safe.ts';
+import type { Screen } from '../screen.ts';
+import { faultFrame } from '../stack.ts';
+import type { Hydration, Item, Section } from './page.ts';
+
+const APP_RADIUS = 5;
+const LINE_LENGTH = 400;
+const LOCAL_LENGTH = 1000;
+
+export const UNMAPPED: Record<UnmappedReason, Safe> = {
+  'no-identity': own`The event has no debug id for this file and no release. Build with a Sentry bundler plugin or run sentry-cli sourcemaps inject, then upload.`,
+  'debug-id-unknown': own`No upload has this file's debug id. Run sentry-cli sourcemaps upload on the same build.`,
+  'url-unknown': own`No upload matches this URL in the event's release and dist. Upload with that --release, --dist and a --url-prefix that fits.`,
+  'no-map': own`The script was uploaded without its source map. Build with source maps and upload both.`,
+  'bad-map': own`The uploaded source map cannot be read. Build and upload it again.`,
+  'no-mapping': own`The source map has nothing at this position. Upload the map of the build that is deployed.`,
+};
+
+export const frames: Hydration = {
+  missing: ({ event }) => (allFrames(event).length === 0 ? own`no stack` : null),
+
+  reason({ event }) {
+    const all = allFrames(event);
+    const unmapped = faultFrame(event.exceptions[0])?.unmapped;
+    const best = unmapped ? own`no source map` : all.some(({ locals }) => locals) && own`locals`;
+    return join([plural(all.length, 'frame'), best], ', ');
+  },
+
+  sections({ event }) {
+    const exceptions = event.exceptions.map((exception, index) =>
+      stack(nameOf(exception, index), (screen) => showException(exception, screen), exception.frames),
+    );
+    const threads = event.threads.map((thread, index) =>
+      stack(own`thread ${index}`, (screen) => ({ thread: screen.text(thread.name).value }), thread.frames),
+    );
+    return [...exceptions, ...threads];
+  },
+};
+
+function allFrames({ exceptions, threads }: EventFacts): Frame[] {
+  return [...exceptions, ...threads].flatMap((owner) => owner.frames);
+}
+
+function nameOf({ link }: Exception, index: number): Safe {
+  return link ? own`exception ${index}, ${link.as} of ${link.parent}` : own`exception ${index}`;
+}
+
+function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): Section {
+  const fault = faultFrame({ frames });
+  // The advice is long, so it stands once: on the first frame that it applies to.
+  const explained = new Set(
+    Object.keys(UNMAPPED).map((reason) => frames.find(({ unmapped }) => unmapped === reason)),
+  );
+  const items = frames.map(
+    (frame) => (screen: Screen) =>
+      showFully(frame, frame.inApp || frame === fault, explained.has(frame), screen),
+  );
+  return { name, trust: 'untrusted', items: [heading, ...items] };
+}
+
+function showException({ type, value }: Exception, screen: Screen): Item {
+  return {
+    type: type === null ? undefined : screen.name('type', type),
+    value: value === null ? undefined : cut(screen.text(value).value, 300),
+  };
+}
+
+/** A library's frame gets its one line, and the app's get the lines around. A frame states its trust where it differs. */
+function showFully(frame: Frame, central: boolean, explain: boolean, screen: Screen): Item {
+  const radius = central ? APP_RADIUS : 0;
+  const shown = showFrame(frame, screen, radius);
+  const locals = Object.entries(frame.locals ?? {}).map(
+    ([name, value]) => own`${screen.data(name)}=${cut(screen.data(value), central ? LOCAL_LENGTH : 80)}`,
+  );
+  return {
+    file: shown.file,
+    function: shown.function ?? undefined,
+    line: frame.line ?? undefined,
+    column: frame.column ?? undefined,
+    inApp: frame.inApp,
+    context: markFailingLine(excerpt(shown.source, radius, LINE_LENGTH)) || undefined,
+    trust: shown.trust === 'untrusted' ? undefined : shown.trust,
+    // Named for its label, because a frame that is `code` still has its values from the event.
+    untrustedLocals: join(locals, ' ') || undefined,
+    unmapped:
+      frame.unmapped &&
+      (explain ? own`${frame.unmapped}: ${UNMAPPED[frame.unmapped]}` : own`${frame.unmapped}`),
+  };
+}

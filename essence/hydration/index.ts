@@ -1,0 +1,39 @@
+import type { IssueFacts } from '../facts.ts';
+import { identifier, type Screened } from '../safe.ts';
+import { type Essence, HYDRATION_PARTS, type HydrationPart } from '../schema.ts';
+import { priced } from '../tokens.ts';
+import { changes } from './changes.ts';
+import { event } from './event.ts';
+import { frames } from './frames.ts';
+import { logs } from './logs.ts';
+import { type Hydration, type PageOptions, renderPage } from './page.ts';
+import { trace } from './trace.ts';
+
+export type Handle = Screened<Essence['hydration'][number]>;
+
+const HYDRATIONS: Record<HydrationPart, Hydration> = { frames, event, changes, trace, logs };
+
+/** One page of what lies behind a handle, as JSON, or the reason why nothing does. */
+export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOptions = {}): string {
+  const { missing, sections } = HYDRATIONS[part];
+  const reason = missing(facts);
+  if (!reason) return renderPage(facts, sections(facts), options).text;
+  const answer = { issueId: identifier(facts.issueId), available: false, reason };
+  return priced((estimatedTokens) => JSON.stringify({ ...answer, estimatedTokens })).text;
+}
+
+/** Each price is that of the very page that the tool answers with. */
+export function handles(facts: IssueFacts): Handle[] {
+  return HYDRATION_PARTS.map((part) => {
+    const { missing, reason, sections } = HYDRATIONS[part];
+    const tool = `hydrate_${part}` as const;
+    const why = missing(facts);
+    if (why) return { tool, available: false, estimatedTokens: 0, reason: why };
+    return {
+      tool,
+      available: true,
+      estimatedTokens: renderPage(facts, sections(facts), {}).tokens,
+      reason: reason(facts),
+    };
+  });
+}

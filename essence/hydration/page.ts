@@ -1,0 +1,143 @@
+import { createHash } from 'node:crypto';
+import type { IssueFacts } from '../facts.ts';
+import { head, identifier, type Safe } from '../safe.ts';
+import type { Trust } from '../schema.ts';
+import { createScreen, type Screen } from '../screen.ts';
+import { estimateTokens, priced } from '../tokens.ts';
+import { SECURITY_NOTICE, type TrustPolicy } from '../trust.ts';
+
+export const DEFAULT_PAGE_TOKENS = 2000;
+/** An empty page with a cursor and a notice costs nearly this much. */
+export const MIN_PAGE_TOKENS = 150;
+export const MAX_PAGE_TOKENS = 25_000;
+
+/** Keys are the relay's own. A sender's keys appear only inside strings. */
+export type Item = Safe | { [key: string]: Safe | Trust | number | boolean | undefined };
+
+/** A list under one label. Its items are screened only when a page shows them. */
+export interface Section {
+  name: Safe;
+  trust: Trust;
+  items: ((screen: Screen) => Item)[];
+}
+
+/** One kind of depth behind an essence. */
+export interface Hydration {
+  /** Why there is nothing to show, if so. */
+  missing(facts: IssueFacts): Safe | null;
+  /** The best of what there is, in a few of the relay's own words. */
+  reason(facts: IssueFacts): Safe;
+  sections(facts: IssueFacts): Section[];
+}
+
+export interface PageOptions extends TrustPolicy {
+  maxTokens?: number;
+  cursor?: string;
+}
+
+export class StaleCursorError extends Error {
+  override readonly name = 'StaleCursorError';
+  override readonly message =
+    'This cursor does not fit the data as it is now. Pass the nextCursor of the same call, or leave cursor out to start over.';
+}
+
+interface Shown {
+  section: Section;
+  item: Item;
+  quarantined: boolean;
+}
+
+/** An item, and how far into it when it is too long for one page. */
+interface Position {
+  index: number;
+  offset: number;
+}
+
+/** One page of `sections` as JSON, costing at most `maxTokens`. Following its cursors gives each item once. */
+export function renderPage(
+  facts: IssueFacts,
+  sections: Section[],
+  options: PageOptions,
+): { text: string; tokens: number } {
+  const maxTokens = Math.max(options.maxTokens ?? DEFAULT_PAGE_TOKENS, MIN_PAGE_TOKENS);
+  const entries = sections.flatMap((section) => section.items.map((show) => ({ section, show })));
+  const edition = editionOf(facts, sections);
+  const start = readCursor(options.cursor, edition, entries.length);
+
+  function render(shown: Shown[], next: Position): { text: string; tokens: number } {
+    const omitted = entries.length - next.index;
+    const page = {
+      issueId: identifier(facts.issueId),
+      eventId: start.index + start.offset === 0 ? identifier(facts.event.id) : undefined,
+      sections: groupBySection(shown),
+      continues: next.offset > 0 || undefined,
+      omitted,
+      nextCursor: omitted > 0 ? `${next.index}.${next.offset}.${edition}` : null,
+      securityNotice: shown.some(({ quarantined }) => quarantined) ? SECURITY_NOTICE : undefined,
+    };
+    return priced((estimatedTokens) => JSON.stringify({ ...page, estimatedTokens }));
+  }
+
+  /** As much as fits of an item's text, for an item that has no room even on a page of its own. */
+  function renderPiece(whole: Shown): { text: string; tokens: number } {
+    const rest = textOf(whole.item).slice(start.offset) as Safe;
+    for (let length = Math.min(rest.length, maxTokens * 4); ; length = Math.floor(length * 0.85)) {
+      const item = head(rest, length) || (String.fromCodePoint(rest.codePointAt(0) ?? 0x20) as Safe);
+      const next =
+        item === rest
+          ? { index: start.index + 1, offset: 0 }
+          : { ...start, offset: start.offset + item.length };
+      const page = render([{ ...whole, item }], next);
+      if (page.tokens <= maxTokens || length === 0) return page;
+    }
+  }
+
+  const shown: Shown[] = [];
+  let spent = 0;
+  for (const { section, show } of entries.slice(start.index)) {
+    if (spent > maxTokens) break;
+    const screen = createScreen(options);
+    const item = show(screen);
+    shown.push({ section, item, quarantined: screen.quarantines > 0 });
+    spent += estimateTokens(JSON.stringify(item).slice(0, maxTokens * 4));
+  }
+
+  const [first] = shown;
+  if (!first) return render([], start);
+  while (start.offset === 0 && shown.length > 0) {
+    const page = render(shown, { index: start.index + shown.length, offset: 0 });
+    if (page.tokens <= maxTokens) return page;
+    for (let excess = page.tokens - maxTokens; excess > 0 && shown.length > 0; ) {
+      excess -= estimateTokens(JSON.stringify(shown.pop()?.item));
+    }
+  }
+  return renderPiece(first);
+}
+
+function textOf(item: Item): Safe {
+  return typeof item === 'string' ? item : (JSON.stringify(item) as Safe);
+}
+
+function groupBySection(shown: Shown[]): { name: Safe; trust: Trust; items: Item[] }[] {
+  const groups = new Map<Section, Item[]>();
+  for (const { section, item } of shown) groups.get(section)?.push(item) ?? groups.set(section, [item]);
+  return [...groups].map(([{ name, trust }, items]) => ({ name, trust, items }));
+}
+
+/** Changes when the listing does, so that a cursor cannot silently skip or repeat. */
+function editionOf({ issueId, event }: IssueFacts, sections: Section[]): string {
+  const outline = sections.map(({ name, items }) => [name, items.length]);
+  return String(
+    createHash('sha256')
+      .update(JSON.stringify([issueId, event.id, outline]))
+      .digest()
+      .readUInt32BE() % 1e6,
+  );
+}
+
+function readCursor(cursor: string | undefined, edition: string, count: number): Position {
+  if (!cursor) return { index: 0, offset: 0 };
+  const [, index, offset, stated] = /^(\d+)\.(\d+)\.(\d+)$/.exec(cursor) ?? [];
+  if (stated !== edition || Number(index) >= count) throw new StaleCursorError();
+  return { index: Number(index), offset: Number(offset) };
+}

@@ -1,0 +1,40 @@
+import { cut, identifier, oneLine, own, plural } from '../safe.ts';
+import { spanTree } from '../span-tree.ts';
+import type { Hydration } from './page.ts';
+
+export const trace: Hydration = {
+  missing({ event, spans }) {
+    if (!event.trace) return own`no trace id`;
+    return spans.length === 0 ? own`no spans received` : null;
+  },
+
+  reason: ({ spans }) => plural(spans.length, 'span'),
+
+  sections({ event, spans }) {
+    const origin = spans.reduce((earliest, { start }) => Math.min(earliest, start), Infinity);
+    return [
+      {
+        name: own`spans, path to the error first`,
+        trust: 'untrusted',
+        items: spanTree(spans, event.trace?.spanId).map(
+          ({ span, depth, repeat, ms, failing }) =>
+            (screen) => {
+              const detailed = (failing || span.failure !== null) && Object.keys(span.attributes).length > 0;
+              return {
+                depth,
+                op: span.op === null ? undefined : cut(screen.text(span.op).value, 60),
+                name: cut(oneLine(screen.text(span.name).value), 400),
+                startMs: Math.round(span.start - origin),
+                ms: Math.round(ms),
+                repeat: repeat > 1 ? repeat : undefined,
+                status: span.failure === null ? undefined : cut(screen.text(span.failure).value, 60),
+                failing: failing || undefined,
+                attributes: detailed ? cut(screen.data(span.attributes), 400) : undefined,
+                project: span.project === undefined ? undefined : identifier(span.project),
+              };
+            },
+        ),
+      },
+    ];
+  },
+};

@@ -1,0 +1,20 @@
+export { ACTIONABILITY_SIGNALS, actionability } from './actionability.ts';
+export { BUILDER_VERSION, buildEssence, FORMATS, type Format, reviewEvent } from './build.ts';
+export type { Rendered } from './document.ts';
+export type * from './facts.ts';
+export { inspect } from './guard/index.ts';
+export { hydrate } from './hydration/index.ts';
+export {
+  DEFAULT_PAGE_TOKENS,
+  MAX_PAGE_TOKENS,
+  MIN_PAGE_TOKENS,
+  type PageOptions,
+  StaleCursorError,
+} from './hydration/page.ts';
+export { CLAMP, LADDER } from './ladder.ts';
+export { REDACTED } from './safe.ts';
+export * from './schema.ts';
+export { faultFrame } from './stack.ts';
+export { TEXT_LADDER } from './text.ts';
+export { estimateTokens } from './tokens.ts';
+export { applyTrustPolicy, SECURITY_NOTICE, TRUST_RULE, type TrustPolicy } from './trust.ts';

@@ -1,0 +1,83 @@
+// `Safe` is the only kind of string that a reader is shown. It comes from the relay's own words, here, or from a
+// screen (screen.ts), so text from an event cannot reach a reader by accident: it does not type-check.
+
+declare const safe: unique symbol;
+export type Safe = string & { readonly [safe]: true };
+
+/** `T` with every free string required to be safe. Literal types, such as a level, pass as they are. */
+export type Screened<T> = string extends T
+  ? Safe | Exclude<T, string>
+  : T extends object
+    ? { [K in keyof T]: Screened<T[K]> }
+    : T;
+
+type Literal<T> = string extends T ? never : T;
+
+/** The relay's own words, around numbers, literals and safe strings: own`${count} frames`. */
+export function own<T extends (string | number)[]>(
+  words: TemplateStringsArray,
+  ...values: { [K in keyof T]: Literal<T[K]> }
+): Safe {
+  return words.reduce((text, word, index) => `${text}${values[index - 1]}${word}`) as Safe;
+}
+
+/** Joins the parts that are present. */
+export function join(
+  parts: (Safe | false | null | undefined)[],
+  separator: ', ' | ' ' | '\n' | ',' | '',
+): Safe {
+  return parts.filter(Boolean).join(separator) as Safe;
+}
+
+/** An id, slug or hash. These are checked where they are made, so a failure here is a bug in the caller. */
+export function identifier(id: string): Safe {
+  if (!/^[\w.-]{1,80}$/.test(id)) throw new TypeError('An identifier may hold only letters, digits and _.-');
+  return id as Safe;
+}
+
+export function timestamp(epochMs: number): Safe {
+  return `${new Date(epochMs).toISOString().slice(0, 19)}Z` as Safe;
+}
+
+export function plural<N extends string>(count: number, noun: Literal<N>): Safe {
+  return `${count} ${noun}${count === 1 ? '' : 's'}` as Safe;
+}
+
+/** A span of time in its largest sensible unit: `94s`, `12m`, `5h`. */
+export function duration(seconds: number): Safe {
+  if (seconds < 180) return own`${seconds}s`;
+  return seconds < 3 * 3600 ? own`${Math.round(seconds / 60)}m` : own`${Math.round(seconds / 3600)}h`;
+}
+
+/** As a JSON string, so that it stays on its own line and inside its own quotes. */
+export function quote(text: Safe): Safe {
+  return JSON.stringify(text) as Safe;
+}
+
+export function oneLine(text: Safe): Safe {
+  return text.replace(/\s+/g, ' ').trim() as Safe;
+}
+
+const graphemes = new Intl.Segmenter();
+
+/** The longest start of `text` that has at most `length` code units and ends between characters. */
+export function head(text: Safe, length: number): Safe {
+  if (text.length <= length) return text;
+  const plainBoundary = text.charCodeAt(length) < 0x80 && text.charCodeAt(length - 1) < 0x80;
+  const end = plainBoundary ? length : graphemes.segment(text.slice(0, length + 2)).containing(length)?.index;
+  return text.slice(0, end) as Safe;
+}
+
+/** Shortens to `length`, marking the cut. */
+export function cut(text: Safe, length: number): Safe {
+  return text.length <= length || text === REDACTED ? text : own`${head(text, length - 3)}...`;
+}
+
+/** Shortens from the front, for paths and qualified names, whose end says the most. */
+export function cutStart(text: Safe, length: number): Safe {
+  if (text.length <= length || text === REDACTED) return text;
+  const start = head(text, text.length - length + 3).length;
+  return `...${text.slice(start)}` as Safe;
+}
+
+export const REDACTED = own`[redacted:quarantined]`;

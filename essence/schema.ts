@@ -1,0 +1,155 @@
+import { z } from 'zod';
+
+export const SCHEMA_VERSION = '1.0.0';
+
+/** No essence costs more than this, in either form. */
+export const TOKEN_CEILING = 500;
+/** The builder gives up minor detail to get under this, and more only to get under the ceiling. */
+export const TOKEN_AIM = 400;
+
+export const TRUST_LEVELS = ['trusted', 'code', 'untrusted', 'quarantined'] as const;
+export const LEVELS = ['fatal', 'error', 'warning', 'info', 'debug'] as const;
+export const STATUSES = ['NEW', 'ONGOING', 'ESCALATING', 'REGRESSED', 'RESOLVED', 'IGNORED'] as const;
+export const BREADCRUMB_KINDS = ['UI', 'NAV', 'HTTP', 'DB', 'LOG', 'ERR', 'SYS'] as const;
+export const CHANGE_KINDS = ['deploy', 'release', 'flag', 'config', 'migration', 'other'] as const;
+export const MATCHES = ['fingerprint-family', 'stack', 'message'] as const;
+/** Each has a tool named `hydrate_` and the part. */
+export const HYDRATION_PARTS = ['frames', 'event', 'changes', 'trace', 'logs'] as const;
+
+export type Trust = (typeof TRUST_LEVELS)[number];
+export type Level = (typeof LEVELS)[number];
+export type Status = (typeof STATUSES)[number];
+export type BreadcrumbKind = (typeof BREADCRUMB_KINDS)[number];
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
+export type Match = (typeof MATCHES)[number];
+export type HydrationPart = (typeof HYDRATION_PARTS)[number];
+
+/** The most entries that each list may hold. */
+export const MOST = {
+  frames: 5,
+  breadcrumbs: 8,
+  environments: 4,
+  suspects: 2,
+  changes: 3,
+  similar: 3,
+} as const;
+
+const trust = z.enum(TRUST_LEVELS);
+const count = z.int().min(0);
+const fraction = z.number().min(0).max(1);
+const timestamp = z.iso.datetime();
+const issueId = z.string().regex(/^\d+$/);
+
+const labeled = z
+  .strictObject({
+    value: z.string(),
+    trust,
+    flagged: z.string().optional().describe('The rule that quarantined the value.'),
+  })
+  .describe('Free text, with where it came from.');
+
+const frame = z.strictObject({
+  file: z.string(),
+  function: z.string().nullable(),
+  line: count.nullable(),
+  column: count.nullable(),
+  inApp: z.boolean(),
+  context: z.string().optional().describe('Source lines. The failing one starts with "> ".'),
+  symbolicated: z.boolean().describe('Whether a source map gave the position.'),
+  trust: trust.describe('Covers file, function and context.'),
+});
+
+export const essenceSchema = z.strictObject({
+  schemaVersion: z.literal(SCHEMA_VERSION),
+  issueId,
+  shortId: z.string(),
+  projectSlug: z.string(),
+  title: z.string().describe("Computed by the producer. It holds no sender's free text."),
+  culprit: z.string().nullable().describe("The fault frame's file."),
+  exceptionType: z.string().nullable().describe('Null for a plain message.'),
+  exceptionValue: labeled.nullable(),
+  cause: z
+    .strictObject({
+      type: z.string(),
+      value: labeled,
+      at: z.string().optional().describe('Its own in-app file:line.'),
+      others: z.int().min(1).optional().describe('Further members of the group.'),
+    })
+    .optional()
+    .describe("The root of a chain, or a group's first member."),
+  level: z.enum(LEVELS),
+  status: z.enum(STATUSES),
+  actionability: fraction,
+  frames: z.array(frame).max(MOST.frames).describe('Innermost first.'),
+  hiddenFrameCount: count,
+  breadcrumbs: z
+    .array(
+      z.strictObject({
+        kind: z.enum(BREADCRUMB_KINDS),
+        text: labeled,
+        repeat: z.int().min(1),
+        relativeMs: z.int(),
+      }),
+    )
+    .max(MOST.breadcrumbs)
+    .describe('Oldest first.'),
+  blastRadius: z.strictObject({
+    events: count,
+    usersAffected: count,
+    firstSeen: timestamp,
+    lastSeen: timestamp,
+    environments: z.array(z.string()).max(MOST.environments),
+    crashFreeRate: fraction.nullable().describe("The release's. Null without sessions."),
+  }),
+  release: z
+    .strictObject({ version: z.string(), commit: z.string().nullable(), deployedAt: timestamp.nullable() })
+    .nullable(),
+  suspectCommits: z
+    .array(
+      z.strictObject({
+        sha: z.string(),
+        message: z.string(),
+        author: z.string(),
+        url: z.string().nullable(),
+      }),
+    )
+    .max(MOST.suspects),
+  changeCorrelations: z
+    .array(
+      z.strictObject({
+        kind: z.enum(CHANGE_KINDS),
+        summary: z.string(),
+        at: timestamp,
+        deltaSeconds: count.describe('How long before the issue began or came back.'),
+        reference: z.string().nullable(),
+      }),
+    )
+    .max(MOST.changes),
+  similarIssues: z
+    .array(
+      z.strictObject({
+        issueId,
+        title: z.string(),
+        similarity: fraction,
+        matchedBy: z.enum(MATCHES),
+        resolvedByPr: z.string().nullable(),
+      }),
+    )
+    .max(MOST.similar),
+  hydration: z.array(
+    z.strictObject({
+      tool: z.enum(HYDRATION_PARTS.map((part) => `hydrate_${part}` as const)),
+      available: z.boolean(),
+      estimatedTokens: count,
+      reason: z.string().min(1),
+    }),
+  ),
+  securityNotice: z.string().nullable(),
+  estimatedTokens: count
+    .max(TOKEN_CEILING)
+    .describe('The cost of this document as served, this field included.'),
+  generatedAt: timestamp,
+});
+
+export type Essence = z.infer<typeof essenceSchema>;
+export type Labeled = z.infer<typeof labeled>;

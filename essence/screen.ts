@@ -1,0 +1,84 @@
+import { LRUCache } from 'lru-cache';
+import type { Json } from './facts.ts';
+import { inspect } from './guard/index.ts';
+import { fitsGrammar, type NameKind } from './names.ts';
+import { identifier, join, own, REDACTED, type Safe, type Screened } from './safe.ts';
+import type { Labeled } from './schema.ts';
+import { applyTrustPolicy, type TrustPolicy } from './trust.ts';
+
+export type SafeLabel = Screened<Labeled>;
+
+/** The one way from unscreened text to a reader. It remembers whether it quarantined anything. */
+export interface Screen {
+  /** Free text. `parts` are the whole strings that it was composed or cut from, and are what the guard reads. */
+  text(value: string, trust?: 'untrusted' | 'code', parts?: (string | null)[]): SafeLabel;
+  /** A plain string of the shape, which must also fit the grammar of its kind. */
+  name(kind: NameKind, value: string): Safe;
+  /** Structured data in a compact notation, `{id:cart_88,note:'two words'}`, with every key and string guarded. */
+  data(value: Json): Safe;
+  /** The project's own source. It is not guarded, since an app may well hold prompts or shell commands. */
+  code(value: string): Safe;
+  /** How many strings it has quarantined so far. */
+  readonly quarantines: number;
+}
+
+const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
+const LINE_BREAK = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
+const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
+
+/** An issue is rebuilt from the same strings over and over, and the guard is the costly part of that. */
+const verdicts = new LRUCache<string, { rule: string | null }>({
+  maxSize: 2 * 1024 * 1024,
+  sizeCalculation: (_, text) => text.length + 64,
+  memoMethod: (text) => ({ rule: inspect(text) }),
+});
+
+export function createScreen(policy: TrustPolicy = {}): Screen {
+  let quarantines = 0;
+
+  function label(value: string, trust: 'untrusted' | 'code', rule: string | null): SafeLabel {
+    if (rule === null) return { value: visible(value), trust };
+    quarantines++;
+    return applyTrustPolicy(
+      { value: visible(value), trust: 'quarantined', flagged: identifier(rule) },
+      policy,
+    );
+  }
+
+  const text: Screen['text'] = (value, trust = 'untrusted', parts = [value]) =>
+    label(value, trust, firstRule(parts));
+
+  function data(value: Json): Safe {
+    if (typeof value === 'string') {
+      const shown = text(value).value;
+      return shown === REDACTED || BARE_WORD.test(shown) ? shown : own`'${shown}'`;
+    }
+    if (Array.isArray(value)) return own`[${join(value.map(data), ',')}]`;
+    if (typeof value !== 'object' || value === null) return String(value) as Safe;
+    const fields = Object.entries(value).map(([key, field]) => own`${data(key)}:${data(field)}`);
+    return own`{${join(fields, ',')}}`;
+  }
+
+  return {
+    text,
+    data,
+    code: visible,
+    name: (kind, value) =>
+      label(value, 'untrusted', fitsGrammar(kind, visible(value)) ? firstRule([value]) : 'grammar').value,
+    get quarantines() {
+      return quarantines;
+    },
+  };
+}
+
+function firstRule(parts: (string | null)[]): string | null {
+  for (const part of parts) {
+    const rule = part && verdicts.memo(part).rule;
+    if (rule) return rule;
+  }
+  return null;
+}
+
+function visible(text: string): Safe {
+  return (/[^ -~\n]/.test(text) ? text.replace(LINE_BREAK, '\n').replace(INVISIBLE, '') : text) as Safe;
+}

@@ -1,0 +1,69 @@
+// The runtime values that explain a bug, which the text form has room for.
+import { pathOf } from './breadcrumbs.ts';
+import type { Data, EventFacts, Frame, Json } from './facts.ts';
+import { join, oneLine, own, type Safe } from './safe.ts';
+import type { Screen } from './screen.ts';
+import { faultFrame, underlying } from './stack.ts';
+import { type Cause, screenCause } from './subject.ts';
+
+export interface Values {
+  /** The root cause, or the first members of a group, with source. */
+  causes: (Cause & { locals: Safe | null })[];
+  locals: Safe | null;
+  request: Safe | null;
+  extra: Safe | null;
+  logger: Safe | null;
+  message: Safe | null;
+}
+
+const MOST_MEMBERS = 3;
+
+/** What SDKs attach to every event. It describes the machine, not the bug. */
+const AMBIENT = new Set(
+  `app browser client_os cloud_resource culture device gpu memory_info os otel profile react replay response
+  runtime spring threadpool_info trace unity node sys.argv`.split(/\s+/),
+);
+
+export function screenValues(event: EventFacts, screen: Screen): Values {
+  const custom = Object.entries({ ...event.contexts, ...event.extra }).filter(([key]) => !AMBIENT.has(key));
+  return {
+    causes: underlying(event)
+      .slice(0, MOST_MEMBERS)
+      .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause), screen) })),
+    locals: locals(faultFrame(event.exceptions[0]), screen),
+    request: request(event, screen),
+    extra: assignments(custom, screen),
+    logger: event.logger === null ? null : screen.name('logger', event.logger),
+    message: event.message === null ? null : oneLine(screen.text(event.message).value),
+  };
+}
+
+/** The variables that the failing line names, then those that the lines before it name. */
+function locals(frame: Frame | undefined, screen: Screen): Safe | null {
+  const variables: Data = frame?.locals ?? {};
+  const lines = frame?.source
+    ? [frame.source.line, ...frame.source.before.slice(-2)]
+    : Object.keys(variables);
+  const named = [...new Set(lines.join(' ').match(/[\p{L}_$][\p{L}\p{N}_$]*/gu))];
+  const telling = named
+    .filter((name) => Object.hasOwn(variables, name))
+    .map((name): [string, Json] => [name, variables[name] ?? null])
+    .filter(
+      ([, value]) =>
+        typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) /.test(value),
+    );
+  return assignments(telling, screen);
+}
+
+function request({ request, transaction }: EventFacts, screen: Screen): Safe | null {
+  if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
+  const { method, url, query, body } = request;
+  const line = screen.text(`${method ?? ''} ${pathOf(url)}`, 'untrusted', [method, url]).value;
+  const shownQuery = query === undefined ? null : own`?${screen.data(query)}`;
+  return oneLine(join([line, shownQuery, body === undefined ? null : screen.data(body)], ' '));
+}
+
+function assignments(entries: [string, Json][], screen: Screen): Safe | null {
+  const shown = entries.map(([key, value]) => own`${screen.data(key)}=${screen.data(value)}`);
+  return oneLine(join(shown, ' ')) || null;
+}
