@@ -12,9 +12,10 @@ export {
   StaleCursorError,
 } from './hydration/page.ts';
 export { CLAMP, LADDER } from './ladder.ts';
-export { REDACTED } from './safe.ts';
+export { cut, REDACTED, type Safe } from './safe.ts';
 export * from './schema.ts';
-export { faultFrame } from './stack.ts';
+export { createScreen, type Screen } from './screen.ts';
+export { faultFrame, isMinified } from './stack.ts';
 export { TEXT_LADDER } from './text.ts';
 export { estimateTokens } from './tokens.ts';
 export { applyTrustPolicy, SECURITY_NOTICE, TRUST_RULE, type TrustPolicy } from './trust.ts';

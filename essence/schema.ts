@@ -40,7 +40,7 @@ const fraction = z.number().min(0).max(1);
 const timestamp = z.iso.datetime();
 const issueId = z.string().regex(/^\d+$/);
 
-const labeled = z
+export const labeledSchema = z
   .strictObject({
     value: z.string(),
     trust,
@@ -67,11 +67,11 @@ export const essenceSchema = z.strictObject({
   title: z.string().describe("Computed by the producer. It holds no sender's free text."),
   culprit: z.string().nullable().describe("The fault frame's file."),
   exceptionType: z.string().nullable().describe('Null for a plain message.'),
-  exceptionValue: labeled.nullable(),
+  exceptionValue: labeledSchema.nullable(),
   cause: z
     .strictObject({
       type: z.string(),
-      value: labeled,
+      value: labeledSchema,
       at: z.string().optional().describe('Its own in-app file:line.'),
       others: z.int().min(1).optional().describe('Further members of the group.'),
     })
@@ -86,7 +86,7 @@ export const essenceSchema = z.strictObject({
     .array(
       z.strictObject({
         kind: z.enum(BREADCRUMB_KINDS),
-        text: labeled,
+        text: labeledSchema,
         repeat: z.int().min(1),
         relativeMs: z.int(),
       }),
@@ -152,4 +152,30 @@ export const essenceSchema = z.strictObject({
 });
 
 export type Essence = z.infer<typeof essenceSchema>;
-export type Labeled = z.infer<typeof labeled>;
+export type Labeled = z.infer<typeof labeledSchema>;
+
+/** What a hydration tool answers: a page, or the reason why there is none. */
+export const pageSchema = z.union([
+  z.strictObject({
+    issueId,
+    eventId: z.string().optional().describe('On the first page.'),
+    sections: z.array(
+      z.strictObject({
+        name: z.string(),
+        trust: trust.describe('Covers each item that states no trust of its own.'),
+        items: z.array(
+          z.union([z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))]),
+        ),
+      }),
+    ),
+    continues: z
+      .literal(true)
+      .optional()
+      .describe('The last item was too long for a page, and goes on in the next.'),
+    omitted: count.describe('Items on later pages.'),
+    nextCursor: z.string().nullable(),
+    securityNotice: z.string().optional(),
+    estimatedTokens: count,
+  }),
+  z.strictObject({ issueId, available: z.literal(false), reason: z.string(), estimatedTokens: count }),
+]);

@@ -1,0 +1,10 @@
+import type { Log } from './log.ts';
+import type { Settings } from './settings.ts';
+import type { Store } from './store/store.ts';
+
+/** What a thread works with. */
+export interface Context {
+  settings: Settings;
+  store: Store;
+  log: Log;
+}

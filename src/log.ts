@@ -1,0 +1,42 @@
+import { writeSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { type Logger, pino } from 'pino';
+
+export type Log = Logger;
+
+const STDERR = 2;
+
+/** JSON lines on standard error, or readable ones when that is a terminal. Each thread makes its own. */
+export function createLog(level: string): Log {
+  return pino(
+    {
+      level,
+      base: null,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // A driver's error has the query's values among its fields, so only its words are kept.
+      serializers: {
+        err: (error: unknown) => (error instanceof Error ? (error.stack ?? error.message) : String(error)),
+      },
+    },
+    isatty(STDERR)
+      ? { write: (line) => writeSync(STDERR, readable(line)) }
+      : pino.destination({ fd: STDERR, sync: true }),
+  );
+}
+
+function readable(line: string): string {
+  const { time, level, msg, ...fields } = JSON.parse(line) as { time: string; level: string; msg: string };
+  const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
+  return `${`${time.slice(11, 19)} ${level.padEnd(5)} ${msg}${details.join('')}`.replace(/\p{Cc}/gu, '')}\n`;
+}
+
+/** A `warn` for trouble that comes with every request: it says each message at most once in ten seconds. */
+export function throttled(log: Log): (fields: object, message: string) => void {
+  const saidAt = new Map<string, number>();
+  return (fields, message) => {
+    if (Date.now() - (saidAt.get(message) ?? 0) < 10_000) return;
+    saidAt.set(message, Date.now());
+    log.warn(fields, message);
+  };
+}

@@ -1,0 +1,50 @@
+import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
+import { SECOND } from '../time.ts';
+import type { Db, Store } from './store.ts';
+import type { Row } from './tables.ts';
+
+/** How long rows stay with a relay that has died. A living one renews well before. */
+export const LEASE = 10 * SECOND;
+
+type Queue = 'inbox' | 'outbox';
+
+/** Takes rows that the same transaction selected with `skipLocked`. Gives them oldest first. */
+export async function takeLease(trx: Db, queue: Queue, ids: number[]): Promise<Row<'inbox'>[]> {
+  if (ids.length === 0) return [];
+  const rows = await trx
+    .updateTable(queue)
+    .set({ lease: randomUUID(), due_at: Date.now() + LEASE, attempts: sql`attempts + 1` })
+    .where('id', 'in', ids)
+    .returningAll()
+    .execute();
+  return rows.sort((a, b) => a.id - b.id);
+}
+
+/** Keeps leased rows for as long as `work` takes. */
+export async function holdLease<T>(
+  store: Store,
+  queue: Queue,
+  rows: Row<'inbox'>[],
+  work: () => Promise<T>,
+): Promise<T> {
+  const renewal = setInterval(() => {
+    store.db
+      .updateTable(queue)
+      .set({ due_at: Date.now() + LEASE })
+      .where(
+        'id',
+        'in',
+        rows.map(({ id }) => id),
+      )
+      .where('lease', '=', rows[0]?.lease ?? '')
+      .execute()
+      // A lease that runs out is safe: whoever takes it next is the only one who can complete it.
+      .catch(() => {});
+  }, LEASE / 3);
+  try {
+    return await work();
+  } finally {
+    clearInterval(renewal);
+  }
+}

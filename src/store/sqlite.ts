@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from 'kysely';
+import { LRUCache } from 'lru-cache';
+import { SECOND } from '../time.ts';
+import type { Engine } from './dialect.ts';
+
+const BUSY = 5;
+/** Busy, out of memory, read-only, I/O error, full, cannot open. */
+const OUTAGES = [BUSY, 7, 8, 10, 13, 14];
+const LOCK_PATIENCE = 10 * SECOND;
+
+const PRAGMAS = [
+  'journal_mode = wal',
+  'synchronous = full',
+  'foreign_keys = on',
+  'journal_size_limit = 67108864',
+];
+
+export function sqlite(file: string): Engine {
+  return {
+    name: 'sqlite',
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createDriver: () => createDriver(file),
+    },
+    types: { id: 'integer primary key autoincrement', int: 'integer', blob: 'blob' },
+    // `begin immediate` already holds the whole database.
+    lock: async () => {},
+    skipLocked: '',
+    isConflict: () => false,
+    isOutage: (error) => OUTAGES.includes(codeOf(error)),
+  };
+}
+
+function codeOf(error: unknown): number {
+  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0;
+}
+
+/** One connection, lent to one caller at a time. */
+function createDriver(file: string): Driver {
+  let database: DatabaseSyncInstance;
+  const statements = new LRUCache<string, StatementSyncInstance>({
+    max: 256,
+    memoMethod: (sql) => database.prepare(sql),
+  });
+
+  function execute<R>({ sql, parameters }: CompiledQuery): QueryResult<R> {
+    const statement = statements.memo(sql);
+    if (statement.columns().length > 0) return { rows: statement.all(...parameters) as R[] };
+    return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+  }
+
+  const connection: DatabaseConnection = {
+    // SQLite's own busy timeout would put the whole thread to sleep, HTTP server and all.
+    async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
+      const deadline = Date.now() + LOCK_PATIENCE;
+      for (;;) {
+        try {
+          return execute(query);
+        } catch (error) {
+          if (codeOf(error) !== BUSY || Date.now() > deadline) throw error;
+          await sleep(1);
+        }
+      }
+    },
+    streamQuery() {
+      throw new Error('Read large results in pages, so that other queries get their turn.');
+    },
+  };
+
+  const run = async (sql: string): Promise<void> =>
+    void (await connection.executeQuery(CompiledQuery.raw(sql)));
+
+  let free = Promise.resolve();
+  let release = (): void => {};
+
+  return {
+    async init() {
+      database = new DatabaseSync(file);
+      for (const pragma of PRAGMAS) await run(`pragma ${pragma}`);
+    },
+    async acquireConnection() {
+      const turn = free;
+      let done = (): void => {};
+      free = new Promise((resolve) => {
+        done = resolve;
+      });
+      await turn;
+      release = done;
+      return connection;
+    },
+    releaseConnection: async () => release(),
+    beginTransaction: (_, { accessMode }) => run(accessMode === 'read only' ? 'begin' : 'begin immediate'),
+    commitTransaction: () => run('commit'),
+    // A full disk rolls back by itself, and a second rollback would hide that error behind its own.
+    rollbackTransaction: async () => (database.isTransaction ? run('rollback') : undefined),
+    async destroy() {
+      await free;
+      database.close();
+    },
+  };
+}

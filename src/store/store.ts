@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { Kysely, type RawBuilder, sql } from 'kysely';
+import type { StoreSettings } from '../settings.ts';
+import type { Db, Engine } from './dialect.ts';
+import { migrate } from './migrate.ts';
+import type { Tables } from './tables.ts';
+
+export type { Db };
+
+export interface Store {
+  db: Db;
+  engine: Engine;
+  /**
+   * A transaction that holds the given projects' locks. Whatever changes a project's issues runs in one, so it can
+   * read, decide and write without racing another relay. Inside it, use `trx` and never `db`.
+   */
+  write<T>(projectIds: number[], work: (trx: Db) => Promise<T>): Promise<T>;
+  /** For `modifyEnd` on a `select` that claims queue rows. */
+  skipLocked: RawBuilder<unknown>;
+  migrate(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const MAX_TRIES = 5;
+/** Keeps a statement under both databases' limits on parameters. */
+const ROWS_PER_STATEMENT = 500;
+
+/** Connects. Each thread has its own store. */
+export async function openStore({ data, databaseUrl }: StoreSettings): Promise<Store> {
+  const engine = databaseUrl
+    ? (await import('./postgres.ts')).postgres(databaseUrl)
+    : (await import('./sqlite.ts')).sqlite(join(data, 'relay.db'));
+  const db = new Kysely<Tables>({ dialect: engine.dialect });
+
+  return {
+    db,
+    engine,
+    skipLocked: sql.raw(engine.skipLocked),
+    migrate: () => migrate(db, engine),
+    close: () => db.destroy(),
+    async write(projectIds, work) {
+      for (let tries = 1; ; tries++) {
+        try {
+          return await db.transaction().execute(async (trx) => {
+            await engine.lock(trx, [...new Set(projectIds)]);
+            return work(trx);
+          });
+        } catch (error) {
+          if (tries === MAX_TRIES || !engine.isConflict(error)) throw error;
+        }
+      }
+    },
+  };
+}
+
+/** Runs a statement over a list of any length, a part at a time, and joins what it returns. None for an empty list. */
+export async function inChunks<T, R>(values: T[], run: (chunk: T[]) => Promise<R[]>): Promise<R[]> {
+  const results: R[] = [];
+  for (let start = 0; start < values.length; start += ROWS_PER_STATEMENT) {
+    for (const row of await run(values.slice(start, start + ROWS_PER_STATEMENT))) results.push(row);
+  }
+  return results;
+}

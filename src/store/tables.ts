@@ -1,0 +1,275 @@
+// Times are epoch milliseconds, flags are 0 or 1, and documents are packed into blobs (blob.ts).
+import type { Generated, Selectable } from 'kysely';
+import type { Encoding } from '../../envelope/index.ts';
+import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
+
+type Flag = 0 | 1;
+
+interface Projects {
+  id: Generated<number>;
+  slug: string;
+  /** Keys the hash by which users are counted. */
+  salt: string;
+  upstream_dsn: string | null;
+  repo: string | null;
+  webhook_url: string | null;
+  webhook_secret: string;
+  /** JSON. */
+  scrub: string;
+  issue_count: Generated<number>;
+}
+
+interface ProjectKeys {
+  id: Generated<number>;
+  project_id: number;
+  public_key: string;
+  /** The number at the end of the DSN. An adopted upstream key brings its own. */
+  dsn_id: string;
+}
+
+interface Tokens {
+  id: Generated<number>;
+  hash: string;
+  name: string | null;
+  /** Separated by spaces. */
+  scopes: string;
+  project_id: number | null;
+  created_at: number;
+}
+
+/** A body that waits, as it was sent. */
+interface Queue {
+  id: Generated<number>;
+  project_id: number;
+  received_at: number;
+  /** The id that the SDK was answered with, or a webhook's message id. */
+  event_id: string | null;
+  encoding: Encoding;
+  size: number;
+  /** JSON: who sent it. */
+  client: string;
+  /** When it may next be taken: a lease or a retry pushes this on. Null when it is parked. */
+  due_at: number | null;
+  lease: Generated<string | null>;
+  attempts: Generated<number>;
+  error: Generated<string | null>;
+  body: Uint8Array;
+}
+
+interface Outbox extends Queue {
+  kind: 'envelope' | 'webhook';
+  /** 1 for errors, which go first. */
+  urgent: Flag;
+}
+
+interface Counters {
+  project_id: number;
+  name: string;
+  count: number;
+}
+
+interface Issues {
+  id: Generated<number>;
+  project_id: number;
+  number: number;
+  status: Status;
+  status_at: number;
+  pr: string | null;
+  began_at: number;
+  first_seen: number;
+  last_seen: number;
+  events: number;
+  users: number;
+  /** Of the releases that it was seen in, the one first seen last. */
+  latest_release_id: number | null;
+  /** From here on: the pinned event, screened. */
+  title: string;
+  culprit: string | null;
+  exception_type: string | null;
+  /** JSON: a label. */
+  exception_value: string | null;
+  level: Level;
+  /** In hundredths. */
+  actionability: number;
+  search: string;
+  pin_clean: Flag;
+  pin_mapped: Flag;
+  pin_event_id: string;
+  pin_release_id: number | null;
+  pin_trace_id: string | null;
+}
+
+/** The ids of an issue that was replayed into others. */
+interface IssueAliases {
+  id: number;
+  project_id: number;
+  number: number;
+  issue_id: number;
+}
+
+interface IssueHashes {
+  project_id: number;
+  hash: string;
+  issue_id: number;
+}
+
+interface IssueUsers {
+  issue_id: number;
+  user_hash: string;
+}
+
+interface IssueHours {
+  issue_id: number;
+  hour: number;
+  events: number;
+}
+
+interface IssueFacets {
+  issue_id: number;
+  kind: 'environment' | 'release';
+  value: string;
+  first_seen: number;
+}
+
+interface IssueFeatures {
+  project_id: number;
+  feature: string;
+  issue_id: number;
+}
+
+interface SimilarIssues {
+  issue_id: number;
+  other_id: number;
+  /** In hundredths. */
+  similarity: number;
+  matched_by: Match;
+}
+
+/** A copy of the event that an issue's essence is built from. Retention leaves it alone. */
+interface Pins {
+  issue_id: number;
+  /** Whether its features are in the index of similar issues. */
+  indexed: Flag;
+  data: Uint8Array;
+}
+
+export type Announcement = 'issue.new' | 'issue.regressed' | 'issue.escalating';
+
+interface Essences {
+  issue_id: number;
+  /** Counts the stale marks. `built` is the count that the stored essence answers. */
+  wanted: Generated<number>;
+  built: Generated<number>;
+  /** When it may next be rebuilt. Null while it is fresh. */
+  due_at: number | null;
+  builder: Generated<number>;
+  /** What to tell the project's webhook, once the essence shows it. */
+  announce: Announcement | null;
+  json: Generated<string | null>;
+  text: Generated<string | null>;
+  /** What the repository added, kept so that every relay serves the pages that were priced. */
+  source: Generated<Uint8Array | null>;
+}
+
+interface Events {
+  project_id: number;
+  event_id: string;
+  issue_id: number;
+  at: number;
+  received_at: number;
+  data: Uint8Array;
+}
+
+interface Feedback {
+  project_id: number;
+  event_id: string;
+  digest: string;
+  received_at: number;
+  message: string;
+}
+
+/** The spans or log lines of one trace that arrived together. The digest makes a resend harmless. */
+interface TraceChunks {
+  project_id: number;
+  trace_id: string;
+  digest: string;
+  received_at: number;
+  data: Uint8Array;
+}
+
+interface Releases {
+  /** Ids rise in the order of first sighting. */
+  id: Generated<number>;
+  project_id: number;
+  version: string;
+  first_seen: number;
+  /** Whether a token holder named it. Any sender can make up the others. */
+  registered: Generated<Flag>;
+  commit_sha: Generated<string | null>;
+  released_at: Generated<number | null>;
+  deployed_at: Generated<number | null>;
+  sessions: Generated<number>;
+  crashed: Generated<number>;
+}
+
+interface ReleaseCommits {
+  release_id: number;
+  sha: string;
+  /** 0 is the newest. */
+  position: number;
+  message: string;
+  author: string;
+  at: number | null;
+  /** JSON: the files that it touched. */
+  paths: string;
+}
+
+interface Sessions {
+  project_id: number;
+  sid: string;
+  crashed: Flag;
+  received_at: number;
+}
+
+interface Changes {
+  id: Generated<number>;
+  project_id: number;
+  kind: ChangeKind;
+  at: number;
+  /** Null for a release's deploy, which the relay words itself. */
+  summary: string | null;
+  reference: string | null;
+  release_id: number | null;
+  environment: string | null;
+}
+
+export interface Tables {
+  migrations: { name: string };
+  heartbeat: { beats: number };
+  projects: Projects;
+  project_keys: ProjectKeys;
+  tokens: Tokens;
+  inbox: Queue;
+  outbox: Outbox;
+  counters: Counters;
+  releases: Releases;
+  release_commits: ReleaseCommits;
+  sessions: Sessions;
+  changes: Changes;
+  issues: Issues;
+  issue_aliases: IssueAliases;
+  issue_hashes: IssueHashes;
+  issue_users: IssueUsers;
+  issue_hours: IssueHours;
+  issue_facets: IssueFacets;
+  issue_features: IssueFeatures;
+  similar_issues: SimilarIssues;
+  pins: Pins;
+  essences: Essences;
+  events: Events;
+  feedback: Feedback;
+  spans: TraceChunks;
+  logs: TraceChunks;
+}
+
+export type Row<T extends keyof Tables> = Selectable<Tables[T]>;
