@@ -1,0 +1,34 @@
+import type { EventFacts, Frame } from '../../essence/index.ts';
+
+export interface EventFrame extends Frame {
+  /** The deployed path or URL, as the SDK gave it. */
+  path: string | null;
+  module?: string;
+  /** The frame as it was before a source map moved it. */
+  raw?: Omit<EventFrame, 'raw'>;
+}
+
+/** An error or message event, typed and bounded. Nothing past this folder sees Sentry's loose JSON. */
+export interface ErrorEvent extends EventFacts<EventFrame> {
+  dist: string | null;
+  /** A log message before its parameters were filled in. */
+  template: string | null;
+  fingerprint: string[];
+  /** Each script's debug id, by its path. */
+  debugIds: [path: string, debugId: string][];
+  /** Who it happened to. Scrubbing replaces it with a hash. */
+  userKey: string | null;
+}
+
+/** What the request that carried an item adds to it. */
+export interface Arrival {
+  receivedAt: number;
+  /** How far the sender's clock is behind, when that is far enough to correct. */
+  drift: number;
+  /** Anything dated before this is taken to have a broken clock. */
+  earliest: number;
+  clientAddress: string | null;
+}
+
+/** One step of normalization: it reads its own fields of `raw`, and may rely on the passes before it. */
+export type Pass = (raw: Record<string, unknown>, event: ErrorEvent, arrival: Arrival) => void;

@@ -1,0 +1,30 @@
+import { data, hexId, name, object, values } from '../loose.ts';
+import type { Pass } from '../model.ts';
+
+/** Free data, the trace, the user and the scripts' debug ids. */
+export const contexts: Pass = (raw, event, { clientAddress }) => {
+  const read = (field: string) => {
+    const note = `${field}: nested too deeply`;
+    return data(raw[field], () => event.notes.includes(note) || event.notes.push(note));
+  };
+  event.extra = read('extra');
+  event.user = read('user');
+  event.contexts = Object.fromEntries(
+    Object.entries(read('contexts')).filter(([, context]) => JSON.stringify(context) !== '{}'),
+  );
+
+  const trace = object(object(raw.contexts)?.trace);
+  const traceId = hexId(trace?.trace_id, 32);
+  if (traceId) event.trace = { traceId, spanId: hexId(trace?.span_id, 16) };
+
+  const { id, email, username, ip_address } = event.user;
+  const inferred = ip_address === '{{auto}}' || object(object(raw.sdk)?.settings)?.infer_ip === 'auto';
+  const address =
+    ip_address && ip_address !== '{{auto}}' ? name(ip_address) : inferred ? clientAddress : null;
+  event.userKey = name(id) ?? name(email)?.toLowerCase() ?? name(username) ?? address;
+
+  for (const image of values(object(raw.debug_meta)?.images)) {
+    const [path, debugId] = [name(image.code_file, 1024), name(image.debug_id, 64)];
+    if (image.type === 'sourcemap' && path && debugId) event.debugIds.push([path, debugId.toLowerCase()]);
+  }
+};

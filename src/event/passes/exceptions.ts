@@ -1,0 +1,89 @@
+import type { Exception } from '../../../essence/index.ts';
+import { anyText, type Loose, name, object, text, values } from '../loose.ts';
+import type { EventFrame, Pass } from '../model.ts';
+import { readStack } from '../stack.ts';
+
+const MAX_EXCEPTIONS = 100;
+const MAX_THREADS = 200;
+
+/**
+ * The exceptions as a tree with the reported one first, and the other threads. A message is an exception with no
+ * type, and takes whatever stack the event has.
+ */
+export const exceptions: Pass = (raw, event) => {
+  const note = (text: string): void => void (event.notes.includes(text) || event.notes.push(text));
+  const stack = (owner: Loose): EventFrame[] => readStack(owner.stacktrace, event.platform, note);
+
+  const all = values(raw.exception).filter(({ type, value, stacktrace }) => type || value || stacktrace);
+  if (all.length > MAX_EXCEPTIONS) note(`exception: only the outermost ${MAX_EXCEPTIONS} are kept`);
+  const listed = all.slice(-MAX_EXCEPTIONS).reverse();
+  const [thrown = { type: null, value: null, frames: [] }, ...linked] = link(listed).map(
+    ([entry, link]): Exception<EventFrame> => ({ ...describe(entry), frames: stack(entry), link }),
+  );
+
+  const threads = values(raw.threads).slice(0, MAX_THREADS);
+  const own = thrown.frames.length === 0 ? failingThread(threads, listed[0]?.thread_id) : undefined;
+  if (thrown.frames.length === 0) thrown.frames = stack(own?.stacktrace ? own : raw);
+
+  if (thrown.type === null) thrown.value ??= event.message;
+  if (event.message === thrown.value || event.message === `${thrown.type}: ${thrown.value}`)
+    event.message = null;
+
+  event.exceptions = [thrown, ...linked];
+  event.threads = threads
+    .filter((thread) => thread !== own)
+    .map((thread) => ({ name: name(thread.name) ?? name(thread.id) ?? 'unnamed', frames: stack(thread) }))
+    .filter(({ frames }) => frames.length > 0);
+
+  const handled = listed.map(({ mechanism }) => object(mechanism)?.handled);
+  event.handled = handled.includes(false) ? false : handled.includes(true) || null;
+};
+
+function describe(entry: Loose): Pick<Exception, 'type' | 'value'> {
+  const type = name(entry.type, 1024);
+  const value = anyText(entry.value);
+  if (type !== null || object(entry.mechanism)?.synthetic) return { type, value };
+  const [, word = null, rest = value] = /^([\w.]+): (.*)$/s.exec(value ?? '') ?? [];
+  return { type: word, value: rest };
+}
+
+/** Orders `listed` (outermost first) as a tree. Where its ids do not make one, it is a plain chain of causes. */
+function link(listed: Loose[]): [Loose, Exception['link']][] {
+  const mechanism = (entry: Loose): Loose => object(entry.mechanism) ?? {};
+  const root = listed.find((entry) => mechanism(entry).exception_id === 0);
+  const tree: [Loose, Exception['link']][] = root ? [[root, undefined]] : [];
+
+  for (const [parent, [entry]] of tree.entries()) {
+    const { exception_id, is_exception_group } = mechanism(entry);
+    const children = listed.filter(
+      (child) =>
+        exception_id != null &&
+        mechanism(child).parent_id === exception_id &&
+        !tree.some(([placed]) => placed === child),
+    );
+    for (const child of children) {
+      const source = text(mechanism(child).source) ?? '';
+      const member =
+        /\[\d+\]$/.test(source) || (is_exception_group === true && !/cause|context/.test(source));
+      tree.push([child, { parent, as: member ? 'member' : roleOf(child) }]);
+    }
+  }
+  if (tree.length === listed.length) return tree;
+  return listed.map((entry, index) => [
+    entry,
+    index === 0 ? undefined : { parent: index - 1, as: roleOf(entry) },
+  ]);
+}
+
+function roleOf({ type }: Loose): 'cause' | 'context' {
+  return text(type)?.startsWith('React ErrorBoundary') ? 'context' : 'cause';
+}
+
+function failingThread(threads: Loose[], threadId: unknown): Loose | undefined {
+  return (
+    threads.find(({ id }) => text(id) !== null && text(id) === text(threadId)) ??
+    threads.find(({ crashed }) => crashed === true) ??
+    threads.find(({ current }) => current === true) ??
+    (threads.length === 1 ? threads[0] : undefined)
+  );
+}

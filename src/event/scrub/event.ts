@@ -1,0 +1,49 @@
+import { createHmac } from 'node:crypto';
+import type { Data } from '../../../essence/index.ts';
+import type { ErrorEvent, EventFrame } from '../model.ts';
+import { FILTERED } from './patterns.ts';
+import type { Scrubber } from './scrubber.ts';
+
+/** Takes secrets and personal data out of an event, in place. `salt` keys the hash that stands for its user. */
+export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): void {
+  const text = (value: string | null): string | null => value && scrub.text(value);
+
+  for (const exception of event.exceptions) exception.value = text(exception.value);
+  for (const { frames } of [...event.exceptions, ...event.threads]) {
+    for (const frame of frames) scrubFrame(frame, scrub);
+  }
+  for (const crumb of event.breadcrumbs) {
+    crumb.message = text(crumb.message);
+    crumb.data &&= scrub.data(crumb.data);
+  }
+
+  const { request } = event;
+  if (request) {
+    const { key, ...query } = scrub.data((request.query ?? {}) as Data);
+    request.url = text(request.url);
+    request.query &&= key === undefined ? query : { ...query, key: FILTERED };
+    request.headers &&= scrub.data(request.headers);
+    request.body &&= scrub.json(request.body);
+  }
+
+  event.message = text(event.message);
+  event.template = text(event.template);
+  event.transaction = text(event.transaction);
+  event.fingerprint = event.fingerprint.map(scrub.text);
+  event.user = scrub.data(event.user);
+  event.tags = scrub.data(event.tags);
+  event.contexts = scrub.data(event.contexts);
+  event.extra = scrub.data(event.extra);
+  event.userKey &&= createHmac('sha256', salt).update(event.userKey).digest('base64url').slice(0, 16);
+}
+
+function scrubFrame(frame: EventFrame, scrub: Scrubber): void {
+  // An inline script's path is the page's URL, query and all.
+  if (frame.path?.includes('?')) frame.path = scrub.text(frame.path);
+  frame.locals &&= scrub.data(frame.locals);
+  frame.source &&= {
+    before: frame.source.before.map(scrub.sourceLine),
+    line: scrub.sourceLine(frame.source.line),
+    after: frame.source.after.map(scrub.sourceLine),
+  };
+}

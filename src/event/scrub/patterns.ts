@@ -1,0 +1,80 @@
+// Secrets and personal data that are known by their shape. Every pattern starts at a boundary and is bounded or
+// unambiguous, so scrubbing stays linear.
+
+export const FILTERED = '[Filtered]';
+
+export interface Pattern {
+  /** Cheap to test, and true of every match. Most strings meet no hint and cost nothing more. */
+  hint: RegExp;
+  shape: RegExp;
+  mask(match: string, ...groups: string[]): string;
+}
+
+export const CREDENTIALS: Pattern[] = [
+  {
+    hint: /PRIVATE KEY/,
+    shape: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,60}-----|$)/g,
+    mask: () => FILTERED,
+  },
+  {
+    hint: /:\/\/[^/]{0,256}@/,
+    shape: /(:\/\/[^\s:/@]{0,128}:)[^\s/]{1,256}@/g,
+    mask: (_, user) => `${user}${FILTERED}@`,
+  },
+  {
+    hint: /[Bb]earer|BEARER|Basic /,
+    shape: /\b((?:[Bb]earer|BEARER|Basic)(?: |%20))([\w.~+/=-]{6,})/g,
+    // "Basic authentication failed" is a sentence.
+    mask: (match, scheme, value) => (/^[A-Z]?[a-z]{1,15}\.?$/.test(value) ? match : `${scheme}${FILTERED}`),
+  },
+  {
+    hint: /eyJ|[spr]k[_-]|gh[pousr]_|github_pat|glpat|xox|A[KS]IA|AIza|npm_|whsec_|sntry|SG\.|esr_|hooks\.slack/,
+    shape:
+      /(?<![\w-])(?:eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*|[sr]k_(?:live|test)_\w{8,}|sk-[\w-]{20,}|(?:gh[pousr]|github_pat|npm|whsec|sntry[su]|esr)_[\w+/=-]{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|hooks\.slack\.com\/services\/[\w/]+)/g,
+    mask: () => FILTERED,
+  },
+];
+
+export const CARD: Pattern = {
+  hint: /\d{4}[ -]?\d{4}/,
+  shape: /(?<![\w.-])[2-6](?:\d{12,18}|\d{3}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-])/g,
+  mask: (match, separator) => (separator || passesLuhn(match) ? FILTERED : match),
+};
+
+export const EMAIL: Pattern = {
+  hint: /@|%40/,
+  // Not `shop@2.14.0`, `logo@2x.png`, or the user of a URL.
+  shape:
+    /(?<![\p{L}\p{N}_.+-])(?<!\/\/)[\p{L}\p{N}_.+-]{1,64}(?:@|%40)(?!v?\d+[.x])[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){0,6}\.\p{L}{2,24}(?![\p{L}\p{N}])/gu,
+  mask: () => '[email]',
+};
+
+const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
+const INTERNAL = /^(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\./;
+
+export const ADDRESSES: Pattern[] = [
+  {
+    hint: /\d\.\d{1,3}\.\d{1,3}\.\d/,
+    // Not a URL's host or a version, as in `Chrome/156.0.0.0`.
+    shape: new RegExp(
+      String.raw`(?<![\w./@-]|[Vv]ersion[ =:]{1,2})(${OCTET}(?:\.${OCTET}){3})(:\d+)?(?!\w|\.\d)`,
+      'g',
+    ),
+    // An internal address with a port is one of the team's own servers, which is worth knowing.
+    mask: (match, address, port) =>
+      (port && INTERNAL.test(address)) || address.endsWith('.0') ? match : `[ip]${port ?? ''}`,
+  },
+  {
+    hint: /[\da-fA-F]{4}:[\da-fA-F]{0,4}:/,
+    shape: /(?<![\w:])(?:[23][\da-f]{3}|f[cde][\da-f]{2})(?::[\da-f]{0,4}){2,7}(?![\w:])/gi,
+    mask: (match) => (match.includes('::') || match.split(':').length === 8 ? '[ip]' : match),
+  },
+];
+
+function passesLuhn(digits: string): boolean {
+  const sum = [...digits].reverse().reduce((total, digit, index) => {
+    const value = Number(digit) * (index % 2 ? 2 : 1);
+    return total + (value > 9 ? value - 9 : value);
+  }, 0);
+  return sum % 10 === 0;
+}

@@ -1,0 +1,142 @@
+import { LRUCache } from 'lru-cache';
+import type { Data, Json } from '../../../essence/index.ts';
+import { namesClientAddress, namesSecret, words } from './names.ts';
+import { ADDRESSES, CARD, CREDENTIALS, EMAIL, FILTERED, type Pattern } from './patterns.ts';
+
+/** A project's own additions to the rules. */
+export interface ScrubRules {
+  /** Further field names to filter. */
+  fields: string[];
+  /** Field names to keep as they are. */
+  exempt: string[];
+  keepEmails: boolean;
+  keepIps: boolean;
+}
+
+export interface Scrubber {
+  text(text: string): string;
+  /** Gentler, since code names secrets far more often than it holds one. */
+  sourceLine(line: string): string;
+  json(value: Json): Json;
+  data(data: Data): Data;
+}
+
+type Treatment = 'secret' | 'address' | 'exempt' | 'plain';
+
+/** A name and what binds it to a value, as in a query, JSON, a header, a repr or a command line. */
+const BINDING =
+  /(?<![\w.-])([\w.-]{2,64})\]?(?:\\?["']? {0,3}(?:=>|:=|[:=]|%3D) {0,3}|(?<=--[\w-]+) )(?![:=])/g;
+const QUOTED = /[bu]?(\\?["'])(?:(?!\1)(?:\\.|.))*\1?/y;
+const BARE = /(?:(?:Bearer|Basic|Token|Digest) )?[^\s&,;)}"']+/y;
+const REST_OF_LINE = /[^\n"']+/y;
+/** In prose these often stand before a plain word: "unexpected token: EOF". */
+const PROSE_NAME = /^(?:token|auth|authentication|authorization|session|signature|pass|credentials?)$/;
+
+export function createScrubber(rules: ScrubRules): Scrubber {
+  const patterns = [
+    ...CREDENTIALS,
+    CARD,
+    ...(rules.keepEmails ? [] : [EMAIL]),
+    ...(rules.keepIps ? [] : ADDRESSES),
+  ];
+  const anyHint = new RegExp(['[:=]|%3D|--', ...patterns.map(({ hint }) => hint.source)].join('|'));
+  const credentialHint = new RegExp(CREDENTIALS.map(({ hint }) => hint.source).join('|'));
+  const added = rules.fields.map((field) => ` ${words(field)} `);
+  const exempt = new Set(rules.exempt.map(words));
+
+  const treatments = new LRUCache<string, Treatment>({
+    max: 5000,
+    memoMethod(key) {
+      const name = words(key);
+      if (exempt.has(name)) return 'exempt';
+      if (namesSecret(name) || added.some((field) => ` ${name} `.includes(field))) return 'secret';
+      return !rules.keepIps && namesClientAddress(name) ? 'address' : 'plain';
+    },
+  });
+  const treatmentOf = (key: string): Treatment => treatments.memo(key.slice(-100));
+
+  function boundValues(input: string, quotedOnly: boolean): string {
+    let output = '';
+    let done = 0;
+    BINDING.lastIndex = 0;
+    for (let match = BINDING.exec(input); match; match = BINDING.exec(input)) {
+      const [binding, key = ''] = match;
+      const inQuery = key === 'key' && /[?&]/.test(input.charAt(match.index - 1));
+      if (!inQuery && treatmentOf(key) !== 'secret') continue;
+
+      const start = BINDING.lastIndex;
+      const quoted = matchAt(QUOTED, input, start);
+      const value =
+        quoted ?? (quotedOnly ? null : matchAt(/cookie$/i.test(key) ? REST_OF_LINE : BARE, input, start));
+      if (!value) continue;
+      if (
+        !quoted &&
+        binding.endsWith(' ') &&
+        PROSE_NAME.test(key.toLowerCase()) &&
+        /^\D{1,15}$/.test(value[0])
+      )
+        continue;
+
+      const quote = quoted?.[1] ?? '';
+      output += `${input.slice(done, start)}${quote}${FILTERED}${quote}`;
+      done = BINDING.lastIndex = start + value[0].length;
+    }
+    return output + input.slice(done);
+  }
+
+  function text(input: string): string {
+    return anyHint.test(input) ? boundValues(mask(input, patterns), false) : input;
+  }
+
+  function field(key: string, value: Json): Json {
+    const treatment = treatmentOf(key);
+    if (treatment === 'exempt' || value === null || typeof value === 'boolean' || value === '') return value;
+    if (treatment === 'secret') return FILTERED;
+    if (treatment === 'address') return '[ip]';
+    return json(value);
+  }
+
+  function data(fields: Data): Data {
+    const scrubbed: Data = {};
+    for (const key in fields) {
+      // `{name: 'password', value: ...}` names its secret in a sibling.
+      const label = key === 'value' ? (fields.name ?? fields.key) : undefined;
+      scrubbed[text(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
+    }
+    return scrubbed;
+  }
+
+  function json(value: Json): Json {
+    if (typeof value === 'string') return text(value);
+    if (typeof value === 'number')
+      return value > 1e12 && mask(String(value), [CARD]) === FILTERED ? FILTERED : value;
+    if (typeof value !== 'object' || value === null) return value;
+    if (!Array.isArray(value)) return data(value);
+    // A pair's first half, a flag or a console label names what follows it.
+    return value.map((entry, index) => {
+      const previous = value[index - 1];
+      const names =
+        typeof previous === 'string' && (value.length === 2 ? /^\S+$/ : /^--\S+$|^\S+:$/).test(previous);
+      return names ? field(previous, entry) : json(entry);
+    });
+  }
+
+  function sourceLine(line: string): string {
+    if (!/["'`]/.test(line) && !credentialHint.test(line)) return line;
+    return boundValues(credentialHint.test(line) ? mask(line, CREDENTIALS) : line, true);
+  }
+
+  return { text, sourceLine, json, data };
+}
+
+function mask(text: string, patterns: Pattern[]): string {
+  return patterns.reduce(
+    (masked, { hint, shape, mask }) => (hint.test(masked) ? masked.replace(shape, mask) : masked),
+    text,
+  );
+}
+
+function matchAt(sticky: RegExp, text: string, index: number): RegExpExecArray | null {
+  sticky.lastIndex = index;
+  return sticky.exec(text);
+}

@@ -1,0 +1,38 @@
+import { correctedTime } from './clock.ts';
+import { type Loose, name, object, time, values, whole } from './loose.ts';
+import type { Arrival } from './model.ts';
+
+/** Sessions of one release. With a `sid`, it is the latest word on that one session. */
+export interface SessionCount {
+  release: string;
+  sid: string | null;
+  at: number;
+  total: number;
+  crashed: number;
+}
+
+/** Browsers report `unhandled` and never `crashed`, so counting only the second would call every site crash-free. */
+const CRASHED = ['crashed', 'unhandled'];
+const SURVIVED = ['exited', 'errored', 'abnormal'];
+
+/** A `session` item: one session's state. */
+export function sessionUpdate(payload: Loose, arrival: Arrival): SessionCount[] {
+  const release = name(object(payload.attrs)?.release);
+  if (!release) return [];
+  const sid = name(payload.sid, 64);
+  const at = correctedTime(time(payload.started), arrival);
+  const crashed = Number(CRASHED.includes(name(payload.status) ?? ''));
+  return [{ release, sid, at, total: Number(sid !== null || payload.init === true), crashed }];
+}
+
+/** A `sessions` item: a server's counts by the minute. */
+export function sessionAggregates(payload: Loose, arrival: Arrival): SessionCount[] {
+  const release = name(object(payload.attrs)?.release);
+  if (!release) return [];
+  return values(payload.aggregates).map((bucket) => {
+    const sum = (outcomes: string[]): number =>
+      outcomes.reduce((total, key) => total + (whole(bucket[key]) ?? 0), 0);
+    const at = correctedTime(time(bucket.started), arrival);
+    return { release, sid: null, at, total: sum(CRASHED) + sum(SURVIVED), crashed: sum(CRASHED) };
+  });
+}

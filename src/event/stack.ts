@@ -1,0 +1,114 @@
+import type { Source } from '../../essence/index.ts';
+import { array, data, type Loose, name, object, storable, values, whole } from './loose.ts';
+import type { EventFrame } from './model.ts';
+import { displayPath, isLibraryPath } from './paths.ts';
+
+/** A longer stack is runaway recursion, and its two ends tell the story. */
+export const MAX_FRAMES = 1000;
+const OUTERMOST_KEPT = 50;
+const CONTEXT_LINES = 5;
+const LINE_LENGTH = 2000;
+const PATH_LENGTH = 1024;
+
+const RUNTIME_PATH =
+  /^(?:node:|internal\/.*\.js$|bun:|ext:|<anonymous>|\[native code\]$|native$|<frozen |<internal:)/;
+const PLATFORM_MODULE =
+  /^(?:(?:javax?|jdk|sun|kotlinx?|scala|androidx?|dalvik|libcore|jakarta|okhttp3|System|Microsoft|UnityEngine|com\.(?:android|google|sun|fasterxml)|org\.(?:apache|springframework|hibernate|eclipse|junit)|io\.(?:netty|reactivex|grpc))\.|(?:runtime|reflect|testing|net\/http)$)/;
+
+/** Reads a Sentry stack trace, innermost frame first. */
+export function readStack(
+  stacktrace: unknown,
+  platform: string | null,
+  note: (note: string) => void,
+): EventFrame[] {
+  let raw = values(Array.isArray(stacktrace) ? stacktrace : array(object(stacktrace)?.frames));
+  if (raw.length > MAX_FRAMES) {
+    note(`stack: only the innermost and outermost of over ${MAX_FRAMES} frames are kept`);
+    raw = [...raw.slice(0, OUTERMOST_KEPT), ...raw.slice(OUTERMOST_KEPT - MAX_FRAMES)];
+  }
+  const sdkDecided = raw.some((frame) => frame.in_app === true);
+  return raw.map((frame) => readFrame(frame, platform, sdkDecided, note)).reverse();
+}
+
+function readFrame(
+  raw: Loose,
+  platform: string | null,
+  sdkDecided: boolean,
+  note: (note: string) => void,
+): EventFrame {
+  const filename = name(raw.filename, PATH_LENGTH);
+  const path = name(raw.abs_path, PATH_LENGTH) ?? filename;
+  const module = name(raw.module) ?? undefined;
+  const line = whole(raw.lineno) || null;
+  // V8 writes built-ins with no position, and SDKs read all sorts of text as their file.
+  const builtIn =
+    line === null && (platform === 'node' || platform === 'javascript') && !/[./]\w/.test(path ?? '');
+  const runtime = builtIn || RUNTIME_PATH.test(path ?? '');
+
+  const frame: EventFrame = {
+    path,
+    file: builtIn ? '<anonymous>' : fileOf(filename ?? path, module, name(raw.package, PATH_LENGTH)),
+    function: functionOf(name(raw.function, PATH_LENGTH)),
+    line,
+    column: whole(raw.colno) || null,
+    inApp: !runtime && isInApp(raw.in_app, sdkDecided, path, module),
+    module,
+    source: sourceOf(raw),
+  };
+  if (runtime) frame.runtime = true;
+  if (Object.keys(object(raw.vars) ?? {}).length > 0)
+    frame.locals = data(raw.vars, () => note('vars: nested too deeply'));
+  return frame;
+}
+
+/** The SDK's word counts, except that it is often wrong about libraries: browsers call every frame in-app. */
+function isInApp(stated: unknown, sdkDecided: boolean, path: string | null, module = ''): boolean {
+  if (stated === false || isLibraryPath(path ?? '')) return false;
+  if (stated === true) return true;
+  return !sdkDecided && path !== null && !PLATFORM_MODULE.test(module);
+}
+
+function fileOf(path: string | null, module: string | undefined, binary: string | null): string | null {
+  if (path === null) return module ?? binary?.split(/[\\/]/).at(-1)?.split(',')[0] ?? null;
+  // A JVM frame has a bare file name, and its folders in the class's name.
+  const folders = /^[\w$]+\.(?:java|kt|scala|groovy)$/.test(path)
+    ? (module?.split('.').slice(0, -1) ?? [])
+    : [];
+  return [...folders, displayPath(path)].join('/');
+}
+
+/** A function's name without its decoration: keywords, aliases, parameters and template arguments. */
+function functionOf(decorated: string | null): string | null {
+  if (decorated === null || /^(?:async )?(?:\?+|<anonymous>|<unknown>|<redacted>)$/.test(decorated))
+    return null;
+  if (!/[ `]|^Object\./.test(decorated)) return decorated;
+
+  let plain = decorated
+    .replace(/^(?:async )?(?:Object\.(?!<))?| \[as [^\]]*\]$/g, '')
+    .replace(
+      /^(?:block|rescue|ensure)(?: \(\d+ levels\))? in |^(?:(?:specialized|static|@objc|partial apply for|protocol witness for|(?:implicit )?closure #\d+(?: \(.*?\))? in) )+/,
+      '',
+    )
+    .replace(/[`(]anonymous namespace['`)]/g, '(anonymous)');
+  for (let previous = ''; previous !== plain; ) {
+    previous = plain;
+    plain = plain
+      .replace(/<[^<>]*[ ,][^<>]*>/g, '<>')
+      .replace(/<>(?=[^<>]*>)/g, '')
+      .replace(/(?<=[\w>)])\([^()]*[ ,][^()]*\)/g, '');
+  }
+  return plain.replace(/ (?:const|-> .*|in conformance .*)$/, '') || null;
+}
+
+function sourceOf({ pre_context, context_line, post_context }: Loose): Source | undefined {
+  if (typeof context_line !== 'string' || context_line.trim() === '') return undefined;
+  return {
+    before: array(pre_context).slice(-CONTEXT_LINES).map(sourceLine),
+    line: sourceLine(context_line),
+    after: array(post_context).slice(0, CONTEXT_LINES).map(sourceLine),
+  };
+}
+
+function sourceLine(line: unknown): string {
+  return typeof line === 'string' ? storable(line.trimEnd(), LINE_LENGTH) : '';
+}
