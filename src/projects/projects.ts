@@ -1,0 +1,171 @@
+import { randomBytes } from 'node:crypto';
+import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
+import type { ScrubRules } from '../event/scrub/scrubber.ts';
+import { Problem } from '../problem.ts';
+import { markStaleWhere } from '../store/stale.ts';
+import type { Db, Store } from '../store/store.ts';
+import type { Row } from '../store/tables.ts';
+
+export interface Project {
+  id: number;
+  slug: string;
+  salt: string;
+  /** All that it accepts, newest first. The newest is the one in its DSN. */
+  keys: { publicKey: string; projectId: string }[];
+  upstream: Dsn | null;
+  repo: string | null;
+  webhookUrl: string | null;
+  webhookSecret: string;
+  scrub: ScrubRules;
+}
+
+/** Null clears a setting, and one that is left out stays. */
+export interface ProjectSettings {
+  upstreamDsn?: string | null;
+  repo?: string | null;
+  webhookUrl?: string | null;
+  scrub?: Partial<ScrubRules>;
+}
+
+const DEFAULT_SCRUB: ScrubRules = { fields: [], exempt: [], keepEmails: false, keepIps: false };
+
+export async function listProjects(db: Db): Promise<Project[]> {
+  const rows = await db
+    .selectFrom('projects')
+    .leftJoin('project_keys', 'project_keys.project_id', 'projects.id')
+    .selectAll('projects')
+    .select(['public_key', 'dsn_id'])
+    .orderBy('projects.id')
+    .orderBy('project_keys.id', 'desc')
+    .execute();
+  const projects = new Map<number, Project>();
+  for (const { public_key, dsn_id, ...row } of rows) {
+    const project = projects.get(row.id) ?? toProject(row);
+    if (public_key && dsn_id) project.keys.push({ publicKey: public_key, projectId: dsn_id });
+    projects.set(row.id, project);
+  }
+  return [...projects.values()];
+}
+
+/** `within` is the project that the asker is bound to, if any. To them no other exists. */
+export async function getProject(db: Db, slug: string, within: number | null = null): Promise<Project> {
+  const project = (await listProjects(db)).find((candidate) => candidate.slug === slug.toLowerCase());
+  if (project && (within === null || within === project.id)) return project;
+  throw new Problem(
+    'not_found',
+    'No such project. Pass a slug from GET /v1/projects or `essence-relay project list`.',
+  );
+}
+
+export async function createProject(
+  store: Store,
+  slug: string,
+  settings: ProjectSettings = {},
+): Promise<Project> {
+  await store.write([], async (trx) => {
+    const row = await trx
+      .insertInto('projects')
+      .values({
+        slug,
+        salt: randomBytes(16).toString('hex'),
+        webhook_secret: `whsec_${randomBytes(24).toString('base64')}`,
+        scrub: '{}',
+      })
+      .onConflict((conflict) => conflict.column('slug').doNothing())
+      .returningAll()
+      .executeTakeFirst();
+    if (!row)
+      throw new Problem(
+        'conflict',
+        `A project named ${slug} exists. Choose another slug, or update that one.`,
+      );
+    const adopted = await applySettings(trx, toProject(row), settings);
+    if (!adopted) await addKey(trx, row.id);
+  });
+  return getProject(store.db, slug);
+}
+
+export async function updateProject(
+  store: Store,
+  project: Project,
+  settings: ProjectSettings,
+): Promise<Project> {
+  await store.write([project.id], (trx) => applySettings(trx, project, settings));
+  return getProject(store.db, project.slug);
+}
+
+export async function deleteProject(store: Store, { id }: Project): Promise<void> {
+  await store.write([id], async (trx) => {
+    await trx.deleteFrom('inbox').where('project_id', '=', id).execute();
+    await trx.deleteFrom('outbox').where('project_id', '=', id).execute();
+    await trx.deleteFrom('projects').where('id', '=', id).execute();
+  });
+}
+
+/** Gives a project one more key: a new one, or an upstream's. False when some project has that key already. */
+export async function addKey(db: Db, projectId: number, adopted?: Dsn): Promise<boolean> {
+  const added = await db
+    .insertInto('project_keys')
+    .values({
+      project_id: projectId,
+      public_key: adopted?.publicKey ?? randomBytes(16).toString('hex'),
+      dsn_id: adopted?.projectId ?? String(projectId),
+    })
+    .onConflict((conflict) => conflict.column('public_key').doNothing())
+    .returning('id')
+    .executeTakeFirst();
+  return added !== undefined;
+}
+
+export async function revokeKey(db: Db, project: Project, publicKey: string): Promise<void> {
+  if (!project.keys.some((key) => key.publicKey === publicKey)) {
+    throw new Problem('not_found', `${project.slug} has no such key. Pass one of its publicKeys.`);
+  }
+  if (project.keys.length === 1) {
+    throw new Problem(
+      'conflict',
+      `That is the only key of ${project.slug}. Add a new one first, or delete the project.`,
+    );
+  }
+  await db.deleteFrom('project_keys').where('public_key', '=', publicKey).execute();
+}
+
+/** The DSN that an app sends to. */
+export function dsnOf({ keys: [key] }: Project, publicUrl: string): string {
+  return key ? formatDsn({ ...key, baseUrl: publicUrl }) : '';
+}
+
+/** Whether the project adopted the upstream's key. Its earlier keys go on working, since apps still hold them. */
+async function applySettings(trx: Db, project: Project, settings: ProjectSettings): Promise<boolean> {
+  const { upstreamDsn, repo, webhookUrl, scrub } = settings;
+  await trx
+    .updateTable('projects')
+    .set({
+      upstream_dsn: upstreamDsn,
+      repo,
+      webhook_url: webhookUrl,
+      scrub: JSON.stringify({ ...project.scrub, ...scrub }),
+    })
+    .where('id', '=', project.id)
+    .execute();
+  if (repo !== undefined && repo !== project.repo)
+    await markStaleWhere(trx, (issue) => issue('project_id', '=', project.id));
+
+  const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
+  const changed = upstream !== null && upstream.publicKey !== project.upstream?.publicKey;
+  return changed && addKey(trx, project.id, upstream);
+}
+
+function toProject(row: Row<'projects'>): Project {
+  return {
+    id: row.id,
+    slug: row.slug,
+    salt: row.salt,
+    keys: [],
+    upstream: row.upstream_dsn === null ? null : parseDsn(row.upstream_dsn),
+    repo: row.repo,
+    webhookUrl: row.webhook_url,
+    webhookSecret: row.webhook_secret,
+    scrub: { ...DEFAULT_SCRUB, ...(JSON.parse(row.scrub) as Partial<ScrubRules>) },
+  };
+}
