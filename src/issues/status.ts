@@ -1,0 +1,101 @@
+import type { Status } from '../../essence/index.ts';
+import type { Release } from '../releases/releases.ts';
+import { markStale } from '../store/stale.ts';
+import type { Db, Store } from '../store/store.ts';
+import type { Row } from '../store/tables.ts';
+import { DAY, HOUR, startOfHour } from '../time.ts';
+import { markSimilarStale } from './similar.ts';
+
+type Issue = Row<'issues'>;
+
+/** How long each passing status lasts before the issue is just ongoing. */
+const FADES_AFTER: [Status, number][] = [
+  ['NEW', 7 * DAY],
+  ['REGRESSED', 7 * DAY],
+  ['ESCALATING', DAY],
+];
+
+/** An hour escalates with this many events, and this many times the mean and the peak of the week before it. */
+export const ESCALATION = { events: 20, overMean: 5, overPeak: 2 };
+
+/** Stragglers do not reopen an issue: events from before the fix, or from a release older than its latest. */
+export function reopens(issue: Issue, at: number, release: Release | undefined): boolean {
+  const olderRelease = release !== undefined && release.id < (issue.latest_release_id ?? 0);
+  return issue.status === 'RESOLVED' && at > issue.status_at && !olderRelease;
+}
+
+/** Whether the issue's latest hour, with `events` in it, is far above its own recent rate. */
+export async function isEscalating(trx: Db, issue: Issue, events: number): Promise<boolean> {
+  const open = issue.status === 'NEW' || issue.status === 'ONGOING';
+  // In its first hour an issue has no rate of its own to compare with.
+  if (!open || events < ESCALATION.events || issue.last_seen - issue.first_seen < HOUR) return false;
+
+  const hour = startOfHour(issue.last_seen);
+  const since = Math.max(issue.first_seen, hour - 7 * DAY);
+  const { total, peak } = await trx
+    .selectFrom('issue_hours')
+    .select(({ fn }) => [
+      fn.sum<number | null>('events').as('total'),
+      fn.max<number | null>('events').as('peak'),
+    ])
+    .where('issue_id', '=', issue.id)
+    .where((row) => row.between('hour', startOfHour(since), hour - HOUR))
+    .executeTakeFirstOrThrow();
+  const mean = ((total ?? 0) * HOUR) / Math.max(hour - since, 1);
+  const triagedThisHour = issue.status === 'ONGOING' && issue.status_at >= hour;
+  return (
+    !triagedThisHour && events > ESCALATION.overMean * mean && events > ESCALATION.overPeak * (peak ?? 0)
+  );
+}
+
+export async function setStatus(
+  store: Store,
+  issue: Issue,
+  status: Status,
+  pr: string | undefined,
+): Promise<void> {
+  await store.write([issue.project_id], async (trx) => {
+    const again = status === issue.status;
+    await trx
+      .updateTable('issues')
+      .set({ status, status_at: again ? undefined : Date.now(), pr: again ? pr : (pr ?? null) })
+      .where('id', '=', issue.id)
+      .execute();
+    await markStale(trx, [issue.id]);
+    await markSimilarStale(trx, [issue.id]);
+  });
+}
+
+/** Turns a batch of issues whose status has run its time into ongoing ones. Gives how many. */
+export async function fadeStatuses(store: Store, now: number): Promise<number> {
+  const due = await store.db
+    .selectFrom('issues')
+    .select(['id', 'project_id', 'status'])
+    .where((issue) =>
+      issue.or(
+        FADES_AFTER.map(([status, age]) => issue('status', '=', status).and('status_at', '<', now - age)),
+      ),
+    )
+    .limit(200)
+    .execute();
+  if (due.length === 0) return 0;
+
+  await store.write(
+    due.map(({ project_id }) => project_id),
+    async (trx) => {
+      for (const { id, status } of due) {
+        await trx
+          .updateTable('issues')
+          .set({ status: 'ONGOING' })
+          .where('id', '=', id)
+          .where('status', '=', status)
+          .execute();
+      }
+      await markStale(
+        trx,
+        due.map(({ id }) => id),
+      );
+    },
+  );
+  return due.length;
+}

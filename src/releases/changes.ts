@@ -1,0 +1,75 @@
+import type { Change, PostedChange } from '../../essence/index.ts';
+import { markStaleWhere } from '../store/stale.ts';
+import type { Db, Store } from '../store/store.ts';
+import { HOUR, SECOND } from '../time.ts';
+
+/** A change counts as "shortly before" an issue for this long. */
+export const CORRELATION_WINDOW = 6 * HOUR;
+/** Some SDKs date their events to the whole second. */
+const SLACK = SECOND;
+const MOST_CHANGES = 20;
+
+export async function postChange(store: Store, projectId: number, change: PostedChange): Promise<number> {
+  return store.write([projectId], async (trx) => {
+    const { id } = await trx
+      .insertInto('changes')
+      .values({ project_id: projectId, ...change })
+      .returning('id')
+      .executeTakeFirstOrThrow();
+    await markIssuesAfter(trx, projectId, change.at);
+    return id;
+  });
+}
+
+/** A change may be reported after the issues that it led to. */
+export async function markIssuesAfter(trx: Db, projectId: number, at: number): Promise<void> {
+  await markStaleWhere(trx, (issue) =>
+    issue('project_id', '=', projectId).and(issue.between('began_at', at - SLACK, at + CORRELATION_WINDOW)),
+  );
+}
+
+/**
+ * What changed shortly before `moment`, nearest first, with first sightings of releases after all else. Any sender
+ * can make up a release, so only the issue's own and registered ones count.
+ */
+export async function changesBefore(
+  db: Db,
+  projectId: number,
+  moment: number,
+  ownReleaseId: number | null,
+): Promise<Change[]> {
+  const [from, to] = [moment - CORRELATION_WINDOW, moment + SLACK];
+  const reported = await db
+    .selectFrom('changes')
+    .leftJoin('releases', 'releases.id', 'changes.release_id')
+    .select(['kind', 'at', 'summary', 'reference', 'environment', 'version'])
+    .where('changes.project_id', '=', projectId)
+    .where((change) => change.between('at', from, to))
+    .orderBy('at', 'desc')
+    .orderBy('changes.id', 'desc')
+    .limit(MOST_CHANGES)
+    .execute();
+  const sighted = await db
+    .selectFrom('releases')
+    .select(['version', 'first_seen'])
+    .where((release) => release.between('first_seen', from, to))
+    .where((release) =>
+      release.and({ project_id: projectId, registered: 1 }).or('id', '=', ownReleaseId ?? 0),
+    )
+    .orderBy('first_seen', 'desc')
+    .orderBy('id', 'desc')
+    .limit(MOST_CHANGES)
+    .execute();
+
+  return [
+    ...reported.map(
+      ({ kind, at, summary, reference, environment, version }): Change =>
+        summary === null
+          ? { kind: 'deploy', at, version: version ?? '', environment }
+          : { kind, at, summary, reference },
+    ),
+    ...sighted.map(
+      ({ version, first_seen }): Change => ({ kind: 'release', at: first_seen, version, environment: null }),
+    ),
+  ];
+}

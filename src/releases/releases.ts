@@ -1,0 +1,94 @@
+import { markStaleWhere } from '../store/stale.ts';
+import { type Db, inChunks } from '../store/store.ts';
+import type { Row } from '../store/tables.ts';
+import { markIssuesAfter } from './changes.ts';
+
+export type Release = Row<'releases'>;
+
+// These write, so each runs in a transaction that holds the project's lock.
+
+/** The releases that senders named, by version. One that is new is recorded as first seen at the given time. */
+export async function sightReleases(
+  trx: Db,
+  projectId: number,
+  sightings: { release: string | null; at: number }[],
+): Promise<Map<string, Release>> {
+  const firstSeen = new Map<string, number>();
+  for (const { release, at } of sightings) {
+    if (release !== null) firstSeen.set(release, Math.min(at, firstSeen.get(release) ?? at));
+  }
+
+  const known = await inChunks([...firstSeen.keys()], (versions) =>
+    trx
+      .selectFrom('releases')
+      .selectAll()
+      .where('project_id', '=', projectId)
+      .where('version', 'in', versions)
+      .execute(),
+  );
+  for (const { version } of known) firstSeen.delete(version);
+
+  const added = await inChunks([...firstSeen], (fresh) =>
+    trx
+      .insertInto('releases')
+      .values(fresh.map(([version, first_seen]) => ({ project_id: projectId, version, first_seen })))
+      .returningAll()
+      .execute(),
+  );
+  return new Map([...known, ...added].map((release) => [release.version, release]));
+}
+
+/** Records a release on a token holder's word. Doing it again changes nothing. */
+export async function registerRelease(trx: Db, projectId: number, version: string): Promise<Release> {
+  return trx
+    .insertInto('releases')
+    .values({ project_id: projectId, version, first_seen: Date.now(), registered: 1 })
+    .onConflict((conflict) => conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1 }))
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+export async function updateRelease(
+  trx: Db,
+  release: Release,
+  fields: Partial<Pick<Release, 'commit_sha' | 'released_at' | 'deployed_at'>>,
+): Promise<void> {
+  await trx.updateTable('releases').set(fields).where('id', '=', release.id).execute();
+  await markStaleWhere(trx, (issue) => issue('pin_release_id', '=', release.id));
+}
+
+/** Clients retry, so a deploy that is already recorded is left alone. */
+export async function recordDeploy(
+  trx: Db,
+  release: Release,
+  environment: string,
+  at: number,
+): Promise<void> {
+  const deploy = {
+    project_id: release.project_id,
+    kind: 'deploy',
+    at,
+    release_id: release.id,
+    environment,
+  } as const;
+  if (
+    await trx
+      .selectFrom('changes')
+      .select('id')
+      .where((change) => change.and(deploy))
+      .executeTakeFirst()
+  )
+    return;
+
+  await trx.insertInto('changes').values(deploy).execute();
+  await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
+  await markIssuesAfter(trx, release.project_id, at);
+}
+
+/** The release's commit: an uploaded one, else a hash that its name is or ends in. */
+export function commitOf({ commit_sha, version }: Pick<Release, 'commit_sha' | 'version'>): string | null {
+  // A run of digits alone is more likely a date or a build number.
+  return (
+    commit_sha ?? /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40})$/i.exec(version)?.[1]?.toLowerCase() ?? null
+  );
+}
