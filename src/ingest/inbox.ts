@@ -1,0 +1,137 @@
+import { sql } from 'kysely';
+import { z } from 'zod';
+import { MiB } from '../settings.ts';
+import { takeLease } from '../store/lease.ts';
+import type { Db, Store } from '../store/store.ts';
+import type { Row } from '../store/tables.ts';
+import { iso, SECOND } from '../time.ts';
+
+export type InboxRow = Row<'inbox'>;
+
+/** Large enough to share a commit widely, small enough that the write lock is held for only milliseconds. */
+const BATCH_ROWS = 200;
+const BATCH_BYTES = 4 * MiB;
+const MAX_ATTEMPTS = 3;
+
+/** Leases a batch with an equal share for each project that waits, so that one's storm cannot starve the rest. */
+export async function leaseBatch(store: Store): Promise<InboxRow[]> {
+  const now = Date.now();
+  const waiting = await store.db
+    .selectFrom('projects')
+    .select('id')
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom('inbox')
+          .select('due_at')
+          .whereRef('project_id', '=', 'projects.id')
+          .where('due_at', '<=', now),
+      ),
+    )
+    .execute();
+  if (waiting.length === 0) return [];
+
+  return store.write([], async (trx) => {
+    const ids: number[] = [];
+    for (const project of waiting) {
+      const due = await trx
+        .selectFrom('inbox')
+        .select(['id', 'size'])
+        .where('project_id', '=', project.id)
+        .where('due_at', '<=', now)
+        .orderBy('due_at')
+        .orderBy('id')
+        .limit(Math.ceil(BATCH_ROWS / waiting.length))
+        .modifyEnd(store.skipLocked)
+        .execute();
+      let room = BATCH_BYTES / waiting.length;
+      for (const { id, size } of due) {
+        if (room > 0) ids.push(id);
+        room -= size;
+      }
+    }
+    return takeLease(trx, 'inbox', ids);
+  });
+}
+
+/** Deletes the rows that are still under their lease, and gives their ids. Only those may be counted. */
+export async function complete(trx: Db, rows: InboxRow[]): Promise<Set<number>> {
+  const deleted = await trx
+    .deleteFrom('inbox')
+    .where(
+      'id',
+      'in',
+      rows.map(({ id }) => id),
+    )
+    .where('lease', '=', rows[0]?.lease ?? '')
+    .returning('id')
+    .execute();
+  return new Set(deleted.map(({ id }) => id));
+}
+
+/** Gives a row that failed another try later, or parks it. Says whether it was parked. */
+export async function fail(db: Db, row: InboxRow, error: string): Promise<boolean> {
+  const parked = row.attempts >= MAX_ATTEMPTS;
+  await db
+    .updateTable('inbox')
+    .set({ error, lease: null, due_at: parked ? null : Date.now() + row.attempts * SECOND })
+    .where('id', '=', row.id)
+    .where('lease', '=', row.lease)
+    .execute();
+  return parked;
+}
+
+/** The bytes that wait, by project. */
+export async function backlog(db: Db): Promise<Map<number, number>> {
+  const rows = await db
+    .selectFrom('inbox')
+    .select(['project_id', sql<number>`sum(size)`.as('bytes')])
+    .where('due_at', 'is not', null)
+    .groupBy('project_id')
+    .execute();
+  return new Map(rows.map(({ project_id, bytes }) => [project_id, bytes]));
+}
+
+export const parkedEnvelope = z.object({
+  id: z.int(),
+  project: z.string(),
+  eventId: z.string().nullable(),
+  receivedAt: z.iso.datetime(),
+  bytes: z.int(),
+  attempts: z.int(),
+  error: z.string().nullable(),
+});
+
+export type ParkedEnvelope = z.infer<typeof parkedEnvelope>;
+
+export async function listParked(db: Db, within: number | null): Promise<ParkedEnvelope[]> {
+  const rows = await db
+    .selectFrom('inbox')
+    .innerJoin('projects', 'projects.id', 'inbox.project_id')
+    .select(['inbox.id', 'slug', 'event_id', 'received_at', 'size', 'attempts', 'error'])
+    .where('due_at', 'is', null)
+    .$if(within !== null, (query) => query.where('project_id', '=', within ?? 0))
+    .orderBy('inbox.id', 'desc')
+    .limit(1000)
+    .execute();
+  return rows.map(({ id, slug, event_id, received_at, size, attempts, error }) => ({
+    id,
+    project: slug,
+    eventId: event_id,
+    receivedAt: iso(received_at),
+    bytes: size,
+    attempts,
+    error,
+  }));
+}
+
+/** Puts one parked envelope, or all, back in line. Gives how many. */
+export async function retryParked(db: Db, id: number | undefined, within: number | null): Promise<number> {
+  const { numUpdatedRows } = await db
+    .updateTable('inbox')
+    .set({ due_at: Date.now(), attempts: 0, error: null })
+    .where('due_at', 'is', null)
+    .$if(id !== undefined, (query) => query.where('id', '=', id ?? 0))
+    .$if(within !== null, (query) => query.where('project_id', '=', within ?? 0))
+    .executeTakeFirstOrThrow();
+  return Number(numUpdatedRows);
+}

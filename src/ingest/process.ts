@@ -1,0 +1,167 @@
+import { LRUCache } from 'lru-cache';
+import type { Context } from '../context.ts';
+import { clockDrift } from '../event/clock.ts';
+import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/scrubber.ts';
+import { storeFeedback } from '../issues/feedback.ts';
+import { recordEvents } from '../issues/record.ts';
+import { listProjects, type Project } from '../projects/projects.ts';
+import { recordSessions } from '../releases/health.ts';
+import { type CounterName, count } from '../store/counters.ts';
+import { holdLease } from '../store/lease.ts';
+import { openQueued } from '../store/queued.ts';
+import type { Db } from '../store/store.ts';
+import { storeChunks } from '../telemetry/traces.ts';
+import { DAY } from '../time.ts';
+import { complete, fail, type InboxRow, leaseBatch } from './inbox.ts';
+import { type Delivery, ITEM_TYPES, type Yield } from './items.ts';
+
+/** An envelope with the slow work done. */
+interface Prepared {
+  row: InboxRow;
+  yields: Yield[];
+  counted: CounterName[];
+}
+
+/** Leased this often without an outcome, an envelope is presumed to be what keeps killing the worker. */
+const DEADLY_AFTER = 20;
+
+const scrubbers = new LRUCache<string, Scrubber>({
+  max: 100,
+  memoMethod: (rules) => createScrubber(JSON.parse(rules) as ScrubRules),
+});
+
+/** Processes one batch from the inbox, and gives how many envelopes it had. */
+export async function processBatch(context: Context): Promise<number> {
+  const rows = await leaseBatch(context.store);
+  if (rows.length === 0) return 0;
+
+  await holdLease(context.store, 'inbox', rows, async () => {
+    // One that has been tried twice goes alone, so that if it is deadly it takes no others with it.
+    await settle(
+      context,
+      rows.filter(({ attempts }) => attempts <= 2),
+    );
+    for (const row of rows.filter(({ attempts }) => attempts > 2)) await settle(context, [row]);
+  });
+  return rows.length;
+}
+
+/** Writes the rows together. When that fails through no fault of the database, halves them to find the culprit. */
+async function settle(context: Context, rows: InboxRow[]): Promise<void> {
+  const { store, log } = context;
+  const [first] = rows;
+  if (!first) return;
+  try {
+    if (first.attempts > DEADLY_AFTER)
+      throw new Error('The worker stopped each time that it took this envelope');
+    await commit(context, await prepareAll(context, rows));
+  } catch (error) {
+    if (store.engine.isOutage(error)) throw error;
+    if (rows.length > 1) {
+      await settle(context, rows.slice(0, rows.length >> 1));
+      await settle(context, rows.slice(rows.length >> 1));
+    } else if (await fail(store.db, first, error instanceof Error ? error.message : String(error))) {
+      log.error(
+        { err: error, envelope: first.id },
+        'An envelope keeps failing and was parked. See `essence-relay parked list`.',
+      );
+    }
+  }
+}
+
+async function prepareAll(context: Context, rows: InboxRow[]): Promise<Prepared[]> {
+  const projects = new Map((await listProjects(context.store.db)).map((project) => [project.id, project]));
+  const prepared: Prepared[] = [];
+  for (const row of rows) {
+    const project = projects.get(row.project_id);
+    if (project) prepared.push(await prepare(context, project, row));
+  }
+  return prepared;
+}
+
+async function prepare(context: Context, project: Project, row: InboxRow): Promise<Prepared> {
+  const { envelope, client } = await openQueued(row);
+  const eventIds = [row.event_id];
+  const delivery: Delivery = {
+    project,
+    scrub: scrubbers.memo(JSON.stringify(project.scrub)),
+    takeEventId: () => eventIds.pop() ?? null,
+    arrival: {
+      receivedAt: row.received_at,
+      drift: clockDrift(envelope.headers.sent_at, row.received_at),
+      earliest: row.received_at - Math.max(context.settings.retentionDays, 30) * DAY,
+      clientAddress: client.address ?? null,
+    },
+  };
+
+  const prepared: Prepared = { row, yields: [], counted: [] };
+  for (const item of envelope.items) {
+    const type = ITEM_TYPES.get(item.headers.type);
+    const result = await type?.handle?.(item, delivery);
+    prepared.counted.push(`items:${type ? item.headers.type : 'unknown'}`);
+    if (result) prepared.yields.push(result);
+    if (result === null) {
+      prepared.counted.push('dropped:invalid');
+      context.log.warn(
+        { project: project.slug, type: item.headers.type },
+        'An item was dropped: its payload is not a JSON object.',
+      );
+    }
+  }
+  return prepared;
+}
+
+/** The results and the end of their inbox rows are one transaction, so a crash neither loses nor repeats them. */
+async function commit({ store }: Context, prepared: Prepared[]): Promise<void> {
+  if (prepared.length === 0) return;
+  const projectIds = [...new Set(prepared.map(({ row }) => row.project_id))];
+  await store.write(projectIds, async (trx) => {
+    const ours = await complete(
+      trx,
+      prepared.map(({ row }) => row),
+    );
+    for (const projectId of projectIds) {
+      await write(
+        trx,
+        projectId,
+        prepared.filter(({ row }) => row.project_id === projectId && ours.has(row.id)),
+      );
+    }
+  });
+}
+
+async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {
+  const yields = prepared.flatMap((envelope) => envelope.yields);
+  await recordSessions(
+    trx,
+    projectId,
+    yields.flatMap(({ sessions = [] }) => sessions),
+  );
+  await recordEvents(
+    trx,
+    projectId,
+    yields.flatMap(({ occurrences = [] }) => occurrences),
+  );
+  await storeChunks(
+    trx,
+    'spans',
+    projectId,
+    yields.flatMap(({ spans = [] }) => spans),
+  );
+  await storeChunks(
+    trx,
+    'logs',
+    projectId,
+    yields.flatMap(({ logs = [] }) => logs),
+  );
+  await storeFeedback(
+    trx,
+    projectId,
+    yields.flatMap(({ feedback = [] }) => feedback),
+  );
+
+  const totals = new Map<CounterName, number>();
+  for (const name of prepared.flatMap(({ counted }) => counted))
+    totals.set(name, (totals.get(name) ?? 0) + 1);
+  await count(trx, projectId, totals);
+}

@@ -1,0 +1,63 @@
+// The worker thread: everything that happens after a 200, on a connection of its own.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { Context } from '../context.ts';
+import { trimOutbox } from '../forward/outbox.ts';
+import { createSender } from '../forward/sender.ts';
+import { markOutdated, rebuildStale } from '../issues/materialize.ts';
+import { fadeStatuses } from '../issues/status.ts';
+import { createLog } from '../log.ts';
+import { enforceRetention } from '../retention/index.ts';
+import type { Settings } from '../settings.ts';
+import { openStore } from '../store/store.ts';
+import { MINUTE, SECOND } from '../time.ts';
+import { backlog } from './inbox.ts';
+import { type Loop, startLoop } from './loop.ts';
+import { processBatch } from './process.ts';
+import type { FromWorker, ToWorker } from './worker.ts';
+
+/** How soon work that nobody woke us for is noticed: another relay's, or a lease that ran out. */
+const POLL = 250;
+/** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
+const INGEST_SHARE = 6;
+/** On stopping, what is left after this long stays in the inbox for the next start. */
+const DRAIN_PATIENCE = 5 * SECOND;
+
+const settings = workerData as Settings;
+const store = await openStore(settings);
+const context: Context = { settings, store, log: createLog(settings.logLevel) };
+const tell = (message: FromWorker): void => parentPort?.postMessage(message);
+
+let rebuildAt = 0;
+
+/** An essence rebuilt after every batch of a storm would be stale again before anyone read it. */
+async function ingest(): Promise<boolean> {
+  const envelopes = await processBatch(context);
+  if (envelopes > 0 && performance.now() < rebuildAt) return true;
+
+  const started = performance.now();
+  const essences = await rebuildStale(context);
+  rebuildAt = performance.now() + INGEST_SHARE * (performance.now() - started);
+  return envelopes + essences > 0;
+}
+
+const sender = createSender(context);
+const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
+  startLoop(context.log, name, pause, step);
+
+const eager = [loop('ingest', POLL, ingest), loop('forwarding', POLL, sender.dispatch)];
+const chores = [
+  loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
+  loop('trimming the outbox', 5 * SECOND, () => trimOutbox(context)),
+  loop('retention', 5 * SECOND, () => enforceRetention(context)),
+  loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
+  loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
+];
+
+parentPort?.on('message', async (message: ToWorker) => {
+  if (message === 'wake') return void eager.map(({ wake }) => wake());
+  await Promise.all([...eager.map(({ stop }) => stop(DRAIN_PATIENCE)), ...chores.map(({ stop }) => stop(0))]);
+  await sender.stop(DRAIN_PATIENCE);
+  await store.close();
+  process.exit();
+});
+tell('ready');

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { Context } from '../context.ts';
+import { SECOND } from '../time.ts';
+
+export type ToWorker = 'wake' | 'stop';
+export type FromWorker = 'ready' | { backlog: Map<number, number> };
+
+export interface WorkerHandle {
+  /** Says that there is new work, so that it need not wait for its next look. */
+  wake(): void;
+  isRunning(): boolean;
+  /** Resolves when it first runs. */
+  started: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Past this, a worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost. */
+const STOP_PATIENCE = 15 * SECOND;
+
+/** Runs the worker thread, and starts it again should it die. */
+export function startWorker(
+  { settings, log }: Context,
+  onBacklog: (backlog: Map<number, number>) => void,
+): WorkerHandle {
+  let worker: Worker | undefined;
+  let running = false;
+  let stopping = false;
+  let onStarted = (): void => {};
+
+  function spawn(): void {
+    if (stopping) return;
+    worker = new Worker(new URL('./worker-thread.js', import.meta.url), { workerData: settings });
+    worker.on('message', (message: FromWorker) => {
+      if (message !== 'ready') return onBacklog(message.backlog);
+      running = true;
+      onStarted();
+    });
+    worker.on('error', (error) =>
+      log.error({ err: error }, 'The worker thread died. It will be started again.'),
+    );
+    worker.on('exit', () => {
+      worker = undefined;
+      running = false;
+      setTimeout(spawn, SECOND).unref();
+    });
+  }
+
+  const tell = (message: ToWorker): void => worker?.postMessage(message);
+  spawn();
+
+  return {
+    wake: () => tell('wake'),
+    isRunning: () => running,
+    started: new Promise((resolve) => {
+      onStarted = resolve;
+    }),
+    async stop() {
+      stopping = true;
+      if (!worker) return;
+      tell('stop');
+      await once(worker, 'exit', { signal: AbortSignal.timeout(STOP_PATIENCE) }).catch(() =>
+        worker?.terminate(),
+      );
+    },
+  };
+}
