@@ -1,0 +1,4 @@
+import { tracePageArguments } from '../arguments.ts';
+import { defineHydration } from '../tool.ts';
+
+export const hydrateLogs = defineHydration('logs', 'Log lines around the error.', tracePageArguments);

@@ -1,0 +1,38 @@
+import { unquote } from '../pasted.ts';
+import { Problem } from '../problem.ts';
+import { type Grant, requireScope, type Scope } from '../projects/tokens.ts';
+import type { App, Services } from './services.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    grant: Grant;
+  }
+  interface FastifyContextConfig {
+    /** What the route needs of a token. One that does not say needs `admin`. */
+    scope?: Scope | 'any';
+  }
+}
+
+/** Makes every route of `app` need a bearer token, checked before the body is read. */
+export function requireToken(app: App, { authenticate }: Services): void {
+  app.addHook('onRequest', async (request, reply) => {
+    const token = /^bearer\s+(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const grant = token ? await authenticate(unquote(token)) : undefined;
+    if (!grant) {
+      reply.header('www-authenticate', 'Bearer');
+      const fault = token
+        ? 'This token is unknown or revoked, and a DSN key can only send'
+        : 'Send a token as "Authorization: Bearer TOKEN"';
+      throw new Problem('unauthorized', `${fault}. \`essence-relay token create\` makes one.`);
+    }
+    const { scope = 'admin' } = request.routeOptions.config;
+    if (scope !== 'any') requireScope(grant, scope);
+    request.grant = grant;
+  });
+}
+
+/** For what reaches beyond one project. */
+export function requireUnbound({ projectId }: Grant, action: string): void {
+  if (projectId !== null)
+    throw new Problem('forbidden', `To ${action}, use a token that is not bound to a project.`);
+}

@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { SECOND } from '../time.ts';
+import type { Routes } from './services.ts';
+
+const PROBE_PATIENCE = 2 * SECOND;
+
+export const healthRoutes: Routes = (app, { store, worker }) => {
+  const open = (summary: string) => ({ schema: { tags: ['operations'], summary, security: [] } });
+  let probe: Promise<boolean> | undefined;
+
+  /** A full or read-only database still answers reads, so the probe writes. Callers share one, as anyone may ask. */
+  function databaseTakesWrites(): Promise<boolean> {
+    probe ??= store.db
+      .updateTable('heartbeat')
+      .set({ beats: sql`beats + 1` })
+      .execute()
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => {
+        probe = undefined;
+      });
+    return Promise.race([probe, sleep(PROBE_PATIENCE, false, { ref: false })]);
+  }
+
+  app.get('/healthz', open('The process is alive'), () => ({ status: 'ok' }));
+
+  app.get('/readyz', open('The relay can store and process events'), async (_, reply) => {
+    const checks = { database: await databaseTakesWrites(), worker: worker.isRunning() };
+    const ready = checks.database && checks.worker;
+    return reply.code(ready ? 200 : 503).send({ status: ready ? 'ok' : 'unavailable', checks });
+  });
+
+  app.get('/openapi.json', open('This document'), () => app.swagger());
+};

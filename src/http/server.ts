@@ -1,0 +1,63 @@
+import swagger from '@fastify/swagger';
+import fastify from 'fastify';
+import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { ZodType } from 'zod';
+import { withoutBlanks } from '../../mcp/arguments.ts';
+import { SECOND } from '../time.ts';
+import { VERSION } from '../version.ts';
+import { faultOf } from './errors.ts';
+import { healthRoutes } from './health.ts';
+import { mcpRoutes } from './mcp.ts';
+import { sentryRoutes } from './sentry.ts';
+import type { App, Routes, Services } from './services.ts';
+import { uploadRoutes } from './uploads/index.ts';
+import { v1Routes } from './v1/index.ts';
+
+/** Fastify's own logger stays off: a URL may hold a key. */
+export async function createServer(services: Services, pages: Routes): Promise<App> {
+  const app = fastify({
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 1000 },
+    requestTimeout: 120 * SECOND,
+    // A request that arrives while we drain is served: an SDK would not send it again.
+    return503OnClosing: false,
+  }).withTypeProvider<ZodTypeProvider>();
+
+  app.decorateRequest('grant');
+  app.setValidatorCompiler<ZodType>(({ schema, httpPart }) => (input) => {
+    const { data, error } = schema.safeParse(
+      httpPart === 'querystring' ? withoutBlanks(input) : (input ?? {}),
+    );
+    return error ? { error } : { value: data };
+  });
+  // Response schemas type the handlers and describe the API. Checking them again at run time would only cost time.
+  app.setSerializerCompiler(() => (body) => JSON.stringify(body));
+
+  app.setErrorHandler((error, _, reply) => {
+    const { status, code, message } = faultOf(error, services);
+    return reply.code(status).send({ error: { code, message } });
+  });
+  app.setNotFoundHandler((_, reply) =>
+    reply.code(404).send({
+      error: { code: 'not_found', message: 'No such route. /openapi.json lists them.' },
+      detail: 'No such route',
+    }),
+  );
+
+  await app.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: '3.1.0',
+      info: {
+        title: 'essence-relay',
+        version: VERSION,
+        description: 'An error is {"error": {"code", "message"}}.',
+      },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+  });
+  for (const routes of [sentryRoutes, uploadRoutes, v1Routes, mcpRoutes, healthRoutes, pages]) {
+    app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
+  }
+  return app;
+}

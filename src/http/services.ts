@@ -1,0 +1,37 @@
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { Context } from '../context.ts';
+import type { Accept } from '../ingest/accept.ts';
+import type { WorkerHandle } from '../ingest/worker.ts';
+import type { Metrics } from '../metrics.ts';
+import type { Directory } from '../projects/directory.ts';
+import type { Grant } from '../projects/tokens.ts';
+
+/** What routes work with. */
+export interface Services extends Context {
+  directory: Directory;
+  accept: Accept;
+  worker: WorkerHandle;
+  metrics: Metrics;
+  /** What a token may do, or nothing for one that is unknown or revoked. */
+  authenticate(token: string): Promise<Grant | undefined>;
+  /** The address in DSNs and links. With port 0 it is known only once the server listens. */
+  publicUrl(): string;
+}
+
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** A group of routes. Each is registered in a scope of its own, so its hooks and parsers stay its own. */
+export type Routes = (app: App, services: Services) => void | Promise<void>;

@@ -1,0 +1,133 @@
+import { readStats, type Stats } from './stats.ts';
+import type { Db } from './store/store.ts';
+
+/** This process's answers to SDKs. All else is counted in the database, and is the same on every relay. */
+export interface Metrics {
+  accepted: number;
+  passedThrough: number;
+  refused: Map<string, number>;
+}
+
+interface Series {
+  type: 'Counter' | 'Gauge';
+  name: string;
+  help: string;
+  label?: string;
+  value: number | Record<string, number>;
+}
+
+export function createMetrics(): Metrics {
+  return { accepted: 0, passedThrough: 0, refused: new Map() };
+}
+
+export function countRefusal({ refused }: Metrics, reason: string): void {
+  refused.set(reason, (refused.get(reason) ?? 0) + 1);
+}
+
+/** Prometheus text. With the database down it has the process's own series, which is when they matter most. */
+export async function renderMetrics(db: Db, metrics: Metrics, within: number | null): Promise<string> {
+  const prometheus = await import('prom-client');
+  const stats = await readStats(db, within).catch(() => undefined);
+  const registry = new prometheus.Registry();
+
+  const up: Series = {
+    type: 'Gauge',
+    name: 'database_up',
+    help: 'Whether the database answered',
+    value: stats ? 1 : 0,
+  };
+  for (const { type, name, help, label, value } of [
+    up,
+    ...(within === null ? ofProcess(metrics) : []),
+    ...(stats ? ofStore(stats) : []),
+  ]) {
+    const metric = new prometheus[type]({
+      name: `essence_${name}`,
+      help,
+      labelNames: label ? [label] : [],
+      registers: [registry],
+    });
+    if (typeof value === 'number') metric.inc(value);
+    else for (const [key, amount] of Object.entries(value)) metric.inc({ [label ?? '']: key }, amount);
+  }
+  return registry.metrics();
+}
+
+function ofProcess({ accepted, passedThrough, refused }: Metrics): Series[] {
+  return [
+    {
+      type: 'Counter',
+      name: 'envelopes_accepted_total',
+      help: 'Envelopes stored by this relay',
+      value: accepted,
+    },
+    {
+      type: 'Counter',
+      name: 'envelopes_passed_through_total',
+      help: 'Envelopes sent straight upstream, unstored',
+      value: passedThrough,
+    },
+    {
+      type: 'Counter',
+      name: 'envelopes_refused_total',
+      help: 'Requests refused by this relay',
+      label: 'reason',
+      value: Object.fromEntries(refused),
+    },
+    {
+      type: 'Gauge',
+      name: 'resident_memory_bytes',
+      help: "This relay's memory",
+      value: process.memoryUsage.rss(),
+    },
+  ];
+}
+
+function ofStore(stats: Stats): Series[] {
+  const oldest = Math.max(0, ...stats.destinations.map(({ oldestSeconds }) => oldestSeconds));
+  const waiting = { envelope: stats.forwardPending, webhook: stats.webhookPending };
+  return [
+    { type: 'Counter', name: 'items_total', help: 'Items processed', label: 'type', value: stats.items },
+    {
+      type: 'Counter',
+      name: 'dropped_total',
+      help: 'Items and messages dropped after a 200',
+      label: 'reason',
+      value: stats.dropped,
+    },
+    {
+      type: 'Counter',
+      name: 'forwarded_total',
+      help: 'Messages delivered',
+      label: 'kind',
+      value: stats.delivered,
+    },
+    {
+      type: 'Counter',
+      name: 'quarantines_total',
+      help: 'Issues pinned to an event with quarantined text',
+      value: stats.quarantined,
+    },
+    {
+      type: 'Gauge',
+      name: 'pending',
+      help: 'Envelopes and essences still to be worked on',
+      value: stats.pending,
+    },
+    { type: 'Gauge', name: 'backlog_bytes', help: 'Bytes in the inbox', value: stats.inbox.bytes },
+    {
+      type: 'Gauge',
+      name: 'backlog_age_seconds',
+      help: 'Age of the oldest envelope in the inbox',
+      value: stats.inbox.oldestSeconds,
+    },
+    { type: 'Gauge', name: 'parked', help: 'Envelopes that kept failing', value: stats.failed },
+    { type: 'Gauge', name: 'forward_pending', help: 'Messages in the outbox', label: 'kind', value: waiting },
+    {
+      type: 'Gauge',
+      name: 'forward_age_seconds',
+      help: 'Age of the oldest message in the outbox',
+      value: oldest,
+    },
+  ];
+}

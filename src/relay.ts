@@ -1,0 +1,98 @@
+// Where the parts are wired together.
+import { once } from 'node:events';
+import { type AddressInfo, createServer as createNetServer } from 'node:net';
+import type { Context } from './context.ts';
+import { createServer } from './http/server.ts';
+import type { App, Services } from './http/services.ts';
+import { createAccept } from './ingest/accept.ts';
+import { createAdmission } from './ingest/admission.ts';
+import { startWorker } from './ingest/worker.ts';
+import { createLog } from './log.ts';
+import { createMetrics } from './metrics.ts';
+import { Problem } from './problem.ts';
+import { type Bootstrap, bootstrap } from './projects/bootstrap.ts';
+import { openDirectory } from './projects/directory.ts';
+import { findGrant, hashToken } from './projects/tokens.ts';
+import type { Settings } from './settings.ts';
+import { prepareDataFolder, setUpStore } from './store/setup.ts';
+import { SECOND } from './time.ts';
+import { webRoutes } from './web/index.ts';
+
+export interface Relay extends Bootstrap {
+  services: Services;
+  /** Finishes the requests in flight and the work in hand, then lets go of everything. */
+  close(): Promise<void>;
+}
+
+/** A client that is still sending after this long is cut off. It got no 200, so nothing was promised. */
+const REQUEST_PATIENCE = 5 * SECOND;
+
+export async function startRelay(settings: Settings): Promise<Relay> {
+  // First, so that a start that is going to fail does not use up the token that only the first start shows.
+  await checkPort(settings);
+  if (!settings.adminToken) await prepareDataFolder(settings.data);
+  const store = await setUpStore(settings);
+  const context: Context = { settings, store, log: createLog(settings.logLevel) };
+
+  const admission = createAdmission(settings);
+  const worker = startWorker(context, admission.measured);
+  const directory = await openDirectory(store.db);
+  const givenAdmin = settings.adminToken && hashToken(settings.adminToken);
+  let publicUrl = settings.publicUrl ?? '';
+
+  const services: Services = {
+    ...context,
+    directory,
+    worker,
+    accept: createAccept(context, directory, admission, worker.wake),
+    metrics: createMetrics(),
+    publicUrl: () => publicUrl,
+    // The given admin token is never stored, so changing the setting revokes it.
+    authenticate: async (token) =>
+      hashToken(token) === givenAdmin ? { scopes: ['admin'], projectId: null } : findGrant(store.db, token),
+  };
+  const app = await createServer(services, webRoutes);
+
+  async function close(): Promise<void> {
+    const cutOff = setTimeout(() => app.server.closeAllConnections(), REQUEST_PATIENCE);
+    const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
+    await app.close();
+    clearTimeout(cutOff);
+    clearInterval(sweep);
+    directory.close();
+    await worker.stop();
+    await store.close();
+  }
+
+  try {
+    const first = await bootstrap(context);
+    await Promise.all([directory.refresh(), app.ready(), worker.started]);
+    const address = await listen(app, settings);
+    publicUrl ||= address;
+    return { ...first, services, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function listen(app: App, { port, host }: Settings): Promise<string> {
+  await app.listen({ port, host });
+  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${(app.server.address() as AddressInfo).port}`;
+}
+
+async function checkPort({ port, host }: Settings): Promise<void> {
+  const probe = createNetServer().listen(port, host);
+  try {
+    await once(probe, 'listening');
+    await once(probe.close(), 'close');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const fault =
+      code === 'EADDRINUSE'
+        ? `Port ${port} is already in use. Stop what is using it, or pass another with --port.`
+        : `Cannot listen on ${host} port ${port} (${code}). Check --host and --port.`;
+    throw new Problem('conflict', fault);
+  }
+}

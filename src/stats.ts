@@ -1,0 +1,110 @@
+import { sql } from 'kysely';
+import { z } from 'zod';
+import type { Db } from './store/store.ts';
+import { SECOND } from './time.ts';
+
+const totals = z.record(z.string(), z.int());
+
+export const statsSchema = z.object({
+  pending: z
+    .int()
+    .describe('Work still to do. At 0, all that was acknowledged shows in issues and essences.'),
+  failed: z.int().describe('Parked envelopes.'),
+  forwardPending: z.int(),
+  webhookPending: z.int(),
+  inbox: z.object({ envelopes: z.int(), bytes: z.int(), oldestSeconds: z.int() }),
+  issues: z.int(),
+  destinations: z
+    .array(
+      z.object({
+        project: z.string(),
+        kind: z.string(),
+        pending: z.int(),
+        oldestSeconds: z.int(),
+        error: z.string().nullable(),
+      }),
+    )
+    .describe('Each upstream or webhook that has messages waiting, and what went wrong with it.'),
+  items: totals.describe('Items received, by type.'),
+  dropped: totals.describe('By reason.'),
+  delivered: totals,
+  quarantined: z.int().describe('Times that an issue had to be pinned to an event with quarantined text.'),
+});
+
+export type Stats = z.infer<typeof statsSchema>;
+
+interface Totals {
+  envelopes: number;
+  bytes: number | null;
+  oldest: number | null;
+  stale: number;
+  failed: number;
+  issues: number;
+}
+
+/** For one project, or for all. */
+export async function readStats(db: Db, within: number | null): Promise<Stats> {
+  const ours = sql<boolean>`project_id in (select id from projects ${within === null ? sql`` : sql`where id = ${within}`})`;
+  const waiting = sql`from inbox where ${ours} and due_at is not null`;
+  // One statement, so that work moving from one queue to the next cannot slip between two counts.
+  const { rows } = await sql<Totals>`select
+    (select count(*) ${waiting}) as envelopes,
+    (select sum(size) ${waiting}) as bytes,
+    (select received_at ${waiting} order by id limit 1) as oldest,
+    (select count(*) from essences where due_at is not null
+      and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
+    (select count(*) from inbox where ${ours} and due_at is null) as failed,
+    (select count(*) from issues where ${ours}) as issues`.execute(db);
+  const [{ envelopes, bytes, oldest, stale, failed, issues }] = rows as [Totals];
+
+  const lanes = await db
+    .selectFrom('outbox')
+    .innerJoin('projects', 'projects.id', 'outbox.project_id')
+    .select(({ fn }) => [
+      'slug',
+      'kind',
+      fn.countAll<number>().as('pending'),
+      fn.min('received_at').as('oldest'),
+      fn.max('error').as('error'),
+    ])
+    .where(ours)
+    .groupBy(['slug', 'kind'])
+    .execute();
+  const counters = await db
+    .selectFrom('counters')
+    .select(['name', sql<number>`sum(count)`.as('count')])
+    .where(ours)
+    .groupBy('name')
+    .execute();
+
+  const age = (since: number | null): number =>
+    since === null ? 0 : Math.round((Date.now() - since) / SECOND);
+  const pendingOf = (kind: string): number =>
+    lanes.reduce((sum, lane) => sum + (lane.kind === kind ? lane.pending : 0), 0);
+  const totalsOf = (group: string): Record<string, number> =>
+    Object.fromEntries(
+      counters
+        .filter(({ name }) => name.startsWith(`${group}:`))
+        .map(({ name, count }) => [name.slice(group.length + 1), count]),
+    );
+
+  return {
+    pending: envelopes + stale,
+    failed,
+    forwardPending: pendingOf('envelope'),
+    webhookPending: pendingOf('webhook'),
+    inbox: { envelopes, bytes: bytes ?? 0, oldestSeconds: age(oldest) },
+    issues,
+    destinations: lanes.map(({ slug, kind, pending, oldest, error }) => ({
+      project: slug,
+      kind,
+      pending,
+      oldestSeconds: age(oldest),
+      error,
+    })),
+    items: totalsOf('items'),
+    dropped: totalsOf('dropped'),
+    delivered: totalsOf('delivered'),
+    quarantined: counters.find(({ name }) => name === 'quarantined')?.count ?? 0,
+  };
+}
