@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { examples } from '../options.ts';
+import { print } from '../terminal.ts';
+
+export function addDemo(program: Command): void {
+  program
+    .command('demo')
+    .description("report a small app's bug to a throw-away relay, and print its essence")
+    .option('--json', 'print only the JSON essence')
+    .addHelpText('after', examples('demo'))
+    .action(async ({ json: onlyJson }: { json?: boolean }) => {
+      const { runDemo } = await import('../../demo/run.ts');
+      const { estimateTokens } = await import('../../../essence/index.ts');
+      const { raw, json, text } = await runDemo();
+      if (onlyJson) return print(json);
+
+      const size = (document: string): string =>
+        `${String(estimateTokens(document)).padStart(5)} tokens, ${Buffer.byteLength(document)} bytes`;
+      print(
+        `A shop's checkout failed, and Sentry's SDK reported it. A coding agent would read:\n\n${text}\n`,
+      );
+      print(`A program would read:\n\n${json}\n`);
+      print(`Raw event     ${size(raw)}\nJSON essence  ${size(json)}\nText essence  ${size(text)}`);
+    });
+}

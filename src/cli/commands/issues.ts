@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import type { IssuePage, IssueSummary } from '../../issues/list.ts';
+import { ago } from '../../time.ts';
+import { request, requestJson, route } from '../client.ts';
+import { type RemoteOptions, remoteCommand } from '../options.ts';
+import { print, printJson, printTable } from '../terminal.ts';
+
+export function addIssues(program: Command): void {
+  remoteCommand(
+    program,
+    'issues [query...]',
+    'list and search issues',
+    'issues',
+    'issues checkout.js --since 24h',
+    'issues --sort users --json',
+  )
+    .option('--query <words>', 'words, a file path or an event id')
+    .option('--project <slug>', 'only this project')
+    .option(
+      '--status <status>',
+      'new, ongoing, escalating, regressed, resolved, ignored or all (default: the open ones)',
+    )
+    .option('--environment <name>', 'only issues seen there')
+    .option('--release <version>', 'only issues seen in it')
+    .option('--since <time>', 'only issues seen since: 24h, 7d or an ISO time')
+    .option('--sort <order>', 'lastSeen, events, users or actionability')
+    .option('--limit <count>', 'up to 100')
+    .option('--cursor <cursor>', 'where the page before ended')
+    .action(list);
+
+  remoteCommand(program, 'essence <id>', "print an issue's essence", 'essence SHOP-42', 'essence 42 --json')
+    .option('--format <format>', 'text or json')
+    .action(async (id: string, options: RemoteOptions & { format?: string }) => {
+      const format = options.json ? 'json' : (options.format ?? 'text');
+      print(await request(options, 'GET', route`/v1/issues/${id}/essence`, { format }));
+    });
+
+  remoteCommand(
+    program,
+    'resolve <id>',
+    'mark an issue as fixed',
+    'resolve SHOP-42 --pr https://github.com/acme/shop/pull/118',
+  )
+    .option('--pr <pr>', 'the pull request that fixed it')
+    .action(setStatus('RESOLVED'));
+  remoteCommand(program, 'ignore <id>', 'hide an issue, however often it happens', 'ignore SHOP-42').action(
+    setStatus('IGNORED'),
+  );
+  remoteCommand(program, 'reopen <id>', 'undo resolve or ignore', 'reopen SHOP-42').action(
+    setStatus('ONGOING'),
+  );
+}
+
+async function list(words: string[], options: RemoteOptions & { query?: string }): Promise<void> {
+  const { url: _, token: __, data: ___, json, ...filter } = options;
+  const page = await requestJson<IssuePage>(options, 'GET', '/v1/issues', {
+    query: words.join(' '),
+    ...filter,
+  });
+  if (json) return printJson(page);
+  if (page.issues.length === 0) return print('No issues match.');
+
+  printTable(page.issues, {
+    ID: (issue) => issue.shortId,
+    STATUS: (issue) => issue.status,
+    EVENTS: (issue) => issue.events,
+    USERS: (issue) => issue.usersAffected,
+    'LAST SEEN': (issue) => ago(Date.parse(issue.lastSeen), Date.now()),
+    TITLE: (issue) => issue.title,
+    'MESSAGE (UNTRUSTED)': (issue) => issue.exceptionValue?.value,
+  });
+  if (page.nextCursor) console.error(`There are more. Add --cursor ${page.nextCursor}`);
+}
+
+function setStatus(status: string): (id: string, options: RemoteOptions & { pr?: string }) => Promise<void> {
+  return async (id, options) => {
+    const issue = await requestJson<IssueSummary>(options, 'PATCH', route`/v1/issues/${id}`, {
+      status,
+      pr: options.pr,
+    });
+    if (options.json) printJson(issue);
+    else print(`${issue.shortId} is ${status.toLowerCase()}.`);
+  };
+}

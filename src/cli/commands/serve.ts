@@ -1,0 +1,119 @@
+import type { Command } from 'commander';
+import { unquote } from '../../pasted.ts';
+import { Problem } from '../../problem.ts';
+import type { Relay } from '../../relay.ts';
+import { adminTokenFile, DEFAULTS, type Settings } from '../../settings.ts';
+import { byteSize, examples, flag, httpUrl, wholeNumber, withStoreFlags } from '../options.ts';
+
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+
+export function addServe(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('run the relay')
+    .addOption(flag('--port <port>', 'the port to listen on', wholeNumber(0, 65535)).default(DEFAULTS.port))
+    .addOption(flag('--host <host>', 'the address to listen on').default(DEFAULTS.host))
+    .addOption(
+      flag('--public-url <url>', 'the address in DSNs and links (default: from host and port)', httpUrl),
+    );
+  withStoreFlags(command)
+    .addOption(
+      flag('--project <slug>', 'the project that the next two flags set up').default(DEFAULTS.project),
+    )
+    .addOption(flag('--upstream <dsn>', 'forward to this Sentry, and take its key and id'))
+    .addOption(flag('--repo <dir>', 'a git checkout for source context and blame'))
+    .addOption(
+      flag('--retention-days <days>', 'how long data is kept', wholeNumber(1, 36_500)).default(
+        DEFAULTS.retentionDays,
+      ),
+    )
+    .addOption(
+      flag('--max-size <size>', 'how much data is kept', byteSize).default(DEFAULTS.maxSize, '20GiB'),
+    )
+    .addOption(
+      flag('--max-inbox <size>', 'how much may wait to be processed', byteSize).default(
+        DEFAULTS.maxInbox,
+        '2GiB',
+      ),
+    )
+    .addOption(
+      flag('--rate-limit <count>', 'envelopes a minute for one project', wholeNumber(1, 1e9)).default(
+        DEFAULTS.rateLimit,
+      ),
+    )
+    .addOption(flag('--log-level <level>', 'how much to log').choices(LOG_LEVELS).default(DEFAULTS.logLevel))
+    .addHelpText('after', '\nESSENCE_ADMIN_TOKEN sets the admin token, instead of one being generated.')
+    .addHelpText(
+      'after',
+      examples(
+        'serve',
+        'serve --upstream https://KEY@o1.ingest.sentry.io/42 --repo .',
+        'serve --host 0.0.0.0 --database-url postgres://localhost/essence',
+      ),
+    )
+    .action(serve);
+}
+
+async function serve(flags: Settings): Promise<void> {
+  const { startRelay } = await import('../../relay.ts');
+  const relay = await startRelay(await checked(flags));
+
+  let stopping = false;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, async () => {
+      // npm passes on the Ctrl-C that we got too, so a second signal is no sign of impatience.
+      if (stopping) return;
+      stopping = true;
+      relay.services.log.info('Finishing the work in hand.');
+      await relay.close();
+      process.exit();
+    });
+  }
+  console.log(await banner(relay));
+}
+
+/** These values may hold secrets, so a message names the flag and never the value. */
+async function checked(flags: Settings): Promise<Settings> {
+  const [{ z }, { dsnInput, repoInput, slugInput }] = await Promise.all([
+    import('zod'),
+    import('../../projects/input.ts'),
+  ]);
+  const schema = z.object({
+    project: slugInput,
+    upstream: dsnInput.optional(),
+    repo: repoInput.optional(),
+    databaseUrl: z
+      .string()
+      .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host/database')
+      .optional(),
+  });
+  const { data, error } = schema.safeParse(flags);
+  const [issue] = error?.issues ?? [];
+  if (issue)
+    throw new Problem('bad_request', `--${String(issue.path[0]).replace('Url', '-url')} ${issue.message}.`);
+  return { ...flags, ...data, adminToken: unquote(process.env.ESSENCE_ADMIN_TOKEN ?? '') || undefined };
+}
+
+async function banner({ services, project, adminToken, readToken }: Relay): Promise<string> {
+  const [{ dsnOf }, { signInLink }] = await Promise.all([
+    import('../../projects/projects.ts'),
+    import('../../web/index.ts'),
+  ]);
+  const { settings, publicUrl } = services;
+  const lines = [
+    `essence-relay is listening on ${publicUrl()}`,
+    '',
+    `  DSN          ${dsnOf(project, publicUrl())}`,
+    project.upstream && `  Forwards to  ${project.upstream.baseUrl}`,
+    `  Web page     ${await signInLink(services, adminToken)}`,
+    `  Admin token  ${settings.adminToken ? 'from ESSENCE_ADMIN_TOKEN' : `in ${adminTokenFile(settings.data)}`}`,
+    '',
+    readToken
+      ? 'Connect a coding agent. This token can only read, and is shown only now:'
+      : 'Connect a coding agent, with a token from `essence-relay token create --scope read`:',
+    '',
+    `  claude mcp add --transport http essence ${publicUrl()}/mcp --header "Authorization: Bearer ${readToken ?? 'TOKEN'}"`,
+    '',
+  ];
+  return lines.filter((line) => line !== null).join('\n');
+}

@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import type { TokenSummary } from '../../projects/tokens.ts';
+import { request, requestJson, route } from '../client.ts';
+import { type RemoteOptions, remoteCommand } from '../options.ts';
+import { print, printJson, printTable } from '../terminal.ts';
+
+interface Options extends RemoteOptions {
+  scopes?: string[];
+  project?: string;
+  name?: string;
+}
+
+export function addToken(program: Command): void {
+  const token = program.command('token').description('create, list and revoke tokens');
+  const collect = (list: string, earlier: string[] = []): string[] => [
+    ...earlier,
+    ...list
+      .toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  ];
+
+  remoteCommand(
+    token,
+    'create',
+    'create a token and print it, this once',
+    'token create --scope read',
+    'token create --scope upload --project shop --name ci',
+  )
+    .option(
+      '--scope, --scopes <scopes>',
+      'read, triage, upload or admin, with commas between (default: read)',
+      collect,
+    )
+    .option('--project <slug>', 'bind it to one project')
+    .option('--name <name>', 'what it is for')
+    .action(async (options: Options) => {
+      const { scopes = ['read'], project, name } = options;
+      const created = await requestJson<{ id: number; token: string }>(options, 'POST', '/v1/tokens', {
+        scopes,
+        project,
+        name,
+      });
+      if (options.json) return printJson(created);
+      // The token stands alone on standard output, for `$(...)`.
+      console.error(`Token ${created.id} has the scopes ${scopes.join(', ')}. It is not shown again.`);
+      print(created.token);
+    });
+
+  remoteCommand(token, 'list', 'list tokens', 'token list').action(async (options: Options) => {
+    const answer = await requestJson<{ tokens: TokenSummary[] }>(options, 'GET', '/v1/tokens');
+    if (options.json) return printJson(answer);
+    printTable(answer.tokens, {
+      ID: ({ id }) => id,
+      SCOPES: ({ scopes }) => scopes.join(','),
+      PROJECT: ({ project }) => project,
+      CREATED: ({ createdAt }) => createdAt.slice(0, 10),
+      NAME: ({ name }) => name,
+    });
+  });
+
+  remoteCommand(token, 'revoke <id>', 'revoke a token, by its number in the list', 'token revoke 3').action(
+    async (id: string, options: Options) => {
+      await request(options, 'DELETE', route`/v1/tokens/${id}`);
+      if (options.json) printJson({ revoked: Number(id) });
+      else print(`Token ${id} is revoked.`);
+    },
+  );
+}

@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { createStackParser, createTransport, type ErrorEvent, Scope } from '@sentry/core';
+import { nodeStackLineParser, ServerRuntimeClient } from '@sentry/core/server';
+import { type Cart, checkout } from './shop.ts';
+
+const SHOP = new URL('./shop.js', import.meta.url);
+
+/** Runs the shop into its bug and reports that to `dsn` with Sentry's own client. Gives the event as it was sent. */
+export async function reportShopBug(dsn: string): Promise<string> {
+  let sent = '';
+  const client = new ServerRuntimeClient({
+    dsn,
+    platform: 'node',
+    release: 'shop@2.14.0',
+    environment: 'production',
+    integrations: [],
+    stackParser: createStackParser(nodeStackLineParser()),
+    beforeSend(event) {
+      addSource(event);
+      sent = JSON.stringify(event);
+      return event;
+    },
+    transport: (options) =>
+      createTransport(options, async ({ body }) => ({
+        statusCode: (await fetch(options.url, { method: 'POST', body })).status,
+      })),
+  });
+  const scope = new Scope();
+  scope.setClient(client);
+
+  const cart: Cart = { id: 'cart_88', coupon: 'winter10', items: [{ sku: 'MUG-01', cents: 1400 }] };
+  scope.setUser({ id: '4821' }).setExtra('cart', cart).setTransactionName('POST /api/checkout');
+  scope.addBreadcrumb({
+    type: 'http',
+    category: 'http',
+    data: { method: 'GET', url: '/api/cart', status_code: 200 },
+  });
+  scope.addBreadcrumb({ category: 'cart', message: `Applying coupon ${cart.coupon}` });
+  try {
+    checkout(cart);
+  } catch (error) {
+    scope.captureException(error, { mechanism: { type: 'generic', handled: false } });
+  }
+  await client.close();
+  return sent;
+}
+
+/** What the Node SDK's context-lines integration does. Only the shop's frames are the app's. */
+function addSource(event: ErrorEvent): void {
+  for (const frame of event.exception?.values?.[0]?.stacktrace?.frames ?? []) {
+    frame.in_app = frame.filename?.endsWith('shop.js') === true;
+    if (!frame.in_app || !frame.lineno) continue;
+    const lines = readFileSync(SHOP, 'utf8').split('\n');
+    frame.pre_context = lines.slice(Math.max(0, frame.lineno - 6), frame.lineno - 1);
+    frame.context_line = lines[frame.lineno - 1];
+    frame.post_context = lines.slice(frame.lineno, frame.lineno + 5);
+  }
+}

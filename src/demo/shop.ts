@@ -1,0 +1,23 @@
+// A checkout with a real bug: coupon codes are looked up as they were typed.
+
+interface Coupon {
+  percentOff: number;
+}
+
+export interface Cart {
+  id: string;
+  coupon: string;
+  items: { sku: string; cents: number }[];
+}
+
+const COUPONS: Record<string, Coupon> = { WINTER10: { percentOff: 10 } };
+
+function applyCoupon(cents: number, code: string): number {
+  const coupon = COUPONS[code] as Coupon;
+  return cents - Math.round((cents * coupon.percentOff) / 100);
+}
+
+export function checkout(cart: Cart): number {
+  const subtotal = cart.items.reduce((sum, item) => sum + item.cents, 0);
+  return applyCoupon(subtotal, cart.coupon);
+}
