@@ -1,0 +1,135 @@
+// A real relay in a process of its own, driven only as its users drive it.
+import { execFile, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect } from 'vitest';
+import { createDatabase } from './database.ts';
+import { envelopeOf } from './events.ts';
+
+export const CLI = join(import.meta.dirname, '../../dist/src/cli/main.js');
+export const ADMIN_TOKEN = 'admin-token-for-tests';
+
+/** The environment for a child, without the settings and proxies of whoever runs the tests. */
+export function childEnv(env = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^ESSENCE_|_proxy$/i.test(name));
+  return { ...Object.fromEntries(inherited), ...env };
+}
+
+/** Runs a program to its end. A failure is a result like any other. */
+export function run(file, args, { env, ...options } = {}) {
+  return new Promise((resolve) => {
+    execFile(file, args, { ...options, env: childEnv(env), maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+export const cli = (args, options) => run(process.execPath, [CLI, ...args], options);
+
+/** Starts `serve` on a database from `createDatabase`. */
+export async function startRelay(database, { flags = [], env = {} } = {}) {
+  const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', ...database.flags, ...flags], {
+    env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ...env }),
+  });
+  const output = { stdout: '', stderr: '' };
+  const exited = once(child, 'close');
+  const url = await new Promise((resolve, reject) => {
+    child.stderr.on('data', (chunk) => {
+      output.stderr += chunk;
+    });
+    child.stdout.on('data', (chunk) => {
+      output.stdout += chunk;
+      if (output.stdout.includes('mcp add')) resolve(/listening on (\S+)/.exec(output.stdout)[1]);
+    });
+    exited.then(() => reject(new Error(`The relay did not start: ${output.stderr}`)));
+  });
+
+  /** Any request, as the admin unless `token` says otherwise. `json` is the parsed body where it is JSON. */
+  async function api(method, path, { body, token = ADMIN_TOKEN, headers } = {}) {
+    const response = await fetch(url + path, {
+      method,
+      headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
+      body: body && JSON.stringify(body),
+    });
+    const text = await response.text();
+    const json =
+      text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : undefined;
+    return { status: response.status, headers: response.headers, text, json };
+  }
+
+  /** A request that has to succeed. Gives its JSON, or its text. */
+  async function ok(method, path, body) {
+    const answer = await api(method, path, { body });
+    expect(answer.status, answer.text).toBeLessThan(300);
+    return answer.json ?? answer.text;
+  }
+
+  const get = (path) => ok('GET', path);
+  const settled = () => expect.poll(async () => (await api('GET', '/v1/stats')).json.pending).toBe(0);
+
+  /** A project with ways to send to it and read it back. */
+  function attach(project) {
+    const post = (body, { path = 'envelope', headers } = {}) =>
+      fetch(`${url}/api/${project.id}/${path}/?sentry_key=${project.publicKey}`, {
+        method: 'POST',
+        body,
+        headers,
+      });
+    const issues = async (query = '') => (await get(`/v1/issues?project=${project.slug}&${query}`)).issues;
+
+    /** Sends `[type, payload]` items in one envelope, and waits until they show. */
+    async function sendItems(...items) {
+      expect((await post(envelopeOf({}, ...items))).status).toBe(200);
+      await settled();
+    }
+
+    /** Sends events in order, each in its own envelope, and waits until they show. */
+    async function send(...events) {
+      for (const event of events) expect((await post(envelopeOf({}, ['event', event]))).status).toBe(200);
+      await settled();
+    }
+
+    /** The essence of the project's only issue. */
+    async function essence(query = '') {
+      const all = await issues('status=ALL');
+      expect(all).toHaveLength(1);
+      return get(`/v1/issues/${all[0].issueId}/essence?${query}`);
+    }
+
+    return { ...project, post, send, sendItems, issues, essence };
+  }
+
+  return {
+    url,
+    output,
+    database,
+    pid: child.pid,
+    api,
+    ok,
+    get,
+    settled,
+    attach,
+    createProject: async (settings = {}) =>
+      attach(await ok('POST', '/v1/projects', { slug: `p${randomUUID().slice(0, 6)}`, ...settings })),
+    createToken: async (scopes, project) => (await ok('POST', '/v1/tokens', { scopes, project })).token,
+    /** Gives the exit status. */
+    async stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return (await exited)[0];
+    },
+  };
+}
+
+/** One relay for the enclosing suite. Tests keep apart by each making a project. */
+export function useRelay(kind = 'sqlite', options = {}) {
+  const relay = {};
+  beforeAll(async () => {
+    Object.assign(relay, await startRelay(await createDatabase(kind), options));
+  });
+  afterAll(async () => {
+    await relay.stop?.();
+    await relay.database?.remove();
+  });
+  return relay;
+}
