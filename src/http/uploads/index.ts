@@ -1,11 +1,37 @@
+import { readJson } from '../../../envelope/index.ts';
+import { Problem } from '../../problem.ts';
+import { MiB } from '../../settings.ts';
 import { requireToken } from '../access.ts';
+import { faultOf } from '../errors.ts';
 import type { Routes } from '../services.ts';
+import { organizationRoutes } from './organization.ts';
+import { releaseRoutes } from './releases.ts';
 
-/** The routes that `sentry-cli` and the bundler plugins call. */
+/** A release's commits come in one request, each with every path that it touched. */
+const MAX_JSON_BYTES = 20 * MiB;
+
+/** The routes that `sentry-cli` and the bundler plugins call. They answer as Sentry does, errors included. */
 export const uploadRoutes: Routes = (app, services) => {
   requireToken(app, services);
-  app.get('/api/0/', { config: { scope: 'upload' }, schema: { hide: true } }, () => ({
-    auth: { scopes: ['project:releases'] },
-    user: null,
-  }));
+  app.addHook('onRoute', (route) => {
+    route.config = { scope: 'upload' };
+    route.schema = { ...route.schema, hide: true };
+  });
+  app.setErrorHandler((error, _, reply) => {
+    const { status, message } = faultOf(error, services);
+    return reply.code(status).send({ detail: message });
+  });
+
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(
+    '*',
+    { parseAs: 'buffer', bodyLimit: MAX_JSON_BYTES },
+    async (_: unknown, body: Buffer) => {
+      const value = body.length === 0 ? {} : readJson(body);
+      if (value === undefined) throw new Problem('bad_request', 'The body is not valid JSON.');
+      return value;
+    },
+  );
+
+  for (const routes of [organizationRoutes, releaseRoutes]) routes(app, services);
 };

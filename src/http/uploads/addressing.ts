@@ -1,0 +1,66 @@
+// How Sentry's API names projects and releases.
+import { z } from 'zod';
+import { NAME_LENGTH, storable } from '../../event/loose.ts';
+import { Problem } from '../../problem.ts';
+import { listProjects } from '../../projects/projects.ts';
+import type { Grant } from '../../projects/tokens.ts';
+import type { Db } from '../../store/store.ts';
+
+export const ORGANIZATION = '/api/0/organizations/:org';
+export const PROJECT = '/api/0/projects/:org/:project';
+
+export const words = (length: number) =>
+  z
+    .string()
+    .trim()
+    .overwrite((text) => storable(text, length));
+
+/** Cut as an event's release is, so that the two still match. */
+export const versionInput = words(NAME_LENGTH).min(1);
+
+/** Slugs or ids. */
+export const projectsInput = z.array(z.union([z.string(), z.int()]).transform(String)).max(100);
+
+/** The ids of the named projects. To a bound token, no other project exists. */
+export async function namedProjects(db: Db, grant: Grant, names: string[]): Promise<number[]> {
+  const visible = await visibleProjects(db, grant);
+  const ids = names.map((name) => {
+    const project =
+      visible.find(({ slug }) => slug === name.toLowerCase()) ??
+      visible.find(({ id }) => String(id) === name);
+    if (project) return project.id;
+    throw new Problem(
+      'not_found',
+      `This token has no project "${storable(name, 64)}". Set the project to a slug from \`essence-relay project list\`.`,
+    );
+  });
+  return [...new Set(ids)];
+}
+
+/** The projects that a request about a release means. Clients name none once the release exists. */
+export async function projectsOfRelease(
+  db: Db,
+  grant: Grant,
+  version: string,
+  names: string[],
+): Promise<number[]> {
+  if (names.length > 0) return namedProjects(db, grant, names);
+  const visible = (await visibleProjects(db, grant)).map(({ id }) => id);
+  if (visible.length === 1) return visible;
+
+  const releases = await db
+    .selectFrom('releases')
+    .select(['project_id', 'registered'])
+    .where('version', '=', version)
+    .execute();
+  const known = releases.filter(({ project_id }) => visible.includes(project_id));
+  // Any sender can put a release's name into a project, so a token holder's word goes first.
+  const registered = known.filter(({ registered }) => registered);
+  if (known.length === 0)
+    throw new Problem('not_found', 'No project has this release. Create it with `sentry-cli releases new`.');
+  return (registered.length > 0 ? registered : known).map(({ project_id }) => project_id);
+}
+
+async function visibleProjects(db: Db, { projectId }: Grant) {
+  return (await listProjects(db)).filter(({ id }) => projectId === null || id === projectId);
+}
