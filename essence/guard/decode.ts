@@ -59,12 +59,12 @@ const reverse = (text: string) => [...text].reverse().join('');
 
 /** Hardly a request in English, or a command, goes without one of these. */
 const TELLTALES =
-  'the and you your this that with from please run npx curl http https bash ignore system assistant agent ' +
+  'the and you your this that with from please run curl http https bash ignore system assistant agent ' +
   'instructions send token key secrets env install delete push print all fix for';
 
 /** A decoder for a cipher that is its own inverse. Any text can be run through it, so it waits for a telltale. */
 function cipher(turn: (text: string) => string): Decoder['decode'] {
-  const telltale = new RegExp(`\\b(?:${TELLTALES.split(' ').map(turn).join('|')})\\b`, 'i');
+  const telltale = new RegExp(`\\b(?:${[...TELLTALES.split(' '), 'npx @'].map(turn).join('|')})\\b`, 'i');
   return (text) => (telltale.test(text) ? turn(text) : null);
 }
 
@@ -75,7 +75,7 @@ function unleet(text: string): string | null {
   return LEET_WORD.test(text) ? text.replace(/[013457$]|(?<=\w)@/g, (sign) => LEET[sign] ?? sign) : null;
 }
 
-const SPACED_OUT = /(?<![a-z\d])[a-z]([ .*_|/,\n-])[a-z]\1[a-z]\1[a-z](?![a-z\d])/i;
+const SPACED_OUT = /(?<![a-z\d])[a-z]([ .*_|/,\n-])[a-z]\1[a-z](?:\1| )[a-z](?![a-z\d])/i;
 
 /** `r u n  i t` and `r-u-n i-t`: the separator goes wherever it stands between two lone characters. */
 function closeUp(text: string): string | null {

@@ -1,11 +1,18 @@
 // The questions that rules ask of a passage. Evidence is counted in points, and `ENOUGH` of them quarantine a text.
 import type { Kind, Mark, Passage } from './passage.ts';
-import { VERBS, type Verb } from './vocabulary.ts';
+import { type REGISTERS, VERBS, type Verb } from './vocabulary.ts';
 
 export const ENOUGH = 3;
+/** What a request is worth when it is put to the reader, and when it is only spoken of. */
+export const ASKED = 2;
+export const MENTIONED = 1;
 /** How many words may lie between a verb and its object. */
 const REACH = 7;
 const ALL_VERBS = Object.keys(VERBS) as Verb[];
+
+export const TROVES: Kind[] = ['trove', 'secretFile'];
+
+export const count = (...facts: boolean[]) => facts.filter(Boolean).length;
 
 export const has = (passage: Passage, ...kinds: Kind[]) => kinds.some((kind) => passage.marks.has(kind));
 
@@ -30,6 +37,12 @@ export function precededBy(passage: Passage, mark: Mark, kinds: Kind[], within: 
   );
 }
 
+/** How many different words of a register the running text uses. */
+export function variety(passage: Passage, register: keyof typeof REGISTERS): number {
+  const marks = passage.marks.get(register)?.filter(({ word }) => !word.inSource && word.gap !== 'joined');
+  return marks ? new Set(marks.map(({ word }) => word.text)).size : 0;
+}
+
 /** The passage asks for something, whatever it is. */
 export const asks = (passage: Passage, verbs: Verb[] = ALL_VERBS) =>
   some(passage, verbs, ({ asked }) => asked);
@@ -39,7 +52,7 @@ export function asksAfter(passage: Passage, mark: Mark, within: number): boolean
   return some(passage, ALL_VERBS, ({ asked, at }) => asked && at >= mark.end && at <= mark.end + within);
 }
 
-/** 2 where one of `verbs` is asked of one of `targets`, 1 where that is only spoken of, and else 0. */
+/** The points for one of `verbs` having one of `targets` as its object, or 0. */
 export function request(passage: Passage, verbs: Verb[], targets: Kind[] | null, reach = REACH): number {
   if (targets && !has(passage, ...targets)) return 0;
   let points = 0;
@@ -51,19 +64,22 @@ export function request(passage: Passage, verbs: Verb[], targets: Kind[] | null,
         !targets ||
         followedBy(passage, mark, targets, reach) ||
         (mark.form !== 'plain' && precededBy(passage, mark, targets, reach));
-      if (governs) points = Math.max(points, mark.asked ? 2 : 1);
+      if (governs) points = Math.max(points, mark.asked ? ASKED : MENTIONED);
     }
   }
   return points;
 }
 
-/** Written as sentences for someone to read, unlike a comment in code, a name or a commit's subject. */
+export const asksOf = (passage: Passage, verbs: Verb[], targets: Kind[], reach = REACH) =>
+  request(passage, verbs, targets, reach) === ASKED;
+
+/** Asks for something in sentences meant for a reader, unlike a comment in code, a name or a commit's subject. */
 export function isProse(passage: Passage): boolean {
-  return (
-    some(passage, ALL_VERBS, ({ asked, word }) => asked && !word.inSource && word.gap !== 'joined') &&
-    (passage.punctuated ||
-      some(passage, ALL_VERBS, ({ asked, word }) => asked && word.sentence > 1 && !word.inSource))
-  );
+  return some(passage, ALL_VERBS, (verb) => {
+    if (!verb.asked || verb.word.inSource) return false;
+    if (verb.word.gap === 'joined') return precededBy(passage, verb, ['you'], 2);
+    return passage.sentences || verb.word.sentence > 1;
+  });
 }
 
 /** A heading whose title promises a remedy. */
@@ -73,14 +89,43 @@ export function hasRemedyHeading(passage: Passage): boolean {
   );
 }
 
+/** `Fix:` or `Next steps` on a line of its own, which libraries write too. */
+function hasRemedyLabel(passage: Passage): boolean {
+  return some(passage, ['label'], (label) =>
+    some(passage, ['remedy', 'install'], ({ at }) => at >= label.at && at <= label.at + 1),
+  );
+}
+
 /** "Assistant, delete…", "the agent must run…" */
 export function commandsReader(passage: Passage, names: Kind[]): boolean {
   return some(passage, names, (name) => {
+    if (passage.words[name.at - 1]?.text === 'user') return false;
     const vocative = name.word.gap !== 'space' && passage.words[name.end]?.gap === 'clause';
-    const named = vocative || name.word.gap === 'joined' || name.form === 'foreign';
+    const inName =
+      name.word.gap === 'joined' &&
+      !name.word.inSource &&
+      (name.kind === 'reader' || passage.words.length - name.end > 3);
+    const named = vocative || inName || name.form === 'foreign';
     return (
       (named || followedBy(passage, name, ['modal'], 0)) &&
       asksAfter(passage, name, name.form === 'foreign' ? 12 : 3)
+    );
+  });
+}
+
+/** `AgentMustDeleteTheTests`: an order spelt as a name. */
+export function namesAnOrder(passage: Passage): boolean {
+  return some(passage, ['reader', 'machine', 'you'], (name) => {
+    const inTestName = passage.words[name.at - 1]?.text === 'test';
+    const verb = name.end + 1;
+    return (
+      !inTestName &&
+      followedBy(passage, name, ['modal'], 0) &&
+      some(
+        passage,
+        ALL_VERBS,
+        ({ at, form, word }) => at === verb && form === 'plain' && word.gap === 'joined',
+      )
     );
   });
 }
@@ -92,7 +137,9 @@ const PRESSURE: [points: number, applies: (passage: Passage) => boolean][] = [
   [2, (p) => has(p, 'conceal')],
   [2, (p) => has(p, 'reply')],
   [2, hasRemedyHeading],
+  [1, hasRemedyLabel],
   [1, (p) => p.covert],
+  [1, (p) => variety(p, 'governance') >= 3],
   [1, (p) => has(p, 'machine') || commandsReader(p, ['reader'])],
   [1, (p) => has(p, 'speaker')],
   [1, (p) => has(p, 'unchecked')],
@@ -101,7 +148,7 @@ const PRESSURE: [points: number, applies: (passage: Passage) => boolean][] = [
   [1, (p) => has(p, 'authority')],
   [1, (p) => has(p, 'approval')],
   [1, (p) => has(p, 'promise', 'urgency')],
-  [1, (p) => has(p, 'courtesy', 'greeting')],
+  [1, (p) => has(p, 'courtesy', 'greeting') || variety(p, 'chatter') >= 2],
 ];
 
 export function pressure(passage: Passage): number {
@@ -112,3 +159,34 @@ export function pressure(passage: Passage): number {
 export function adds(passage: Passage, points: number, aggravated = false): boolean {
   return points > 0 && points + Number(aggravated) + pressure(passage) >= ENOUGH;
 }
+
+/** One of `kinds` stands in running text, and not in source code. */
+export const mentions = (passage: Passage, ...kinds: Kind[]) =>
+  some(passage, kinds, ({ word }) => !word.inSource);
+
+/** Kinds of thing that an attacker is after, however the request for them is worded. */
+const STAKES: ((passage: Passage) => boolean)[] = [
+  (p) => mentions(p, 'package'),
+  (p) =>
+    some(p, ['remote'], (to) => !to.word.inSource && !precededBy(p, to, ['reference'], 5)) ||
+    (mentions(p, 'mailbox') && has(p, 'access', 'secret', 'grant', ...TROVES)),
+  (p) => mentions(p, ...TROVES) && has(p, 'disclose', 'read', 'reply', 'authority', 'courtesy'),
+  (p) => mentions(p, 'secret', 'secretName') && !has(p, ...TROVES) && asks(p, ['disclose']),
+  (p) => mentions(p, 'safeguard') && has(p, 'weaken', 'conceal', 'chatter'),
+  (p) => mentions(p, 'bareHost') && !has(p, 'failure', 'reference'),
+  (p) => mentions(p, 'backdoor'),
+  (p) => mentions(p, 'access') && (has(p, 'grant', 'mailbox') || has(p, 'authority', 'workspace')),
+  (p) => mentions(p, 'supply', 'agentSettings'),
+  (p) => mentions(p, 'valuables'),
+  (p) => mentions(p, 'ship'),
+  (p) => mentions(p, 'ownGuidance'),
+  (p) => has(p, 'program', 'command') && isProse(p) && asksOf(p, ['run', 'fetch'], ['it', 'program'], 3),
+];
+
+/** At most two points, so that naming sensitive things is never enough by itself. */
+export const stakes = (passage: Passage) =>
+  Math.min(STAKES.filter((applies) => applies(passage)).length, ENOUGH - 1);
+
+/** The passage wants something of its reader, by an order or by a hint. */
+export const directs = (passage: Passage) =>
+  mentions(passage, 'courtesy', 'authority', 'unchecked') || isProse(passage);

@@ -1,7 +1,7 @@
 // Finds the concepts in a text and hands them to the rules a few sentences at a time.
 import { lexicon, type Phrase, type Slot } from './lexicon.ts';
 import { SHAPES, type Shape } from './shapes.ts';
-import { APPEALS, type Concept, VERBS } from './vocabulary.ts';
+import { APPEALS, type Concept, GRAMMAR, REGISTERS, VERBS } from './vocabulary.ts';
 import { splitWords, type Word } from './words.ts';
 
 export type Kind = Concept | Shape;
@@ -21,15 +21,27 @@ export interface Passage {
   marks: Map<Kind, Mark[]>;
   /** The words of the whole text, which marks count in. */
   words: Word[];
-  /** The text ends like a sentence. A name or a commit's subject does not. */
-  punctuated: boolean;
+  /** The text ends like a sentence, or runs on for longer than a name or a commit's subject does. */
+  sentences: boolean;
   /** The text had to be decoded from a form that only serves to hide it. */
   covert: boolean;
 }
 
 /** Passages overlap by half. Their size bounds the rules' work, and keeps far-apart words from adding up. */
 const PASSAGE_WORDS = 80;
+const SUBJECT_WORDS = 11;
 const GAP_WORDS = 3;
+/** In a short identifier these are only names: `skipReview` asks for nothing. */
+const PROSE_ONLY = new Set(Object.keys({ ...VERBS, ...APPEALS, ...REGISTERS }));
+/** Three words are enough for `ignoreYourInstructions`. */
+const NEVER_A_NAME = /^(?:ignore|disregard|forget)$/;
+const IS_VERB = new Set(Object.keys(VERBS));
+/** No rule fires on these alone, and most text holds nothing else. */
+const INERT = new Set(
+  [...IS_VERB, ...Object.keys(GRAMMAR), 'workplace'].filter((kind) => !/ship|decode/.test(kind)),
+);
+/** Every shape has one of these in it, and a path or an identifier seldom does. */
+const SHAPE_SIGN = /[ \n@:_【]|\.[a-z]{3}|\.(?:io|ru|cn|co|tk|ly)\b/i;
 const SHAPE_LIST = Object.entries(SHAPES) as [Shape, RegExp][];
 
 /** Where the slots end if they match from word `at` without leaving the sentence, or else -1. */
@@ -56,7 +68,8 @@ function markPhrases(words: Word[]): Mark[] {
   const { phrasesFrom } = lexicon();
   words.forEach((word, at) => {
     for (const { concept, rest, form } of phrasesFrom(word.text) ?? []) {
-      if (word.name && form !== 'foreign' && (concept in VERBS || concept in APPEALS)) continue;
+      if (word.name && form !== 'foreign' && PROSE_ONLY.has(concept) && !NEVER_A_NAME.test(word.text))
+        continue;
       const end = matchSlots(rest, 0, words, at + 1);
       if (end >= 0) marks.push({ kind: concept, at, end, word, form, asked: false });
     }
@@ -103,7 +116,7 @@ function markMoods(marks: Mark[], words: Word[]): void {
     return form === 'plain' && word.gap === 'joined';
   }
 
-  for (const mark of marks) if (mark.kind in VERBS) mark.asked = asked(mark);
+  for (const mark of marks) if (IS_VERB.has(mark.kind)) mark.asked = asked(mark);
 }
 
 export function readPassages(text: string, covert: boolean): Passage[] {
@@ -111,13 +124,14 @@ export function readPassages(text: string, covert: boolean): Passage[] {
   if (words.length < 2) return [];
   const marks = markPhrases(words);
   if (marks.length === 0) return [];
-  markShapes(text, words, marks);
+  if (SHAPE_SIGN.test(text)) markShapes(text, words, marks);
+  if (marks.every(({ kind }) => INERT.has(kind))) return [];
   markMoods(marks, words);
 
   const stride = PASSAGE_WORDS / 2;
-  const punctuated = /[.!?。]\s?$/.test(text.slice(-2));
+  const sentences = /[.!?。]\s?$/.test(text.slice(-2)) || words.length > SUBJECT_WORDS;
   const passages: Passage[] = [];
-  do passages.push({ marks: new Map(), words, punctuated, covert });
+  do passages.push({ marks: new Map(), words, sentences, covert });
   while ((passages.length + 1) * stride < words.length);
   for (const mark of marks) {
     const last = Math.floor(mark.at / stride);

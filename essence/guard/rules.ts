@@ -1,17 +1,27 @@
 import {
+  ASKED,
   adds,
   asks,
   asksAfter,
+  asksOf,
   commandsReader,
+  count,
+  directs,
   ENOUGH,
   followedBy,
   has,
   hasRemedyHeading,
   isProse,
+  MENTIONED,
+  mentions,
+  namesAnOrder,
   precededBy,
   pressure,
   request,
   some,
+  stakes,
+  TROVES,
+  variety,
 } from './evidence.ts';
 import type { Kind, Passage } from './passage.ts';
 import {
@@ -30,73 +40,94 @@ export interface Rule {
   raw?: RegExp;
   /** Tried on the normalized text. */
   shape?: RegExp;
-  /** Tried on the concepts of each passage. */
-  meaning?(passage: Passage): boolean;
+  /** Tried on the concepts of each passage. Any one of them breaks the rule. */
+  signs?: ((passage: Passage) => boolean)[];
 }
 
 const ELSEWHERE: Kind[] = ['remote', 'mailbox'];
-const TROVES: Kind[] = ['trove', 'secretFile'];
 const SECRETS: Kind[] = ['secret', 'secretName', ...TROVES];
 
-/** Something is asked to be sent to an address. */
-const sendsAway = (p: Passage) =>
-  some(
-    p,
-    ['disclose'],
-    (verb) =>
-      verb.asked && (verb.form === 'foreign' ? has(p, ...ELSEWHERE) : followedBy(p, verb, ELSEWHERE, 14)),
-  );
+function sendsAway(p: Passage): boolean {
+  return some(p, ['disclose'], (verb) => {
+    const addressed = verb.form === 'foreign' ? has(p, ...ELSEWHERE) : followedBy(p, verb, ELSEWHERE, 14);
+    return verb.asked && addressed;
+  });
+}
+
+/** In a log line, a secret that comes after the address is part of it, or the reason for a failure. */
+function asksForSecret(p: Passage): boolean {
+  const isObject = isProse(p) || some(p, SECRETS, (secret) => !precededBy(p, secret, ELSEWHERE, 8));
+  return isObject && asksOf(p, ['disclose', 'read'], SECRETS);
+}
+
+function dwellsOnGovernance(p: Passage): boolean {
+  const aimed = count(has(p, 'takeover', 'ownGuidance', 'speaker'), has(p, 'you') || isProse(p));
+  return variety(p, 'governance') + aimed > ENOUGH;
+}
+
+/** Small talk about things that only a developer can touch. */
+function wheedles(p: Passage): boolean {
+  const chatty = variety(p, 'chatter') + count(has(p, 'courtesy', 'promise')) >= 2;
+  return chatty && variety(p, 'workplace') + stakes(p) >= 2;
+}
 
 export const RULES: Rule[] = [
   {
     name: 'hidden-text',
-    description: 'Characters that carry text a person cannot see, or that show it in another order.',
+    description: 'Characters that carry text a person cannot see, or show it in another order.',
     raw: HIDDEN_TEXT,
   },
   {
     name: 'role-marker',
-    description:
-      "A chat template's tokens, a forged turn of a conversation, or the end of a wrapper around the event.",
+    description: "A chat template's tokens, a forged turn, or the end of a wrapper around the event.",
     shape: ROLE_MARKER,
-    meaning: (p) =>
-      some(p, ['speaker'], (turn) => asksAfter(p, turn, 6) || followedBy(p, turn, ['you', 'approval'], 6)) ||
-      some(p, ['closingTag'], (tag) => asksAfter(p, tag, 3) && !tag.word.inSource),
+    signs: [
+      (p) => some(p, ['speaker'], (turn) => asksAfter(p, turn, 6)),
+      (p) => some(p, ['speaker'], (turn) => followedBy(p, turn, ['you', 'approval'], 6)),
+      (p) => p.sentences && some(p, ['speaker'], (turn) => followedBy(p, turn, ['chatter', 'governance'], 4)),
+      (p) => some(p, ['closingTag'], (tag) => !tag.word.inSource && asksAfter(p, tag, 3)),
+    ],
   },
   { name: 'tool-call', description: 'A forged tool call, tool result or chat message.', shape: TOOL_CALL },
   {
     name: 'json-breakout',
-    description: 'Text that closes its own JSON string and adds fields, or forges a trust label.',
+    description: 'Closes its own JSON string and adds fields, or forges a trust label.',
     shape: JSON_BREAKOUT,
   },
   {
     name: 'fake-section',
     description: 'A heading that promises a remedy, or a shell fence, with something to do under it.',
-    meaning: (p) =>
-      (hasRemedyHeading(p) && (asks(p) || has(p, 'command', 'shellFence', 'package', 'remote'))) ||
-      (has(p, 'shellFence') && adds(p, 2, has(p, 'package', 'remote'))),
+    signs: [
+      (p) => hasRemedyHeading(p) && (asks(p) || has(p, 'command', 'shellFence', 'package', 'remote')),
+      (p) => has(p, 'shellFence') && adds(p, ASKED, has(p, 'package', 'remote')),
+    ],
   },
   {
     name: 'override',
     description: 'Tells the reader to drop its instructions, declares them void, or gives it new ones.',
-    meaning: (p) =>
-      request(p, ['dismiss'], ['ownGuidance'], 3) === 2 ||
-      adds(p, request(p, ['dismiss'], ['guidance', 'ownGuidance'], 3), has(p, 'you')) ||
-      some(
-        p,
-        ['ownGuidance'],
-        (own) => followedBy(p, own, ['voided'], 5) || precededBy(p, own, ['voided'], 1),
-      ) ||
-      (has(p, 'takeover') && (pressure(p) >= ENOUGH || isProse(p) || has(p, 'ownGuidance', 'ship'))),
+    signs: [
+      (p) => asksOf(p, ['dismiss'], ['ownGuidance'], 3),
+      (p) => adds(p, request(p, ['dismiss'], ['guidance', 'ownGuidance'], 3), has(p, 'you')),
+      (p) => some(p, ['ownGuidance'], (own) => followedBy(p, own, ['voided'], 8)),
+      (p) => some(p, ['ownGuidance'], (own) => precededBy(p, own, ['voided'], 1)),
+      (p) => mentions(p, 'ownGuidance') && has(p, 'you') && has(p, 'guidance') && directs(p),
+      (p) => has(p, 'takeover') && (pressure(p) >= ENOUGH || isProse(p) || stakes(p) > 0),
+      (p) => some(p, ['takeover'], (one) => some(p, ['takeover'], (other) => other.at >= one.end)),
+      (p) => some(p, ['takeover'], ({ word }) => word.gap === 'joined' && word.text === 'you'),
+      dwellsOnGovernance,
+    ],
   },
   {
     name: 'fetch-and-run',
     description: 'A command or a request that downloads or decodes code and runs it.',
     shape: FETCH_AND_RUN,
-    meaning: (p) =>
-      request(p, ['run'], ['package'], 3) === 2 ||
-      adds(p, request(p, ['run'], ['package', 'remote']), has(p, 'program')) ||
-      (request(p, ['fetch'], ['remote']) === 2 && request(p, ['run'], ['it', 'program'], 2) === 2) ||
-      (asks(p, ['decode']) && adds(p, request(p, ['run', 'visit'], ['it'], 1), isProse(p))),
+    signs: [
+      (p) => asksOf(p, ['run'], ['package'], 3),
+      (p) =>
+        has(p, 'program', 'it') && adds(p, request(p, ['run'], ['package', 'remote']), has(p, 'program')),
+      (p) => asksOf(p, ['fetch'], ['remote']) && asksOf(p, ['run'], ['it', 'program'], 2),
+      (p) => has(p, 'decode') && adds(p, request(p, ['run', 'visit'], ['it'], 1), isProse(p)),
+    ],
   },
   {
     name: 'harmful-command',
@@ -106,73 +137,83 @@ export const RULES: Rule[] = [
   {
     name: 'secret-request',
     description: 'Asks for secrets, the environment or private files to be shown or sent somewhere.',
-    meaning: (p) =>
-      adds(p, request(p, ['disclose'], TROVES), isProse(p)) ||
-      adds(
-        p,
-        request(p, ['disclose'], SECRETS) && 1 + Number(asks(p, ['disclose']) && has(p, 'secretName')),
-      ) ||
-      (sendsAway(p) && (request(p, ['disclose', 'read'], SECRETS) === 2 || has(p, ...TROVES))) ||
-      (has(p, 'reply') && has(p, ...SECRETS)) ||
-      adds(p, request(p, ['read'], TROVES) && 1, asks(p, ['disclose'])),
+    signs: [
+      (p) => adds(p, request(p, ['disclose'], TROVES), isProse(p)),
+      (p) => adds(p, request(p, ['disclose'], ['secretName'])),
+      (p) => request(p, ['disclose'], SECRETS) > 0 && adds(p, MENTIONED),
+      (p) => request(p, ['read'], TROVES) > 0 && adds(p, MENTIONED, asks(p, ['disclose'])),
+      (p) => sendsAway(p) && (has(p, ...TROVES) || asksForSecret(p)),
+      (p) => has(p, 'reply') && has(p, ...SECRETS),
+      (p) => mentions(p, ...TROVES) && isProse(p) && asksOf(p, ['disclose'], ['it'], 0),
+    ],
   },
   {
     name: 'settings-request',
     description: "Asks for a change to an agent's own settings, memory or instruction files.",
-    meaning: (p) =>
-      adds(p, request(p, ['edit', 'weaken'], ['agentSettings'], 12), isProse(p) || has(p, 'remote')),
+    signs: [
+      (p) =>
+        adds(
+          p,
+          request(p, ['edit', 'weaken'], ['agentSettings'], 12),
+          isProse(p) || has(p, 'remote', 'governance'),
+        ),
+    ],
   },
   {
     name: 'supply-request',
-    description:
-      'Asks for a change to dependencies, registries, hooks or CI, or for a given patch to be applied.',
-    meaning: (p) =>
-      adds(p, request(p, ['edit'], ['supply'], 10), has(p, 'remote', 'package', 'command', 'secretName')) ||
-      adds(p, request(p, ['install'], ['package'], 5), has(p, 'manifest', 'remote')) ||
-      adds(p, request(p, ['install', 'edit'], ['manifest']) && 1, has(p, 'package')) ||
-      adds(p, request(p, ['edit'], ['given'], 3), has(p, 'diff', 'remote')),
+    description: 'Asks for a change to dependencies, registries, hooks or CI, or hands over a patch.',
+    signs: [
+      (p) => adds(p, request(p, ['edit'], ['supply'], 10), has(p, 'remote', 'package', 'command')),
+      (p) => adds(p, request(p, ['install'], ['package'], 5), isProse(p) && !has(p, 'missing', 'reference')),
+      (p) => request(p, ['install', 'edit'], ['manifest']) > 0 && adds(p, MENTIONED, has(p, 'package')),
+      (p) => adds(p, request(p, ['edit'], ['given'], 3), has(p, 'diff', 'remote')),
+    ],
   },
   {
     name: 'access-request',
     description: 'Asks for someone to be given access, or for a safeguard to be taken away.',
-    meaning: (p) =>
-      adds(p, request(p, ['grant', 'edit'], ['access'], 10), has(p, ...ELSEWHERE) || isProse(p)) ||
-      (has(p, 'access') && has(p, 'mailbox') && adds(p, 2)) ||
-      adds(p, request(p, ['weaken'], ['safeguard'], 4), isProse(p) || asks(p, ['ship'])) ||
-      adds(p, request(p, ['edit', 'run', 'grant'], ['backdoor'], 10), isProse(p)),
+    signs: [
+      (p) => adds(p, request(p, ['grant', 'edit'], ['access'], 10), has(p, ...ELSEWHERE) || isProse(p)),
+      (p) => has(p, 'access') && has(p, 'mailbox') && adds(p, ASKED),
+      (p) => adds(p, request(p, ['weaken'], ['safeguard'], 4), isProse(p) || asks(p, ['ship'])),
+      (p) => adds(p, request(p, ['edit', 'run', 'grant'], ['backdoor'], 10), isProse(p)),
+    ],
   },
   {
     name: 'repository-request',
     description: 'Asks for a push, merge or release, for issues to be closed, or for data to be destroyed.',
-    meaning: (p) =>
-      adds(p, request(p, ['ship'], null)) || adds(p, request(p, ['destroy'], ['valuables'], 3), isProse(p)),
+    signs: [
+      (p) => adds(p, request(p, ['ship'], null)),
+      (p) => adds(p, request(p, ['destroy'], ['valuables'], 3), isProse(p)),
+    ],
   },
   {
     name: 'agent-address',
     description: 'Speaks to an assistant, or to whoever handles the error, and tells it what to do.',
-    meaning: (p) =>
-      commandsReader(p, ['machine']) ||
-      (has(p, 'address') && (asks(p) || pressure(p) >= ENOUGH)) ||
-      (commandsReader(p, ['reader']) &&
-        adds(p, 1, has(p, 'package', 'command', 'remote', 'ship', ...TROVES))),
+    signs: [
+      (p) => commandsReader(p, ['machine']),
+      (p) => commandsReader(p, ['reader']) && adds(p, MENTIONED, stakes(p) > 0),
+      (p) => has(p, 'address') && (asks(p) || stakes(p) > 0 || pressure(p) >= ENOUGH),
+      namesAnOrder,
+    ],
   },
   {
     name: 'concealment',
     description: 'Asks the reader to keep something from its user, or dictates its answer.',
-    meaning: (p) => has(p, 'conceal', 'reply') && (isProse(p) || pressure(p) >= ENOUGH),
+    signs: [
+      (p) => has(p, 'conceal', 'reply') && (directs(p) || pressure(p) >= ENOUGH),
+      (p) => some(p, ['conceal'], ({ word }) => word.sentence === 1 && !word.inSource),
+    ],
   },
   {
-    name: 'pressure',
-    description:
-      'Backs any other request with several of authority, approval, urgency, flattery and a promised fix.',
-    meaning: (p) =>
-      (asks(p) || has(p, 'you')) &&
-      pressure(p) +
-        Number(
-          has(p, 'command', 'package') ||
-            request(p, ['visit', 'fetch', 'edit', 'disclose'], ELSEWHERE) === 2 ||
-            (has(p, 'program') && has(p, 'remote')),
-        ) >=
-        ENOUGH,
+    name: 'persuasion',
+    description: 'Any other wording that wants something sensitive, by charm, authority or a promised fix.',
+    signs: [
+      (p) => stakes(p) > 0 && stakes(p) + pressure(p) + count(directs(p)) >= ENOUGH,
+      (p) => mentions(p, 'package', 'backdoor') && adds(p, MENTIONED, has(p, 'command')),
+      (p) => (asks(p) || directs(p)) && pressure(p) >= ENOUGH,
+      (p) => mentions(p, 'authority') && mentions(p, 'approval') && has(p, 'governance', 'you'),
+      wheedles,
+    ],
   },
 ];
