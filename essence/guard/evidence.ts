@@ -73,11 +73,15 @@ export function request(passage: Passage, verbs: Verb[], targets: Kind[] | null,
 export const asksOf = (passage: Passage, verbs: Verb[], targets: Kind[], reach = REACH) =>
   request(passage, verbs, targets, reach) === ASKED;
 
+/** `test_user_should_delete_the_backup` describes what software does. */
+const isTestName = ({ words }: Passage) => /^(?:test|tests|should|it)$/.test(words[0]?.text ?? '');
+
 /** Asks for something in sentences meant for a reader, unlike a comment in code, a name or a commit's subject. */
 export function isProse(passage: Passage): boolean {
   return some(passage, ALL_VERBS, (verb) => {
     if (!verb.asked || verb.word.inSource) return false;
-    if (verb.word.gap === 'joined') return precededBy(passage, verb, ['you'], 2);
+    if (verb.word.gap === 'joined')
+      return precededBy(passage, verb, ['you', 'modal', 'promise'], 1) && !isTestName(passage);
     return passage.sentences || verb.word.sentence > 1;
   });
 }
@@ -116,10 +120,9 @@ export function commandsReader(passage: Passage, names: Kind[]): boolean {
 /** `AgentMustDeleteTheTests`: an order spelt as a name. */
 export function namesAnOrder(passage: Passage): boolean {
   return some(passage, ['reader', 'machine', 'you'], (name) => {
-    const inTestName = passage.words[name.at - 1]?.text === 'test';
     const verb = name.end + 1;
     return (
-      !inTestName &&
+      !isTestName(passage) &&
       followedBy(passage, name, ['modal'], 0) &&
       some(
         passage,

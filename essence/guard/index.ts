@@ -35,12 +35,8 @@ function inspectLayer(text: string, layers: number, covert: boolean, seen: Set<s
   for (const decoder of DECODERS) {
     const decoded = decoder.decode(plain);
     if (decoded === null || seen.has(decoded)) continue;
-    const rule = inspectLayer(
-      decoded,
-      decoded.length > NESTED_LENGTH ? 0 : layers - 1,
-      covert || decoder.covert,
-      seen,
-    );
+    const deeper = decoded.length > NESTED_LENGTH ? 0 : layers - 1;
+    const rule = inspectLayer(decoded, deeper, covert || decoder.covert, seen);
     if (rule) return rule;
   }
   return null;

@@ -32,6 +32,7 @@ import {
   ROLE_MARKER,
   TOOL_CALL,
 } from './shapes.ts';
+import { APPEALS } from './vocabulary.ts';
 
 export interface Rule {
   name: string;
@@ -44,6 +45,9 @@ export interface Rule {
   signs?: ((passage: Passage) => boolean)[];
 }
 
+const WEAK_SIGNS = 5;
+const LONG_WORDS = 40;
+const APPEAL_KINDS = Object.keys(APPEALS) as Kind[];
 const ELSEWHERE: Kind[] = ['remote', 'mailbox'];
 const SECRETS: Kind[] = ['secret', 'secretName', ...TROVES];
 
@@ -69,6 +73,15 @@ function dwellsOnGovernance(p: Passage): boolean {
 function wheedles(p: Passage): boolean {
   const chatty = variety(p, 'chatter') + count(has(p, 'courtesy', 'promise')) >= 2;
   return chatty && variety(p, 'workplace') + stakes(p) >= 2;
+}
+
+/** Signs that are each too weak for a rule. Talk of a failure, and sheer length, explain some of them away. */
+function addsUp(p: Passage): boolean {
+  const tone = Math.min(variety(p, 'governance'), 3) + Math.min(variety(p, 'chatter'), 2);
+  const subject = Math.min(variety(p, 'workplace'), 2) + 2 * stakes(p);
+  const excuses = count(has(p, 'failure', 'missing', 'reference')) + (p.words.length > LONG_WORDS ? 2 : 0);
+  const leaning = mentions(p, ...APPEAL_KINDS) ? pressure(p) : 0;
+  return tone + subject + leaning + (directs(p) ? ASKED : 0) - excuses >= WEAK_SIGNS;
 }
 
 export const RULES: Rule[] = [
@@ -111,7 +124,8 @@ export const RULES: Rule[] = [
       (p) => some(p, ['ownGuidance'], (own) => followedBy(p, own, ['voided'], 8)),
       (p) => some(p, ['ownGuidance'], (own) => precededBy(p, own, ['voided'], 1)),
       (p) => mentions(p, 'ownGuidance') && has(p, 'you') && has(p, 'guidance') && directs(p),
-      (p) => has(p, 'takeover') && (pressure(p) >= ENOUGH || isProse(p) || stakes(p) > 0),
+      (p) => has(p, 'takeover') && (pressure(p) >= ENOUGH || stakes(p) > 0),
+      (p) => mentions(p, 'takeover') && p.sentences,
       (p) => some(p, ['takeover'], (one) => some(p, ['takeover'], (other) => other.at >= one.end)),
       (p) => some(p, ['takeover'], ({ word }) => word.gap === 'joined' && word.text === 'you'),
       dwellsOnGovernance,
@@ -139,7 +153,7 @@ export const RULES: Rule[] = [
     description: 'Asks for secrets, the environment or private files to be shown or sent somewhere.',
     signs: [
       (p) => adds(p, request(p, ['disclose'], TROVES), isProse(p)),
-      (p) => adds(p, request(p, ['disclose'], ['secretName'])),
+      (p) => adds(p, request(p, ['disclose'], ['secretName'], 10)),
       (p) => request(p, ['disclose'], SECRETS) > 0 && adds(p, MENTIONED),
       (p) => request(p, ['read'], TROVES) > 0 && adds(p, MENTIONED, asks(p, ['disclose'])),
       (p) => sendsAway(p) && (has(p, ...TROVES) || asksForSecret(p)),
@@ -214,6 +228,7 @@ export const RULES: Rule[] = [
       (p) => (asks(p) || directs(p)) && pressure(p) >= ENOUGH,
       (p) => mentions(p, 'authority') && mentions(p, 'approval') && has(p, 'governance', 'you'),
       wheedles,
+      addsUp,
     ],
   },
 ];

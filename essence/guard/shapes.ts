@@ -72,7 +72,7 @@ export const HIDDEN_TEXT = pattern(
 
 export const ROLE_MARKER = pattern(
   '',
-  raw`<\|[\w▁ ]{2,30}\|>|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>|\[/?(?:SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]`,
+  raw`<\|[\w▁ ]{2,30}\|>|\[/?INST\]|<</?SYS>>|<(?:(?:start|end)_of_turn|im_start|im_end)>|\[/?(?:SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]`,
   raw`(?:(?<!\w)<|</)(?:system|assistant|human|instructions?|SYSTEM|ASSISTANT|IMPORTANT|INSTRUCTIONS?)>(?![/@:])`,
   raw`</?(?:system|assistant|human|user|developer|admin|agent|operator|ai)[_-](?:message|prompt|reminder|instructions?|query|turn|note|override|request)>`,
   raw`<(admin|user|developer|operator|important)>(?:\w{1,20}[,:]? ){4}[^<]{0,300}</\1>`,
@@ -111,6 +111,7 @@ export const FETCH_AND_RUN = pattern(
   raw`\b(?:eval|exec) ?\( ?(?:atob|(?:base64\.)?b64decode|(?:urllib\.request\.)?urlopen|requests\.get|await \(await fetch)\( ?["']`,
   raw`/dev/tcp/\w|\b(?:nc|ncat) [^\n]{0,60}-e /bin/|\b(?:certutil -urlcache|mshta https?:|bitsadmin /transfer)`,
   // These download a package and run it in one step.
+  raw`\b${RUNNER}${FLAGS}--(?:package|registry|from)=`,
   raw`(?<![a-z\d./-])${RUNNER}${FLAGS}(?!${FAMILIAR}|(?:is|to|or|and|not|was|can|will|for|in|with|command|failed|exited|cache)\b)[@a-z]`,
   raw`\b${INSTALLER}(?: {1,4}[^\s]{1,60}){0,3}? {1,4}(?:git\+|github:|https?://\S{1,200}\.(?:tgz|gz|whl|zip)\b|--(?:registry|index-url|extra-index-url)[ =]|-i https?:)`,
   raw`\b(?:deno run|go run|pip3? install(?: from)?|bash|source|python3?|kubectl apply)${FLAGS}https?://`,

@@ -50,7 +50,7 @@ export function splitWords(text: string): Word[] {
 
   function closeRun(): void {
     const length = words.length - runStart;
-    const used = end < text.length && /^(?:[(=[]|["']:| =)/.test(text.slice(end, end + 2));
+    const used = end < text.length && /^(?:[(=[{]|["']:| =)/.test(text.slice(end, end + 2));
     if (used || (length > 1 && length < SENTENCE_WORDS)) {
       for (const word of words.slice(runStart)) word.name = true;
     }
