@@ -1,3 +1,5 @@
+import { KNOWN_WORDS } from './known-words.ts';
+
 /** The floor that anyone can check. Alone it is too low for JSON, ids and most languages but English. */
 export const CHARACTERS_PER_TOKEN = 3.6;
 
@@ -17,7 +19,11 @@ for (const row of COMMON_PAIRS.split(/\s+/)) {
   for (let i = 1; i < row.length; i++) isCommonPair[pairIndex(row, 0, i)] = 1;
 }
 
-const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!-/:-@[-`{-~]+| +(?=\d)| {2,}|[^ ]/gu;
+/** A single space is part of the word or mark after it, and a line's end is part of a closing quote or bracket. */
+const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!-/:-@[-`{-~]+| +(?= )| (?![!-/:-~])|(?<![")])\n|[^ \n]/gu;
+
+/** The marks between two JSON values that make one token. */
+const JSON_JOINT = /":\[\{"|"\},\{"|":\[\]|":[{[]"?|"[:,]"?|[}\]]?,"|\{"|"[}\]]/g;
 
 /** What `text` costs a language model, rounded against us. It needs no tokenizer. */
 export function estimateTokens(text: string): number {
@@ -43,7 +49,7 @@ function costOf(piece: string): number {
   if (last >= 'a' && last <= 'z') return wordCost(piece);
   if (last >= 'A' && last <= 'Z') return capitalsCost(piece);
   if (last >= '0' && last <= '9') return Math.ceil(piece.length / 3);
-  if (last === ' ') return Math.ceil(piece.length / 16) + (piece.length > 1 ? 1 : 0);
+  if (last === ' ') return Math.ceil(piece.length / 16);
   if (last > ' ' && last <= '~') return punctuationCost(piece);
   return otherCost(piece);
 }
@@ -55,20 +61,25 @@ function rarePairs(word: string): number {
 }
 
 function wordCost(word: string): number {
-  return Math.ceil(word.length / 10) + rarePairs(word);
+  const known = KNOWN_WORDS.get(word.toLowerCase());
+  if (known) return known;
+  // English seldom ends a word on these, and the languages that do are cut into shorter pieces.
+  const perLetter = /[aiou]$/.test(word) ? 0.44 : 0.3;
+  return Math.max(1, 0.3 + word.length * perLetter + rarePairs(word) * 0.55);
 }
 
 function capitalsCost(run: string): number {
-  return Math.ceil(run.length / 2) + rarePairs(run) / 4;
+  return Math.max(1, 0.3 + run.length * 0.46 + rarePairs(run) * 0.3);
 }
 
 function punctuationCost(run: string): number {
-  let foreign = 0;
-  for (let i = 1; i < run.length; i++) if (!'"{}[]:,'.includes(run.charAt(i))) foreign++;
-  return Math.ceil(run.length / 4) + foreign / 2;
+  if (run.length === 1) return 1;
+  const between = run.split(JSON_JOINT);
+  const marks = between.join('').length;
+  return between.length - 1 + (marks && 0.3 + marks * 0.7);
 }
 
 /** A tokenizer spends at most one token a byte, and less only on the alphabets that it knows well. */
 function otherCost(character: string): number {
-  return /[а-яà-ü]/.test(character) ? 1.2 : Buffer.byteLength(character);
+  return /[а-я]/.test(character) ? 1 : Buffer.byteLength(character);
 }
