@@ -47,7 +47,7 @@ export interface Subject extends EventSubject {
   similar: ShownSimilar[];
 }
 
-const CONTEXT_RADIUS = 2;
+export const CONTEXT_RADIUS = 2;
 
 export function screenIssue(facts: IssueFacts, screen: Screen): Subject {
   const event = screenEvent(facts.event, screen);

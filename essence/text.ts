@@ -30,6 +30,7 @@ import { screenValues, type Values } from './values.ts';
 const GENEROUS = {
   ...(MOST as Record<keyof typeof MOST, number>),
   libraryFrames: true,
+  callerLines: 4,
   contextRadius: 2,
   causeRadius: 1,
   causes: 3,
@@ -44,8 +45,10 @@ type Limits = typeof GENEROUS;
 type Line = Safe | false | null | undefined;
 
 export const TEXT_LADDER = whileOver<Limits>(TOKEN_CEILING, [
-  ['drop frames that are not in-app', { libraryFrames: false }],
+  ["callers' lines to 1", { callerLines: 1 }],
   ['breadcrumbs to 5', { breadcrumbs: 5 }],
+  ["drop callers' lines", { callerLines: 0 }],
+  ['drop frames that are not in-app', { libraryFrames: false }],
   ['suspect commits and similar issues to 1, changes to 2', { suspects: 1, similar: 1, changes: 2 }],
   ['breadcrumbs to 3', { breadcrumbs: 3 }],
   ['frames to 3, environments to 2', { frames: 3, environments: 2 }],
@@ -101,12 +104,14 @@ function heading({ shortId, event, status }: IssueFacts, subject: Subject, limit
 function failure(subject: Subject, values: Values, limits: Limits): Line[] {
   const type = subject.exceptionType ? cutStart(subject.exceptionType, limits.nameLength) : own`message`;
   const value = subject.exceptionValue && labelled(subject.exceptionValue, limits.valueLength);
+  const callers = values.frames.filter(({ inApp }) => inApp).slice(1, 1 + limits.callerLines);
   return [
     join([type, value], ' '),
-    ...pickFrames(subject, limits.frames, !limits.libraryFrames).flatMap((frame) => [
-      ...frameLines(frame, limits.contextRadius, limits),
-      frame === faultFrame(subject) && data(own`    locals`, values.locals, limits),
-    ]),
+    ...pickFrames(values, limits.frames, !limits.libraryFrames).flatMap((frame) =>
+      frame === faultFrame(values)
+        ? [...frameLines(frame, limits.contextRadius, limits), data(own`    locals`, values.locals, limits)]
+        : frameLines(frame, callers.includes(frame) ? 0 : null, limits),
+    ),
   ];
 }
 
@@ -124,16 +129,18 @@ function causes({ event }: IssueFacts, values: Values, limits: Limits): Line[] {
   ];
 }
 
-function frameLines({ shown, line, inApp }: StackFrame, radius: number, limits: Limits): Line[] {
+function frameLines({ shown, line, inApp }: StackFrame, radius: number | null, limits: Limits): Line[] {
   const name = shown.function && cutStart(shown.function, limits.nameLength);
   const where = place(cutStart(shown.file, limits.nameLength), line);
-  const source = excerpt(shown.source, radius, limits.failingLineLength).filter(({ text }) => text !== '');
+  const source = radius === null ? [] : excerpt(shown.source, radius, limits.failingLineLength);
   return [
     join([own`  at ${where}`, name, !inApp && own`(library)`], ' '),
-    ...source.map(({ offset, text }) => {
-      const number = line === null ? own`` : own`${line + offset}`;
-      return own`   ${offset === 0 ? '>' : ' '}${number} ${shown.trust} ${quote(text)}`;
-    }),
+    ...source
+      .filter(({ text }) => text !== '')
+      .map(({ offset, text }) => {
+        const number = line === null ? own`` : own`${line + offset}`;
+        return own`   ${offset === 0 ? '>' : ' '}${number} ${shown.trust} ${quote(text)}`;
+      }),
   ];
 }
 

@@ -1,14 +1,18 @@
 // The runtime values that explain a bug, which the text form has room for.
 import { pathOf } from './breadcrumbs.ts';
-import type { Data, EventFacts, Frame, Json } from './facts.ts';
+import type { Data, EventFacts, Exception, Frame, Json } from './facts.ts';
+import { showFrame } from './frames.ts';
 import { join, oneLine, own, type Safe } from './safe.ts';
+import { MOST } from './schema.ts';
 import type { Screen } from './screen.ts';
-import { faultFrame, underlying } from './stack.ts';
-import { type Cause, screenCause } from './subject.ts';
+import { faultFrame, pickFrames, underlying } from './stack.ts';
+import { type Cause, CONTEXT_RADIUS, type StackFrame, screenCause } from './subject.ts';
 
 export interface Values {
   /** The root cause, or the first members of a group, with source. */
   causes: (Cause & { locals: Safe | null })[];
+  /** The app's frames with the line that each was on, and the library's frame that threw, if one did. */
+  frames: StackFrame[];
   locals: Safe | null;
   request: Safe | null;
   extra: Safe | null;
@@ -30,12 +34,23 @@ export function screenValues(event: EventFacts, screen: Screen): Values {
     causes: underlying(event)
       .slice(0, MOST_MEMBERS)
       .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause), screen) })),
+    frames: frames(event.exceptions[0], screen),
     locals: locals(faultFrame(event.exceptions[0]), screen),
     request: request(event, screen),
     extra: assignments(custom, screen),
     logger: event.logger === null ? null : screen.name('logger', event.logger),
     message: event.message === null ? null : oneLine(screen.text(event.message).value),
   };
+}
+
+function frames(exception: Exception, screen: Screen): StackFrame[] {
+  const fault = faultFrame(exception);
+  const thrower = exception.frames.find(({ runtime }) => !runtime);
+  const telling = exception.frames.filter((frame) => frame.inApp || frame === thrower || !fault?.inApp);
+  return pickFrames({ frames: telling }, MOST.frames, false).map((frame) => {
+    const radius = frame === fault ? CONTEXT_RADIUS : frame.inApp ? 0 : undefined;
+    return { ...frame, shown: showFrame(frame, screen, radius) };
+  });
 }
 
 /** The variables that the failing line names, then those that the lines before it name. */
@@ -59,8 +74,8 @@ function request({ request, transaction }: EventFacts, screen: Screen): Safe | n
   if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
   const { method, url, query, body } = request;
   const line = screen.text(`${method ?? ''} ${pathOf(url)}`, 'untrusted', [method, url]).value;
-  const shownQuery = query === undefined ? null : own`?${screen.data(query)}`;
-  return oneLine(join([line, shownQuery, body === undefined ? null : screen.data(body)], ' '));
+  const target = query === undefined ? line : own`${line}?${screen.data(query)}`;
+  return oneLine(join([target, body === undefined ? null : screen.data(body)], ' '));
 }
 
 function assignments(entries: [string, Json][], screen: Screen): Safe | null {

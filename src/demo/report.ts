@@ -14,6 +14,7 @@ export async function reportShopBug(dsn: string): Promise<string> {
     release: 'shop@2.14.0',
     environment: 'production',
     integrations: [],
+    normalizeDepth: 5,
     stackParser: createStackParser(nodeStackLineParser()),
     beforeSend(event) {
       addSource(event);

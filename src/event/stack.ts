@@ -1,4 +1,4 @@
-import type { Source } from '../../essence/index.ts';
+import type { Data, Json, Source } from '../../essence/index.ts';
 import { array, data, type Loose, name, object, storable, values, whole } from './loose.ts';
 import type { EventFrame } from './model.ts';
 import { displayPath, isLibraryPath } from './paths.ts';
@@ -56,9 +56,21 @@ function readFrame(
     source: sourceOf(raw),
   };
   if (runtime) frame.runtime = true;
-  if (Object.keys(object(raw.vars) ?? {}).length > 0)
-    frame.locals = data(raw.vars, () => note('vars: nested too deeply'));
+  if (Object.keys(object(raw.vars) ?? {}).length > 0) {
+    const locals = data(raw.vars, () => note('vars: nested too deeply'));
+    frame.locals = platform === 'python' ? (fromRepr(locals) as Data) : locals;
+  }
   return frame;
+}
+
+/** Python's SDK sends each scalar as its `repr`, so a string has quotes inside it and a number is a string. */
+function fromRepr(value: Json): Json {
+  if (Array.isArray(value)) return value.map(fromRepr);
+  if (typeof value === 'object' && value) {
+    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, fromRepr(entry)]));
+  }
+  if (typeof value !== 'string') return value;
+  return /^-?\d{1,12}(\.\d{1,4})?$/.test(value) ? Number(value) : value.replace(/^(['"])(.*)\1$/s, '$2');
 }
 
 /** The SDK's word counts, except that it is often wrong about libraries: browsers call every frame in-app. */
