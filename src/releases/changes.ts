@@ -56,6 +56,16 @@ export async function changesBefore(
     .where((release) =>
       release.and({ project_id: projectId, registered: 1 }).or('id', '=', ownReleaseId ?? 0),
     )
+    // That a project's first release was first seen with this very error says nothing.
+    .where(({ eb, exists, selectFrom }) => {
+      const earlier = selectFrom('releases as earlier')
+        .select('earlier.id')
+        .where('earlier.project_id', '=', projectId);
+      return eb.or([
+        eb('first_seen', '!=', moment),
+        exists(earlier.whereRef('earlier.id', '<', 'releases.id')),
+      ]);
+    })
     .orderBy('first_seen', 'desc')
     .orderBy('id', 'desc')
     .limit(MOST_CHANGES)
