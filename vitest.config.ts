@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
     // Tests start real processes and wait on conditions, so these only bound a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
