@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventFor, ISSUES, send } from './load.mjs';
+import { onEachDatabase, percentile, startProcess, startRelay } from './relay.mjs';
+
+const SECONDS = 10;
+const WARM_UP = { seconds: 3 };
+
+export async function run() {
+  const yardstick = await startProcess([`${import.meta.dirname}/parse-only.mjs`]);
+  await send(yardstick.url, 'key', WARM_UP);
+  const parseOnly = (await send(yardstick.url, 'key', { seconds: SECONDS })).length / SECONDS;
+  await yardstick.stop();
+  console.log(`The parse-only route takes ${Math.round(parseOnly)} envelopes a second.`);
+
+  console.table(await onEachDatabase((database) => measure(database, parseOnly)));
+}
+
+async function measure(database, parseOnly) {
+  const starts = [];
+  for (let n = 0; n < 5; n++) {
+    const spawned = performance.now();
+    const relay = await startRelay(database);
+    await relay.call('/readyz');
+    starts.push(performance.now() - spawned);
+    await relay.stop();
+  }
+
+  const relay = await startRelay(database);
+  try {
+    const load = (options) => send(relay.url, relay.project.publicKey, options);
+    await sleep(2000);
+    const idle = relay.megabytes();
+    const warmUp = await load(WARM_UP);
+    await relay.settled();
+
+    // The clock runs until the last essence is rebuilt, not just until the last acknowledgement.
+    const started = performance.now();
+    const flatOut = await load({ seconds: SECONDS });
+    const loaded = relay.megabytes();
+    await relay.settled();
+    const perSecond = flatOut.length / ((performance.now() - started) / 1000);
+
+    const atHalf = await load({ seconds: SECONDS, rate: perSecond / 2 });
+    await relay.settled();
+    await checkCounts(relay, warmUp.length + flatOut.length + atHalf.length);
+
+    return {
+      'events/s': Math.round(perSecond),
+      'of parse-only': Number((perSecond / parseOnly).toFixed(2)),
+      'ack p99 ms': percentile(atHalf, 0.99),
+      'to essence ms': percentile(await timesToEssence(relay), 0.5),
+      'idle MB': idle,
+      'loaded MB': Math.max(loaded, relay.megabytes()),
+      'start ms': Math.round(percentile(starts, 0.5)),
+    };
+  } finally {
+    await relay.stop();
+  }
+}
+
+async function checkCounts(relay, acknowledged) {
+  const { issues } = await relay.json('/v1/issues?limit=100');
+  const stored = issues.reduce((sum, { events }) => sum + events, 0);
+  if (issues.length === ISSUES && stored === acknowledged) return;
+  throw new Error(`${acknowledged} events were acknowledged, but ${issues.length} issues hold ${stored}`);
+}
+
+/** From the 200 for a new bug until its essence has been read. */
+async function timesToEssence(relay) {
+  const times = [];
+  for (let issue = ISSUES + 1; issue <= ISSUES + 21; issue++) {
+    await sleep(200);
+    const body = JSON.stringify(eventFor(issue, 1));
+    await fetch(`${relay.url}/api/1/store/?sentry_key=${relay.project.publicKey}`, { method: 'POST', body });
+    const acknowledged = performance.now();
+    while (!(await relay.call(`/v1/issues/DEFAULT-${issue}/essence`).catch(() => sleep(2))));
+    times.push(performance.now() - acknowledged);
+  }
+  return times;
+}

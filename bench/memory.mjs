@@ -1,0 +1,24 @@
+import { send } from './load.mjs';
+import { onEachDatabase, startRelay } from './relay.mjs';
+
+const MINUTES = 10;
+const RATE = 500;
+
+export async function run() {
+  console.log(`Resident MB after each minute at ${RATE} events a second:`);
+  console.table(
+    await onEachDatabase(
+      async (database) => {
+        const relay = await startRelay(database);
+        const megabytes = {};
+        for (let minute = 1; minute <= MINUTES; minute++) {
+          await send(relay.url, relay.project.publicKey, { seconds: 60, rate: RATE });
+          megabytes[minute] = relay.megabytes();
+        }
+        await relay.stop();
+        return megabytes;
+      },
+      ['SQLite'],
+    ),
+  );
+}
