@@ -9,11 +9,9 @@ interface Grammar {
   pattern: RegExp;
 }
 
-const grammar = (length: number, pattern: string): Grammar => ({
-  length,
-  // No kind of name holds an address to visit.
-  pattern: new RegExp(`^(?!.*://)(?:${pattern})$`, 'u'),
-});
+/** No kind of name holds an address to visit, or passes for a redaction. */
+const whole = (pattern: string): RegExp => new RegExp(String.raw`^(?!.*://|\[redacted:)(?:${pattern})$`, 'u');
+const grammar = (length: number, pattern: string): Grammar => ({ length, pattern: whole(pattern) });
 
 export const GRAMMARS = {
   /** `java.io.IOException`, `*errors.errorString`, `EXC_BAD_ACCESS / KERN_INVALID_ADDRESS`, `App Hanging` */
@@ -35,4 +33,11 @@ export type NameKind = keyof typeof GRAMMARS;
 export function fitsGrammar(kind: NameKind, name: string): boolean {
   const { length, pattern } = GRAMMARS[kind];
   return name.length <= length && pattern.test(name);
+}
+
+/** What is left of a name of any kind once it is cut: words of the widest alphabet, and no more than a name has. */
+export const SHORTENED_NAME = whole(String.raw`(?=\.{3}|.*\.{3}$)${FUNCTION_WORD}(?: ${FUNCTION_WORD}){0,4}`);
+
+export function isShortenedName(kind: NameKind, name: string): boolean {
+  return name.length <= GRAMMARS[kind].length && SHORTENED_NAME.test(name);
 }

@@ -16,7 +16,7 @@ export function showCommit({ sha, message, author, url }: Commit, screen: Screen
   const subject = message.trim().split('\n', 1)[0] ?? '';
   return {
     sha: shortSha(sha),
-    message: screen.text(subject, 'code', [message]).value,
+    message: oneLine(screen.text(subject, 'code', [message]).value),
     author: authenticated(author, screen),
     url: url === null ? null : authenticated(url, screen),
   };

@@ -38,7 +38,8 @@ const trust = z.enum(TRUST_LEVELS);
 const count = z.int().min(0);
 const fraction = z.number().min(0).max(1);
 const timestamp = z.iso.datetime();
-const issueId = z.string().regex(/^\d+$/);
+const issueId = z.string().regex(/^[0-9]+$/);
+const slug = z.string().regex(/^[A-Za-z0-9_.-]{1,80}$/);
 
 export const labeledSchema = z
   .strictObject({
@@ -62,8 +63,8 @@ const frame = z.strictObject({
 export const essenceSchema = z.strictObject({
   schemaVersion: z.literal(SCHEMA_VERSION),
   issueId,
-  shortId: z.string(),
-  projectSlug: z.string(),
+  shortId: slug,
+  projectSlug: slug,
   title: z.string().describe("Computed by the producer. It holds no sender's free text."),
   culprit: z.string().nullable().describe("The fault frame's file."),
   exceptionType: z.string().nullable().describe('Null for a plain message.'),
@@ -136,14 +137,16 @@ export const essenceSchema = z.strictObject({
       }),
     )
     .max(MOST.similar),
-  hydration: z.array(
-    z.strictObject({
-      tool: z.enum(HYDRATION_PARTS.map((part) => `hydrate_${part}` as const)),
-      available: z.boolean(),
-      estimatedTokens: count,
-      reason: z.string().min(1),
-    }),
-  ),
+  hydration: z
+    .array(
+      z.strictObject({
+        tool: z.enum(HYDRATION_PARTS.map((part) => `hydrate_${part}` as const)),
+        available: z.boolean(),
+        estimatedTokens: count,
+        reason: z.string().min(1),
+      }),
+    )
+    .max(HYDRATION_PARTS.length),
   securityNotice: z.string().nullable(),
   estimatedTokens: count
     .max(TOKEN_CEILING)
@@ -164,7 +167,10 @@ export const pageSchema = z.union([
         name: z.string(),
         trust: trust.describe('Covers each item that states no trust of its own.'),
         items: z.array(
-          z.union([z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))]),
+          z.union([
+            z.string(),
+            z.record(z.string(), z.union([z.string().describe('Text.'), z.number(), z.boolean()])),
+          ]),
         ),
       }),
     ),

@@ -79,6 +79,7 @@ function firstRule(parts: (string | null)[]): string | null {
   return null;
 }
 
-function visible(text: string): Safe {
+/** Without control, invisible and direction-changing characters, and with one kind of line break. */
+export function visible(text: string): Safe {
   return (/[^ -~\n]/.test(text) ? text.replace(LINE_BREAK, '\n').replace(INVISIBLE, '') : text) as Safe;
 }
