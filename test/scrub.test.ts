@@ -32,6 +32,7 @@ describe('text', () => {
   it.each([
     'author=ada max_tokens=4096 token_count: 12',
     'Unexpected token: EOF',
+    'sent api_key=undefined',
     'Basic authentication failed',
     'connect ECONNREFUSED 10.0.0.5:5432',
     'Chrome/156.0.0.0 shop@2.14.0 logo@2x.png Version=4.0.1.2',
@@ -83,6 +84,13 @@ it('source loses a literal secret and keeps its code', () => {
     "connect({ password: '[Filtered]', token: env.TOKEN });",
   );
 });
+
+it.each([
+  'throw new Error("Invalid password: " + reason + "!");',
+  "await fetch(url, { credentials: 'include' });",
+  "if (token === 'expired') return;",
+  'url = f"/reset?token={token}"',
+])('source such as %s stays as it was written', (line) => expect(scrub.sourceLine(line)).toBe(line));
 
 describe('through the relay', () => {
   const relay = useRelay();

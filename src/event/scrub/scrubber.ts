@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Data, Json } from '../../../essence/index.ts';
+import { literalInCode, maskBound, valueInText } from './bindings.ts';
 import { namesClientAddress, namesSecret, words } from './names.ts';
 import { ADDRESSES, CARD, CREDENTIALS, EMAIL, FILTERED, type Pattern } from './patterns.ts';
 
@@ -23,15 +24,6 @@ export interface Scrubber {
 
 type Treatment = 'secret' | 'address' | 'exempt' | 'plain';
 
-/** A name and what binds it to a value, as in a query, JSON, a header, a repr or a command line. */
-const BINDING =
-  /(?<![\w.-])([\w.-]{2,64})\]?(?:\\?["']? {0,3}(?:=>|:=|[:=]|%3D) {0,3}|(?<=--[\w-]+) )(?![:=])/g;
-const QUOTED = /[bu]?(\\?["'])(?:(?!\1)(?:\\.|.))*\1?/y;
-const BARE = /(?:(?:Bearer|Basic|Token|Digest) )?[^\s&,;)}"']+/y;
-const REST_OF_LINE = /[^\n"']+/y;
-/** In prose these often stand before a plain word: "unexpected token: EOF". */
-const PROSE_NAME = /^(?:token|auth|authentication|authorization|session|signature|pass|credentials?)$/;
-
 export function createScrubber(rules: ScrubRules): Scrubber {
   const patterns = [
     ...CREDENTIALS,
@@ -40,7 +32,6 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     ...(rules.keepIps ? [] : ADDRESSES),
   ];
   const anyHint = new RegExp(['[:=]|%3D|--', ...patterns.map(({ hint }) => hint.source)].join('|'));
-  const credentialHint = new RegExp(CREDENTIALS.map(({ hint }) => hint.source).join('|'));
   const added = rules.fields.map((field) => ` ${words(field)} `);
   const exempt = new Set(rules.exempt.map(words));
 
@@ -55,37 +46,10 @@ export function createScrubber(rules: ScrubRules): Scrubber {
   });
   const treatmentOf = (key: string): Treatment => treatments.memo(key.slice(-100));
 
-  function boundValues(input: string, quotedOnly: boolean): string {
-    let output = '';
-    let done = 0;
-    BINDING.lastIndex = 0;
-    for (let match = BINDING.exec(input); match; match = BINDING.exec(input)) {
-      const [binding, key = ''] = match;
-      const inQuery = key === 'key' && /[?&]/.test(input.charAt(match.index - 1));
-      if (!inQuery && treatmentOf(key) !== 'secret') continue;
-
-      const start = BINDING.lastIndex;
-      const quoted = matchAt(QUOTED, input, start);
-      const value =
-        quoted ?? (quotedOnly ? null : matchAt(/cookie$/i.test(key) ? REST_OF_LINE : BARE, input, start));
-      if (!value) continue;
-      if (
-        !quoted &&
-        binding.endsWith(' ') &&
-        PROSE_NAME.test(key.toLowerCase()) &&
-        /^\D{1,15}$/.test(value[0])
-      )
-        continue;
-
-      const quote = quoted?.[1] ?? '';
-      output += `${input.slice(done, start)}${quote}${FILTERED}${quote}`;
-      done = BINDING.lastIndex = start + value[0].length;
-    }
-    return output + input.slice(done);
-  }
+  const isSecret = (key: string): boolean => treatmentOf(key) === 'secret';
 
   function text(input: string): string {
-    return anyHint.test(input) ? boundValues(mask(input, patterns), false) : input;
+    return anyHint.test(input) ? maskBound(mask(input, patterns), isSecret, valueInText) : input;
   }
 
   function field(key: string, value: Json): Json {
@@ -121,12 +85,14 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     });
   }
 
-  function sourceLine(line: string): string {
-    if (!/["'`]/.test(line) && !credentialHint.test(line)) return line;
-    return boundValues(credentialHint.test(line) ? mask(line, CREDENTIALS) : line, true);
-  }
+  // Every event of an issue brings the same hundred lines.
+  const sourceLines = new LRUCache<string, string>({
+    maxSize: 256 * 1024,
+    sizeCalculation: (line) => line.length + 32,
+    memoMethod: (line) => maskBound(mask(line, CREDENTIALS), isSecret, literalInCode),
+  });
 
-  return { text, sourceLine, json, data };
+  return { text, sourceLine: (line) => sourceLines.memo(line), json, data };
 }
 
 function mask(text: string, patterns: Pattern[]): string {
@@ -134,9 +100,4 @@ function mask(text: string, patterns: Pattern[]): string {
     (masked, { hint, shape, mask }) => (hint.test(masked) ? masked.replace(shape, mask) : masked),
     text,
   );
-}
-
-function matchAt(sticky: RegExp, text: string, index: number): RegExpExecArray | null {
-  sticky.lastIndex = index;
-  return sticky.exec(text);
 }
