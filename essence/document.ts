@@ -2,22 +2,16 @@ import { pickSteps } from './breadcrumbs.ts';
 import type { IssueFacts } from './facts.ts';
 import { excerpt, markFailingLine, place } from './frames.ts';
 import type { Handle } from './hydration/index.ts';
-import { CLAMP, descend, GENEROUS, LADDER, type Limits } from './ladder.ts';
+import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from './ladder.ts';
 import { shortSha } from './related.ts';
 import { cut, cutStart, identifier, type Safe, type Screened, timestamp } from './safe.ts';
 import { type Essence, SCHEMA_VERSION } from './schema.ts';
 import type { SafeLabel, Screen } from './screen.ts';
 import { pickFrames, underlying } from './stack.ts';
 import { type Subject, screenIssue } from './subject.ts';
-import { priced } from './tokens.ts';
 import { SECURITY_NOTICE } from './trust.ts';
 
-export interface Rendered {
-  text: string;
-  tokens: number;
-  /** The steps of the ladder that took something away. */
-  dropped: string[];
-}
+export type { Rendered };
 
 type Document = Screened<Essence>;
 
@@ -28,7 +22,7 @@ const SUMMARY_LENGTH = 80;
 export function renderDocument(facts: IssueFacts, handles: Handle[], screen: Screen, now: number): Rendered {
   const subject = screenIssue(facts, screen);
   const securityNotice = screen.quarantines > 0 ? SECURITY_NOTICE : null;
-  return descend(GENEROUS, [...LADDER, ...CLAMP], (limits) => {
+  return descend(GENEROUS, [...LADDER, ...CLAMP], (limits, estimatedTokens) => {
     const document: Document = {
       ...identity(facts, subject, limits),
       ...failure(facts, subject, limits),
@@ -37,10 +31,10 @@ export function renderDocument(facts: IssueFacts, handles: Handle[], screen: Scr
         .filter((handle) => handle.available || limits.unavailableHandles)
         .slice(0, limits.handles),
       securityNotice,
-      estimatedTokens: 0,
+      estimatedTokens,
       generatedAt: timestamp(now),
     };
-    return priced((estimatedTokens) => JSON.stringify({ ...document, estimatedTokens }));
+    return JSON.stringify(document);
   });
 }
 

@@ -1,4 +1,5 @@
 import { MOST, TOKEN_AIM, TOKEN_CEILING } from './schema.ts';
+import { CHARACTERS_PER_TOKEN, estimateTokens, priced } from './tokens.ts';
 
 /** One step down: while the document costs more than `over`, `set` tightens its limits. */
 export interface Rung<Limits> {
@@ -7,23 +8,37 @@ export interface Rung<Limits> {
   set: Partial<Limits>;
 }
 
-/** Renders under ever tighter limits, and stops as soon as the document fits. */
-export function descend<Limits, Rendered extends { tokens: number }>(
+export interface Rendered {
+  text: string;
+  tokens: number;
+  /** The steps of the ladder that took something away. */
+  dropped: string[];
+}
+
+/** Renders under ever tighter limits, and stops as soon as the document fits. `render` is told the cost to state. */
+export function descend<Limits>(
   start: Limits,
   rungs: Rung<Limits>[],
-  render: (limits: Limits) => Rendered,
-): Rendered & { dropped: string[] } {
+  render: (limits: Limits, tokens: number) => string,
+): Rendered {
   let limits = start;
-  let rendered = render(limits);
+  let draft = render(limits, TOKEN_CEILING);
+  let cost: number | undefined;
   const dropped: string[] = [];
+
   for (const { over, step, set } of rungs) {
-    if (rendered.tokens <= over) continue;
+    // Estimating is the slow part, and a draft that is far too long needs none.
+    if (draft.length <= over * CHARACTERS_PER_TOKEN) {
+      cost ??= estimateTokens(draft);
+      if (cost <= over) continue;
+    }
     limits = { ...limits, ...set };
-    const next = render(limits);
-    if (next.tokens < rendered.tokens) dropped.push(step);
-    rendered = next;
+    const next = render(limits, TOKEN_CEILING);
+    if (next === draft) continue;
+    [draft, cost] = [next, undefined];
+    dropped.push(step);
   }
-  return { ...rendered, dropped };
+  return { ...priced((tokens) => render(limits, tokens)), dropped };
 }
 
 /** The rungs that apply while a document costs more than `over`. */
