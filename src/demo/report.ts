@@ -46,14 +46,21 @@ export async function reportShopBug(dsn: string): Promise<string> {
   return sent;
 }
 
-/** What the Node SDK's context-lines integration does. Only the shop's frames are the app's. */
+/** Keeps the shop's own frames, and adds their source as the Node SDK's context-lines integration does. */
 function addSource(event: ErrorEvent): void {
-  for (const frame of event.exception?.values?.[0]?.stacktrace?.frames ?? []) {
-    frame.in_app = frame.filename?.endsWith('shop.js') === true;
-    if (!frame.in_app || !frame.lineno) continue;
-    const lines = readFileSync(SHOP, 'utf8').split('\n');
-    frame.pre_context = lines.slice(Math.max(0, frame.lineno - 6), frame.lineno - 1);
-    frame.context_line = lines[frame.lineno - 1];
-    frame.post_context = lines.slice(frame.lineno, frame.lineno + 5);
-  }
+  const stacktrace = event.exception?.values?.[0]?.stacktrace ?? {};
+  const lines = readFileSync(SHOP, 'utf8').split('\n');
+  stacktrace.frames = stacktrace.frames
+    ?.filter(({ filename }) => filename?.endsWith('shop.js'))
+    .map(({ lineno = 1, colno, function: name }) => ({
+      // Installed, the shop sits under node_modules, where it would pass for a library.
+      filename: 'demo/shop.js',
+      function: name,
+      lineno,
+      colno,
+      in_app: true,
+      pre_context: lines.slice(Math.max(0, lineno - 6), lineno - 1),
+      context_line: lines[lineno - 1],
+      post_context: lines.slice(lineno, lineno + 5),
+    }));
 }

@@ -8,8 +8,10 @@ export const MAX_DEPTH = 64;
 export const TOO_DEEP = '[too deep]';
 
 export const NAME_LENGTH = 256;
+/** What Sentry keeps of a message, and here of any string that is not one. */
+const TEXT_LENGTH = 8192;
 /** Generous, because the guard has to read a message whole before anything cuts it. */
-export const TEXT_LENGTH = 64 * 1024;
+export const MESSAGE_LENGTH = 64 * 1024;
 
 export function object(value: unknown): Loose | undefined {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Loose) : undefined;
@@ -43,8 +45,8 @@ export function name(value: unknown, length = NAME_LENGTH): string | null {
 }
 
 /** Any value as text: JSON, where it is not a scalar. */
-export function anyText(value: unknown): string | null {
-  return typeof value === 'object' && value !== null ? text(JSON.stringify(json(value))) : text(value);
+export function anyText(value: unknown, length = TEXT_LENGTH): string | null {
+  return text(typeof value === 'object' && value !== null ? JSON.stringify(json(value)) : value, length);
 }
 
 /** A line, column or count. */

@@ -1,12 +1,11 @@
+import type { Data } from '../../../essence/index.ts';
 import { data, hexId, name, object, values } from '../loose.ts';
 import type { Pass } from '../model.ts';
 
 /** Free data, the trace, the user and the scripts' debug ids. */
 export const contexts: Pass = (raw, event, { clientAddress }) => {
-  const read = (field: string) => {
-    const note = `${field}: nested too deeply`;
-    return data(raw[field], () => event.notes.includes(note) || event.notes.push(note));
-  };
+  const read = (field: string): Data =>
+    data(raw[field], () => event.notes.push(`${field}: nested too deeply`));
   event.extra = read('extra');
   event.user = read('user');
   event.contexts = Object.fromEntries(

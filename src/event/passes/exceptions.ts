@@ -1,5 +1,5 @@
 import type { Exception } from '../../../essence/index.ts';
-import { anyText, type Loose, name, object, text, values } from '../loose.ts';
+import { anyText, type Loose, MESSAGE_LENGTH, name, object, text, values } from '../loose.ts';
 import type { EventFrame, Pass } from '../model.ts';
 import { readStack } from '../stack.ts';
 
@@ -11,7 +11,7 @@ const MAX_THREADS = 200;
  * type, and takes whatever stack the event has.
  */
 export const exceptions: Pass = (raw, event) => {
-  const note = (text: string): void => void (event.notes.includes(text) || event.notes.push(text));
+  const note = (text: string): void => void event.notes.push(text);
   const stack = (owner: Loose): EventFrame[] => readStack(owner.stacktrace, event.platform, note);
 
   const all = values(raw.exception).filter(({ type, value, stacktrace }) => type || value || stacktrace);
@@ -41,7 +41,7 @@ export const exceptions: Pass = (raw, event) => {
 
 function describe(entry: Loose): Pick<Exception, 'type' | 'value'> {
   const type = name(entry.type, 1024);
-  const value = anyText(entry.value);
+  const value = anyText(entry.value, MESSAGE_LENGTH);
   if (type !== null || object(entry.mechanism)?.synthetic) return { type, value };
   const [, word = null, rest = value] = /^([\w.]+): (.*)$/s.exec(value ?? '') ?? [];
   return { type: word, value: rest };

@@ -1,4 +1,4 @@
-import { anyText, array, object, text } from '../loose.ts';
+import { anyText, array, MESSAGE_LENGTH, object, text } from '../loose.ts';
 import type { Pass } from '../model.ts';
 
 /** `%s` and `%(name)s` as in printf, `{0}` and `{name}` as in format strings. */
@@ -7,21 +7,20 @@ const PLACEHOLDER = /%%|%(?:\((\w+)\))?[-+#0]?\d*(?:\.\d+)?[sdifrxoOj@]|\{(\w*)\
 /** The message, however it is spelled: a string, a formatted one, or a template with parameters. */
 export const message: Pass = (raw, event) => {
   const entry = object(raw.logentry) ?? object(raw.message);
-  const plain = text(raw.logentry) ?? text(raw.message);
-  event.template = text(entry?.message);
+  event.template = text(entry?.message, MESSAGE_LENGTH);
+  const formatted = event.template && entry?.params ? format(event.template, entry.params) : null;
+  const spellings = [entry?.formatted, formatted, raw.logentry, raw.message].filter(
+    (spelling) => !object(spelling),
+  );
   event.message =
-    anyText(entry?.formatted) ??
-    (event.template && entry?.params ? text(format(event.template, entry.params)) : null) ??
-    plain ??
-    event.template ??
-    (Array.isArray(raw.message) ? anyText(raw.message) : null);
+    spellings.map((spelling) => anyText(spelling, MESSAGE_LENGTH)).find(Boolean) ?? event.template;
 };
 
 function format(template: string, params: unknown): string {
   const positional = array(params);
   let next = 0;
   // Bounds the work when a long parameter is named over and over.
-  let room = 1_000_000;
+  let room = MESSAGE_LENGTH;
   return template.replace(PLACEHOLDER, (placeholder, printfName?: string, braceName?: string) => {
     if (placeholder === '%%') return '%';
     const key = printfName || braceName;
