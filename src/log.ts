@@ -1,4 +1,3 @@
-import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { type Logger, pino } from 'pino';
 
@@ -8,6 +7,8 @@ const STDERR = 2;
 
 /** JSON lines on standard error, or readable ones when that is a terminal. Each thread makes its own. */
 export function createLog(level: string): Log {
+  // A log on a full disk or a closed terminal must not end the relay.
+  const stderr = pino.destination({ fd: STDERR, sync: true }).on('error', () => {});
   return pino(
     {
       level,
@@ -19,9 +20,7 @@ export function createLog(level: string): Log {
         err: (error: unknown) => (error instanceof Error ? (error.stack ?? error.message) : String(error)),
       },
     },
-    isatty(STDERR)
-      ? { write: (line) => writeSync(STDERR, readable(line)) }
-      : pino.destination({ fd: STDERR, sync: true }),
+    isatty(STDERR) ? { write: (line) => stderr.write(readable(line)) } : stderr,
   );
 }
 

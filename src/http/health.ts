@@ -4,6 +4,8 @@ import { SECOND } from '../time.ts';
 import type { Routes } from './services.ts';
 
 const PROBE_PATIENCE = 2 * SECOND;
+/** A refusal has to lapse: a relay that is not ready gets no envelopes, so none could show that it has recovered. */
+const REFUSAL_COUNTS_FOR = 10 * SECOND;
 
 export const healthRoutes: Routes = (app, { store, worker }) => {
   const open = (summary: string) => ({ schema: { tags: ['operations'], summary, security: [] } });
@@ -28,7 +30,9 @@ export const healthRoutes: Routes = (app, { store, worker }) => {
   app.get('/healthz', open('The process is alive'), () => ({ status: 'ok' }));
 
   app.get('/readyz', open('The relay can store and process events'), async (_, reply) => {
-    const checks = { database: await databaseTakesWrites(), worker: worker.isRunning() };
+    // The probe's one row may still fit on a disk that has no room for an envelope.
+    const refusing = Date.now() - (store.refusedAt() ?? 0) < REFUSAL_COUNTS_FOR;
+    const checks = { database: !refusing && (await databaseTakesWrites()), worker: worker.isRunning() };
     const ready = checks.database && checks.worker;
     return reply.code(ready ? 200 : 503).send({ status: ready ? 'ok' : 'unavailable', checks });
   });

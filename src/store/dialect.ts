@@ -11,6 +11,9 @@ export interface ColumnTypes {
   blob: string;
 }
 
+/** A row of a table that the types do not name. */
+export type AnyRow = Record<string, string | number | Uint8Array | null>;
+
 /** All that differs between the two databases. */
 export interface Engine {
   name: 'sqlite' | 'postgres';
@@ -24,4 +27,11 @@ export interface Engine {
   isConflict(error: unknown): boolean;
   /** The database is down or full, and the query is not to blame. */
   isOutage(error: unknown): boolean;
+  /** How far the rows of these tables go beyond `limit` bytes, or 0. Space that deleted rows left does not count. */
+  bytesOver(db: Db, tables: string[], limit: number): Promise<number>;
+  /** Every row of a table, in no order and in bounded memory. None where the table is missing. */
+  scan(trx: Db, table: string): AsyncIterable<AnyRow>;
+  /** The highest id that a table has given out, even to a row that is gone. */
+  lastId(trx: Db, table: string): Promise<number>;
+  setLastId(trx: Db, table: string, id: number): Promise<void>;
 }

@@ -28,22 +28,35 @@ export async function holdLease<T>(
   rows: Row<'inbox'>[],
   work: () => Promise<T>,
 ): Promise<T> {
-  const renewal = setInterval(() => {
-    store.db
-      .updateTable(queue)
-      .set({ due_at: Date.now() + LEASE })
-      .where(
-        'id',
-        'in',
-        rows.map(({ id }) => id),
-      )
-      .where('lease', '=', rows[0]?.lease ?? '')
-      .execute()
-      // A lease that runs out is safe: whoever takes it next is the only one who can complete it.
-      .catch(() => {});
-  }, LEASE / 3);
+  const held = store.db
+    .updateTable(queue)
+    .where(
+      'id',
+      'in',
+      rows.map(({ id }) => id),
+    )
+    .where('lease', '=', rows[0]?.lease ?? '');
+  // A lease that runs out is safe: whoever takes it next is the only one who can complete it.
+  const ignore = (): void => {};
+
+  const renewal = setInterval(
+    () =>
+      held
+        .set({ due_at: Date.now() + LEASE })
+        .execute()
+        .catch(ignore),
+    LEASE / 3,
+  );
   try {
     return await work();
+  } catch (error) {
+    // An outage is not the rows' fault. Counted as an attempt, a long one would get them parked.
+    if (store.engine.isOutage(error))
+      await held
+        .set({ lease: null, due_at: Date.now(), attempts: sql`attempts - 1` })
+        .execute()
+        .catch(ignore);
+    throw error;
   } finally {
     clearInterval(renewal);
   }

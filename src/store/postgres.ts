@@ -1,14 +1,33 @@
-import { PostgresDialect, sql } from 'kysely';
+import type { Socket } from 'node:net';
+import { PostgresDialect, type RawBuilder, sql } from 'kysely';
 import pg from 'pg';
+import { MiB } from '../settings.ts';
 import { SECOND } from '../time.ts';
-import type { Engine } from './dialect.ts';
+import type { AnyRow, Db, Engine } from './dialect.ts';
 
 /** Deadlock and serialization failure. */
 const CONFLICT = /^40(P01|001)$/;
-/** Connection lost, read-only standby, out of resources, shutting down, I/O error. */
-const OUTAGE = /^(08|25006|53|57|58)/;
+/** Connection lost, read-only standby, cut off as idle, out of resources, shutting down, I/O error. */
+const OUTAGE = /^(08|25006|25P03|53|57|58)/;
 /** What `pg` says, with no code, when a connection fails. */
 const CONNECTION_FAILURE = /connection|timeout|not queryable/i;
+
+const CONNECT_PATIENCE = 3 * SECOND;
+/** How long a query goes unanswered before we ask whether the server is at work on it. */
+const SILENCE = 5 * SECOND;
+/** A relay that freezes or is cut off in a transaction keeps the others from its projects for this long. */
+const LOCK_HOLD = 20 * SECOND;
+
+/** How much is read to estimate the size of the live rows. A smaller database is read whole. */
+const SAMPLE_BYTES = 32 * MiB;
+const LEAST_SAMPLE_BYTES = MiB / 2;
+/** What a row takes besides its values, and what it typically takes in each index. */
+const ROW_OVERHEAD = 32;
+const INDEX_ENTRY = 48;
+
+const FETCH_BYTES = 8 * MiB;
+/** Rows are scanned by class of size, so that one huge row does not make every fetch a small one. */
+const SIZE_CLASSES = [0, 16 * 1024, MiB / 2, 2 ** 31];
 
 export function postgres(url: string): Engine {
   const types = new pg.TypeOverrides();
@@ -16,17 +35,18 @@ export function postgres(url: string): Engine {
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 
-  const pool = new pg.Pool({
+  const config = {
     connectionString: url,
     types,
-    max: 5,
     application_name: 'essence-relay',
-    connectionTimeoutMillis: 3 * SECOND,
+    connectionTimeoutMillis: CONNECT_PATIENCE,
     keepAlive: true,
-  });
+  };
+  const pool = new pg.Pool({ ...config, max: 5 });
   // A dropped connection fails its query, which is where it is dealt with. Unheard, it would end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
+  pool.on('connect', (client) => dropWhenSilent(client, config));
 
   return {
     name: 'postgres',
@@ -35,7 +55,8 @@ export function postgres(url: string): Engine {
     async lock(trx, keys) {
       // Always in rising order, so that two relays cannot each hold what the other wants.
       for (const key of keys.toSorted((a, b) => a - b)) {
-        await sql`select pg_advisory_xact_lock(hashtext(current_schema()), ${key})`.execute(trx);
+        await sql`select pg_advisory_xact_lock(hashtext(current_schema()), ${key}),
+          set_config('idle_in_transaction_session_timeout', ${String(LOCK_HOLD)}, true)`.execute(trx);
       }
     },
     skipLocked: 'for update skip locked',
@@ -47,5 +68,113 @@ export function postgres(url: string): Engine {
         (error instanceof Error && ('syscall' in error || CONNECTION_FAILURE.test(error.message)))
       );
     },
+    bytesOver,
+    scan,
+    async lastId(trx, table) {
+      const { rows } = await sql<{ id: number | null }>`
+        select pg_sequence_last_value(pg_get_serial_sequence(to_regclass(${table})::text, 'id')) as id`.execute(
+        trx,
+      );
+      return rows[0]?.id ?? 0;
+    },
+    async setLastId(trx, table, id) {
+      // Unlike `setval`, this is undone with its transaction.
+      await sql`alter table ${sql.table(table)} alter column id restart with ${sql.lit(id + 1)}`.execute(trx);
+    },
   };
+}
+
+/**
+ * After a failover or a freeze, a connection may never answer and never close. A plain time limit would also end
+ * honest long work, such as a migration, so the server is asked first.
+ */
+function dropWhenSilent(pooled: pg.PoolClient, config: pg.ClientConfig): void {
+  const client = pooled as pg.PoolClient & { readyForQuery: boolean; connection: { stream: Socket } };
+  const socket = client.connection.stream;
+  socket.setTimeout(SILENCE).on('timeout', async () => {
+    const heard = socket.bytesRead;
+    const waiting = (): boolean => !client.readyForQuery && socket.bytesRead === heard;
+    if (waiting() && !(await hasLongQuery(config)) && waiting())
+      socket.destroy(new Error('The connection to PostgreSQL went silent'));
+    else socket.setTimeout(SILENCE);
+  });
+}
+
+/** Any of our role's counts, since behind a pooler we cannot tell which backend is ours. */
+async function hasLongQuery(config: pg.ClientConfig): Promise<boolean> {
+  const client = new pg.Client({ ...config, query_timeout: CONNECT_PATIENCE }).on('error', () => {});
+  try {
+    await client.connect();
+    const { rows } = await client.query(
+      `select 1 from pg_stat_activity where usename = current_user and datname = current_database()
+        and state = 'active' and query_start < now() - $1::interval`,
+      [`${SILENCE / 2} ms`],
+    );
+    return rows.length > 0;
+  } catch (error) {
+    // A server that refuses one more connection is still alive.
+    return error instanceof pg.DatabaseError;
+  } finally {
+    void client.end();
+  }
+}
+
+interface Relation {
+  name: string;
+  columns: string[];
+  /** Those of text or bytes. */
+  strings: string[];
+  indexes: number;
+  heapBytes: number;
+  /** With its indexes and the values that are stored out of line. */
+  fileBytes: number;
+}
+
+async function describe(db: Db, tables: string[]): Promise<Relation[]> {
+  const columns = sql`select attname::text from pg_attribute where attrelid = oid and attnum > 0 and not attisdropped`;
+  const { rows } = await sql<Relation>`select name,
+    array(${columns}) as columns, array(${columns} and atttypid in ('text'::regtype, 'bytea'::regtype)) as strings,
+    (select count(*) from pg_index where indrelid = oid) as indexes,
+    pg_relation_size(oid) as "heapBytes", pg_total_relation_size(oid) as "fileBytes"
+    from unnest(${tables}::text[]) as name, to_regclass(name) as oid where oid is not null`.execute(db);
+  return rows;
+}
+
+/** A row's size as stored or as sent. Neither measure fetches the values that are stored out of line. */
+function rowBytes(measure: 'pg_column_size' | 'octet_length', columns: string[]): RawBuilder<number> {
+  const sizes = columns.map((column) => sql`coalesce(${sql.raw(measure)}(${sql.id(column)}), 0)`);
+  return sql`(${sql.join([sql`0::bigint`, ...sizes], sql` + `)})`;
+}
+
+/** Files do not shrink and statistics lag, so once the files are past the limit the live rows are sampled. */
+async function bytesOver(db: Db, tables: string[], limit: number): Promise<number> {
+  const relations = await describe(db, tables);
+  const files = relations.reduce((sum, { fileBytes }) => sum + fileBytes, 0);
+  if (files <= limit) return 0;
+
+  const estimates = relations.map((relation) => {
+    const { name, columns, indexes, heapBytes, fileBytes } = relation;
+    const sample = Math.max(LEAST_SAMPLE_BYTES, (SAMPLE_BYTES * fileBytes) / files);
+    const part = Math.min(1, sample / heapBytes);
+    // With a fresh sample each time, every estimate that came out high would cost data.
+    return sql`(select coalesce(sum(${rowBytes('pg_column_size', columns)} + ${sql.lit(ROW_OVERHEAD + indexes * INDEX_ENTRY)}), 0)
+      / ${sql.lit(part)} from ${sql.table(name)} tablesample system (${sql.lit(100 * part)}) repeatable (0))`;
+  });
+  const { rows } = await sql<{ bytes: number }>`select ${sql.join(estimates, sql` + `)} as bytes`.execute(db);
+  return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
+}
+
+async function* scan(trx: Db, table: string): AsyncIterable<AnyRow> {
+  const [relation] = await describe(trx, [table]);
+  if (!relation) return;
+  for (const [index, below] of SIZE_CLASSES.slice(1).entries()) {
+    await sql`declare scanned no scroll cursor for select * from ${sql.table(table)}
+      where ${rowBytes('octet_length', relation.strings)} between ${sql.lit(SIZE_CLASSES[index])} and ${sql.lit(below - 1)}`.execute(
+      trx,
+    );
+    const next = sql<AnyRow>`fetch ${sql.lit(Math.ceil(FETCH_BYTES / below))} from scanned`;
+    for (let page = await next.execute(trx); page.rows.length > 0; page = await next.execute(trx))
+      yield* page.rows;
+    await sql`close scanned`.execute(trx);
+  }
 }

@@ -8,10 +8,11 @@ import {
   SqliteAdapter,
   SqliteIntrospector,
   SqliteQueryCompiler,
+  sql,
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../time.ts';
-import type { Engine } from './dialect.ts';
+import type { AnyRow, Engine } from './dialect.ts';
 
 const BUSY = 5;
 /** Busy, out of memory, read-only, I/O error, full, cannot open. */
@@ -40,6 +41,26 @@ export function sqlite(file: string): Engine {
     skipLocked: '',
     isConflict: () => false,
     isOutage: (error) => OUTAGES.includes(codeOf(error)),
+    async bytesOver(db, _tables, limit) {
+      const { rows } = await sql<{ bytes: number }>`select (page_count - freelist_count) * page_size as bytes
+        from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
+      return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
+    },
+    async *scan(trx, table) {
+      const columns = await sql`select name from pragma_table_info(${table})`.execute(trx);
+      if (columns.rows.length === 0) return;
+      yield* trx.selectFrom(sql.table(table).as('scanned')).selectAll().$castTo<AnyRow>().stream();
+    },
+    async lastId(trx, table) {
+      const { rows } = await sql<{
+        seq: number;
+      }>`select seq from sqlite_sequence where name = ${table}`.execute(trx);
+      return rows[0]?.seq ?? 0;
+    },
+    async setLastId(trx, table, id) {
+      await sql`delete from sqlite_sequence where name = ${table}`.execute(trx);
+      await sql`insert into sqlite_sequence values (${table}, ${sql.lit(id)})`.execute(trx);
+    },
   };
 }
 
@@ -74,8 +95,9 @@ function createDriver(file: string): Driver {
         }
       }
     },
-    streamQuery() {
-      throw new Error('Read large results in pages, so that other queries get their turn.');
+    // This keeps the only connection until the last row, so it is for commands and not for a serving relay.
+    async *streamQuery<R>({ sql, parameters }: CompiledQuery) {
+      for (const row of statements.memo(sql).iterate(...parameters)) yield { rows: [row as R] };
     },
   };
 

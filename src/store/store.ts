@@ -15,6 +15,8 @@ export interface Store {
    * read, decide and write without racing another relay. Inside it, use `trx` and never `db`.
    */
   write<T>(projectIds: number[], work: (trx: Db) => Promise<T>): Promise<T>;
+  /** When the database last turned a `write` down for being down or full, unless it has taken one since. */
+  refusedAt(): number | undefined;
   /** For `modifyEnd` on a `select` that claims queue rows. */
   skipLocked: RawBuilder<unknown>;
   migrate(): Promise<void>;
@@ -25,12 +27,17 @@ const MAX_TRIES = 5;
 /** Keeps a statement under both databases' limits on parameters. */
 const ROWS_PER_STATEMENT = 500;
 
+export function databaseFile(data: string): string {
+  return join(data, 'relay.db');
+}
+
 /** Connects. Each thread has its own store. */
 export async function openStore({ data, databaseUrl }: StoreSettings): Promise<Store> {
   const engine = databaseUrl
     ? (await import('./postgres.ts')).postgres(databaseUrl)
-    : (await import('./sqlite.ts')).sqlite(join(data, 'relay.db'));
+    : (await import('./sqlite.ts')).sqlite(databaseFile(data));
   const db = new Kysely<Tables>({ dialect: engine.dialect });
+  let refusedAt: number | undefined;
 
   return {
     db,
@@ -38,14 +45,18 @@ export async function openStore({ data, databaseUrl }: StoreSettings): Promise<S
     skipLocked: sql.raw(engine.skipLocked),
     migrate: () => migrate(db, engine),
     close: () => db.destroy(),
+    refusedAt: () => refusedAt,
     async write(projectIds, work) {
       for (let tries = 1; ; tries++) {
         try {
-          return await db.transaction().execute(async (trx) => {
+          const result = await db.transaction().execute(async (trx) => {
             await engine.lock(trx, [...new Set(projectIds)]);
             return work(trx);
           });
+          refusedAt = undefined;
+          return result;
         } catch (error) {
+          if (engine.isOutage(error)) refusedAt = Date.now();
           if (tries === MAX_TRIES || !engine.isConflict(error)) throw error;
         }
       }
