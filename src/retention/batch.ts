@@ -1,0 +1,57 @@
+import { sql } from 'kysely';
+import { MiB } from '../settings.ts';
+import { count } from '../store/counters.ts';
+import type { Db, Store } from '../store/store.ts';
+import type { Aged, Kind } from './kinds.ts';
+
+/** Small enough that ingest waits only milliseconds for the lock. */
+const BATCH_ROWS = 500;
+const BATCH_BYTES = 8 * MiB;
+/** Roughly what a row's keys and index entries take. */
+const ROW_OVERHEAD = 200;
+
+/** The oldest rows up to the time `until`, oldest first. */
+export async function oldestRows(db: Db, kind: Kind, until: number, most = BATCH_ROWS): Promise<Aged[]> {
+  const { rows } = await sql<Aged>`select ${columnsOf(kind)} from ${sql.table(kind.table)}
+    where ${upTo(kind, until)} order by ${sql.ref(kind.time)} limit ${most}`.execute(db);
+  return rows;
+}
+
+/** Deletes the first of these rows, about `wanted` bytes of them at the most. Gives the bytes that it set out to free. */
+export async function deleteBatch(
+  store: Store,
+  kind: Kind,
+  oldest: Aged[],
+  wanted = Infinity,
+): Promise<number> {
+  const byProject = new Map<number, Aged[]>();
+  let bytes = 0;
+  for (const row of oldest) {
+    if (bytes >= Math.min(wanted, BATCH_BYTES)) break;
+    bytes += row.bytes + ROW_OVERHEAD;
+    byProject.get(row.project_id)?.push(row) ?? byProject.set(row.project_id, [row]);
+  }
+
+  await store.write([...byProject.keys()], async (trx) => {
+    for (const [projectId, rows] of byProject) {
+      // Another relay may have chosen the same rows, so only those that this one deleted are counted.
+      const { rows: gone } = await sql<Aged>`delete from ${sql.table(kind.table)}
+        where project_id = ${projectId} and ${sql.ref(kind.key)} in (${sql.join(rows.map(({ key }) => key))})
+        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning ${columnsOf(kind, sql`0`)}`.execute(
+        trx,
+      );
+      if (gone.length === 0) continue;
+      await kind.markIssues?.(trx, projectId, gone);
+      await count(trx, projectId, [['dropped:retention', gone.length]]);
+    }
+  });
+  return bytes;
+}
+
+function columnsOf(kind: Kind, bytes = kind.bytes) {
+  return sql`project_id, ${sql.ref(kind.key)} as key, ${sql.ref(kind.time)} as at, ${bytes} as bytes`;
+}
+
+function upTo({ time, only }: Kind, until: number) {
+  return sql`${sql.ref(time)} <= ${until} and ${only ?? sql`true`}`;
+}
