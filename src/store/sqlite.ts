@@ -14,9 +14,16 @@ import { LRUCache } from 'lru-cache';
 import { SECOND } from '../time.ts';
 import type { AnyRow, Engine } from './dialect.ts';
 
-const BUSY = 5;
-/** Busy, out of memory, read-only, I/O error, full, cannot open. */
-const OUTAGES = [BUSY, 7, 8, 10, 13, 14];
+// The driver gives no code for the failure of a statement that returns rows, so these are SQLite's own words.
+const BUSY = 'database is locked';
+const OUTAGES = [
+  BUSY,
+  'out of memory',
+  'attempt to write a readonly database',
+  'disk I/O error',
+  'database or disk is full',
+  'unable to open database file',
+];
 const LOCK_PATIENCE = 10 * SECOND;
 
 const PRAGMAS = [
@@ -40,7 +47,7 @@ export function sqlite(file: string): Engine {
     lock: async () => {},
     skipLocked: '',
     isConflict: () => false,
-    isOutage: (error) => OUTAGES.includes(codeOf(error)),
+    isOutage: (error) => OUTAGES.some((words) => says(error, words)),
     async bytesOver(db, _tables, limit) {
       const { rows } = await sql<{ bytes: number }>`select (page_count - freelist_count) * page_size as bytes
         from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
@@ -64,8 +71,8 @@ export function sqlite(file: string): Engine {
   };
 }
 
-function codeOf(error: unknown): number {
-  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0;
+function says(error: unknown, words: string): boolean {
+  return error instanceof Error && error.message.endsWith(words);
 }
 
 /** One connection, lent to one caller at a time. */
@@ -90,7 +97,7 @@ function createDriver(file: string): Driver {
         try {
           return execute(query);
         } catch (error) {
-          if (codeOf(error) !== BUSY || Date.now() > deadline) throw error;
+          if (!says(error, BUSY) || Date.now() > deadline) throw error;
           await sleep(1);
         }
       }
