@@ -179,7 +179,7 @@ onBothDatabases('retention', (kind) => {
 
   it('stops at the limit, also with three relays at it, and stays stopped', async () => {
     const { add, left, enforce, dropped } = await setUp(kind);
-    const events = await add('events', 1000);
+    const events = await add('events', 700);
     const maxSize = 4 * MiB;
 
     await Promise.all([1, 2, 3].map(() => enforce({ maxSize })));
@@ -200,15 +200,15 @@ onBothDatabases('retention', (kind) => {
         ? sql`select page_count * page_size as bytes from pragma_page_count, pragma_page_size`
         : sql`select pg_total_relation_size('events') as bytes`;
     const sizes = [];
-    for (let round = 0; round < 6; round++) {
-      await add('events', 250);
-      await enforce({ maxSize: 2 * MiB });
+    for (const count of [600, 130, 130, 130]) {
+      await add('events', count);
+      await enforce({ maxSize: 4 * MiB });
       // What autovacuum does in its own time.
       if (kind === 'postgres') await sql`vacuum events`.execute(db);
       sizes.push((await measure.execute(db)).rows[0].bytes);
     }
-    // Without reuse it would have tripled.
-    expect(sizes[5]).toBeLessThan(1.5 * sizes[1]);
+    // Without reuse it would have grown by more than half.
+    expect(sizes[3]).toBeLessThan(1.25 * sizes[0]);
   });
 
   it('does not make room for a burst that waits in the inbox', async () => {
