@@ -24,13 +24,15 @@ export interface Screen {
 
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 const LINE_BREAK = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
+const LONG_WORD = /[\w-]{20,}/g;
+const COMPOUND = /[a-z]{3}[A-Z_-]|[A-Z]{3}[_-]/;
 const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
 
 /** An issue is rebuilt from the same strings over and over, and the guard is the costly part of that. */
 const verdicts = new LRUCache<string, { rule: string | null }>({
   maxSize: 2 * 1024 * 1024,
   sizeCalculation: (_, text) => text.length + 64,
-  memoMethod: (text) => ({ rule: inspect(text) }),
+  memoMethod: (text) => ({ rule: inspect(text) ?? inspectCompounds(text) }),
 });
 
 export function createScreen(policy: TrustPolicy = {}): Screen {
@@ -69,6 +71,15 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
       return quarantines;
     },
   };
+}
+
+/** A sentence that is written as one identifier must not pass because other words stand around it. */
+function inspectCompounds(text: string): string | null {
+  for (const word of new Set(text.match(LONG_WORD))) {
+    const rule = word !== text && COMPOUND.test(word) && inspect(word);
+    if (rule) return rule;
+  }
+  return null;
 }
 
 function firstRule(parts: (string | null)[]): string | null {
