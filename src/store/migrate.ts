@@ -2,10 +2,12 @@ import { sql } from 'kysely';
 import { Problem } from '../problem.ts';
 import type { ColumnTypes, Db, Engine } from './dialect.ts';
 import { initial } from './migrations/001-initial.ts';
+import { artifacts } from './migrations/002-artifacts.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '001-initial': initial,
+  '002-artifacts': artifacts,
 };
 
 /** No project has this id, so its lock is free to mean "the schema". */

@@ -2,6 +2,7 @@
 import type { Generated, Selectable } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
+import type { ArtifactTables } from './artifact-tables.ts';
 
 type Flag = 0 | 1;
 
@@ -243,7 +244,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface Tables {
+export interface Tables extends ArtifactTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;
