@@ -38,6 +38,7 @@ interface Totals {
   bytes: number | null;
   oldest: number | null;
   stale: number;
+  replays: number;
   failed: number;
   issues: number;
 }
@@ -53,9 +54,10 @@ export async function readStats(db: Db, within: number | null): Promise<Stats> {
     (select received_at ${waiting} order by id limit 1) as oldest,
     (select count(*) from essences where due_at is not null
       and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
+    (select count(*) from replays where ${ours}) as replays,
     (select count(*) from inbox where ${ours} and due_at is null) as failed,
     (select count(*) from issues where ${ours}) as issues`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, failed, issues }] = rows as [Totals];
+  const [{ envelopes, bytes, oldest, stale, replays, failed, issues }] = rows as [Totals];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -89,7 +91,7 @@ export async function readStats(db: Db, within: number | null): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + stale,
+    pending: envelopes + replays + stale,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),

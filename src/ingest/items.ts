@@ -10,6 +10,7 @@ import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/se
 import { logLines, streamedSpans, transactionSpans } from '../event/telemetry.ts';
 import { type Occurrence, toOccurrence } from '../issues/record.ts';
 import type { Project } from '../projects/projects.ts';
+import { symbolicate, type Uploads } from '../symbolicate/frames.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
 import { MAX_CONTAINER_BYTES, MAX_EVENT_BYTES } from './limits.ts';
 
@@ -27,6 +28,7 @@ export interface Delivery {
   project: Project;
   scrub: Scrubber;
   arrival: Arrival;
+  uploads: Uploads;
   /** Gives the id that the SDK was answered with, once: a second event in the envelope keeps its own. */
   takeEventId(): string | null;
 }
@@ -53,6 +55,7 @@ async function events(payloads: JsonObject[], delivery: Delivery): Promise<Yield
     const id = delivery.takeEventId() ?? parseEventId(payload.event_id) ?? newEventId();
     const event = normalizeEvent(id, payload, arrival);
     scrubEvent(event, scrub, project.salt);
+    await symbolicate(event, delivery.uploads);
     occurrences.push(toOccurrence(event, arrival.receivedAt));
   }
   return { occurrences };

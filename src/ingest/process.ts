@@ -10,6 +10,7 @@ import { type CounterName, count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
 import { openQueued } from '../store/queued.ts';
 import type { Db } from '../store/store.ts';
+import { type Revisions, readRevisions } from '../symbolicate/artifacts/bundles.ts';
 import { storeChunks } from '../telemetry/traces.ts';
 import { DAY } from '../time.ts';
 import { complete, fail, type InboxRow, leaseBatch } from './inbox.ts';
@@ -54,7 +55,10 @@ async function settle(context: Context, rows: InboxRow[]): Promise<void> {
   try {
     if (first.attempts > DEADLY_AFTER)
       throw new Error('The worker stopped each time that it took this envelope');
-    await commit(context, await prepareAll(context, rows));
+    for (let done = false; !done; ) {
+      const revisions = await readRevisions(store.db);
+      done = await commit(context, await prepareAll(context, rows, revisions), revisions);
+    }
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
     if (rows.length > 1) {
@@ -69,22 +73,29 @@ async function settle(context: Context, rows: InboxRow[]): Promise<void> {
   }
 }
 
-async function prepareAll(context: Context, rows: InboxRow[]): Promise<Prepared[]> {
+async function prepareAll(context: Context, rows: InboxRow[], revisions: Revisions): Promise<Prepared[]> {
   const projects = new Map((await listProjects(context.store.db)).map((project) => [project.id, project]));
   const prepared: Prepared[] = [];
   for (const row of rows) {
     const project = projects.get(row.project_id);
-    if (project) prepared.push(await prepare(context, project, row));
+    if (project) prepared.push(await prepare(context, project, row, revisions.get(project.id)));
   }
   return prepared;
 }
 
-async function prepare(context: Context, project: Project, row: InboxRow): Promise<Prepared> {
+async function prepare(
+  context: Context,
+  project: Project,
+  row: InboxRow,
+  revision: number | undefined,
+): Promise<Prepared> {
   const { envelope, client } = await openQueued(row);
   const eventIds = [row.event_id];
+  const scrub = scrubbers.memo(JSON.stringify(project.scrub));
   const delivery: Delivery = {
     project,
-    scrub: scrubbers.memo(JSON.stringify(project.scrub)),
+    scrub,
+    uploads: { context, projectId: project.id, revision, scrub },
     takeEventId: () => eventIds.pop() ?? null,
     arrival: {
       receivedAt: row.received_at,
@@ -111,11 +122,15 @@ async function prepare(context: Context, project: Project, row: InboxRow): Promi
   return prepared;
 }
 
-/** The results and the end of their inbox rows are one transaction, so a crash neither loses nor repeats them. */
-async function commit({ store }: Context, prepared: Prepared[]): Promise<void> {
-  if (prepared.length === 0) return;
+/**
+ * The results and the end of their inbox rows are one transaction, so a crash neither loses nor repeats them. False
+ * when they have to be prepared again.
+ */
+async function commit({ store }: Context, prepared: Prepared[], revisions: Revisions): Promise<boolean> {
+  if (prepared.length === 0) return true;
   const projectIds = [...new Set(prepared.map(({ row }) => row.project_id))];
-  await store.write(projectIds, async (trx) => {
+  return store.write(projectIds, async (trx) => {
+    if (await missedUpload(trx, prepared, revisions)) return false;
     const ours = await complete(
       trx,
       prepared.map(({ row }) => row),
@@ -127,7 +142,18 @@ async function commit({ store }: Context, prepared: Prepared[]): Promise<void> {
         prepared.filter(({ row }) => row.project_id === projectId && ours.has(row.id)),
       );
     }
+    return true;
   });
+}
+
+/** An upload replays only the issues that wait when it lands, so one that landed mid-batch would miss these events. */
+async function missedUpload(trx: Db, prepared: Prepared[], seen: Revisions): Promise<boolean> {
+  const waiting = prepared.filter(({ yields }) =>
+    yields.some(({ occurrences }) => occurrences?.some(({ awaited }) => awaited.length > 0)),
+  );
+  if (waiting.length === 0) return false;
+  const current = await readRevisions(trx);
+  return waiting.some(({ row }) => current.get(row.project_id) !== seen.get(row.project_id));
 }
 
 async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {

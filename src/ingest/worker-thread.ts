@@ -4,11 +4,13 @@ import type { Context } from '../context.ts';
 import { trimOutbox } from '../forward/outbox.ts';
 import { createSender } from '../forward/sender.ts';
 import { markOutdated, rebuildStale } from '../issues/materialize.ts';
+import { replayStep } from '../issues/replay.ts';
 import { fadeStatuses } from '../issues/status.ts';
 import { createLog } from '../log.ts';
 import { enforceRetention } from '../retention/index.ts';
 import type { Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
+import { expireArtifacts } from '../symbolicate/artifacts/expiry.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { backlog } from './inbox.ts';
 import { type Loop, startLoop } from './loop.ts';
@@ -31,13 +33,15 @@ let rebuildAt = 0;
 
 /** An essence rebuilt after every batch of a storm would be stale again before anyone read it. */
 async function ingest(): Promise<boolean> {
-  const envelopes = await processBatch(context);
-  if (envelopes > 0 && performance.now() < rebuildAt) return true;
+  // Replays go first, so that a known bug's successor is there before a fresh event would announce it as new.
+  const replayed = await replayStep(context);
+  const busy = (await processBatch(context)) > 0 || replayed;
+  if (busy && performance.now() < rebuildAt) return true;
 
   const started = performance.now();
   const essences = await rebuildStale(context);
   rebuildAt = performance.now() + INGEST_SHARE * (performance.now() - started);
-  return envelopes + essences > 0;
+  return busy || essences > 0;
 }
 
 const sender = createSender(context);
@@ -49,6 +53,7 @@ const chores = [
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
   loop('trimming the outbox', 5 * SECOND, () => trimOutbox(context)),
   loop('retention', 5 * SECOND, () => enforceRetention(context)),
+  loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),
   loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
   loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
 ];

@@ -6,11 +6,12 @@ import { count } from '../store/counters.ts';
 import { markStale } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import type { Announcement, Row } from '../store/tables.ts';
+import { awaitedBy } from '../symbolicate/frames.ts';
 import { groupingHashes } from './grouping/index.ts';
 import { challenge, pinOf } from './pin.ts';
 import { markSimilarStale } from './similar.ts';
 import { isEscalating, reopens } from './status.ts';
-import { type Filed, tallyFacets, tallyHours, tallyUsers } from './tallies.ts';
+import { type Filed, tallyFacets, tallyHours, tallyUsers, tallyWaits } from './tallies.ts';
 
 type Issue = Row<'issues'>;
 
@@ -20,6 +21,13 @@ export interface Occurrence {
   hashes: string[];
   packed: Buffer;
   receivedAt: number;
+  awaited: string[];
+}
+
+/** An event under its issue. */
+interface Recorded extends Filed, Occurrence {
+  /** Whether the issue began with it. */
+  opened: boolean;
 }
 
 /** An issue, and what this batch did to it. */
@@ -27,18 +35,25 @@ interface Touched {
   issue: Issue;
   /** The event that its pin moved to. */
   pinned?: Occurrence;
-  announce?: Announcement;
+  /** Null for an issue that a replay opened, which is no news. */
+  announce?: Announcement | null;
 }
 
 export function toOccurrence(event: ErrorEvent, receivedAt: number): Occurrence {
-  return { event, hashes: groupingHashes(event), packed: pack(event), receivedAt };
+  return { event, hashes: groupingHashes(event), packed: pack(event), receivedAt, awaited: awaitedBy(event) };
 }
 
 /**
  * Files events under their issues, in order, and gives where each went. One whose id is already stored is left out.
- * `trx` must hold the project's lock.
+ * `trx` must hold the project's lock. Events that a replay brings `from` another issue announce no new one, and
+ * reopen nothing if they were dealt with there.
  */
-export async function recordEvents(trx: Db, projectId: number, occurrences: Occurrence[]): Promise<Filed[]> {
+export async function recordEvents(
+  trx: Db,
+  projectId: number,
+  occurrences: Occurrence[],
+  from?: Issue,
+): Promise<Recorded[]> {
   const fresh = await withoutRepeats(trx, projectId, occurrences);
   const releases = await sightReleases(
     trx,
@@ -48,15 +63,17 @@ export async function recordEvents(trx: Db, projectId: number, occurrences: Occu
   const byHash = await findIssues(trx, projectId, fresh);
   const known = new Set(byHash.keys());
 
-  const filed: (Filed & Occurrence)[] = [];
+  const dealtWith = from?.status === 'RESOLVED' || from?.status === 'IGNORED';
+  const filed: Recorded[] = [];
   for (const occurrence of fresh) {
     const { event, hashes } = occurrence;
     const release = releases.get(event.release ?? '');
     const existing = hashes.map((hash) => byHash.get(hash)).find(Boolean);
     const touched = existing ?? (await openIssue(trx, projectId, occurrence, release));
-    if (existing) recur(existing, occurrence, release);
+    if (existing) recur(existing, occurrence, release, dealtWith);
+    else if (from) touched.announce = null;
     for (const hash of hashes) if (!byHash.has(hash)) byHash.set(hash, touched);
-    filed.push({ ...occurrence, issueId: touched.issue.id });
+    filed.push({ ...occurrence, issueId: touched.issue.id, opened: !existing });
   }
 
   await inChunks(
@@ -84,7 +101,9 @@ export async function recordEvents(trx: Db, projectId: number, occurrences: Occu
   );
 
   const touched = [...new Set(byHash.values())];
-  await saveIssues(trx, touched, filed);
+  await saveIssues(trx, touched, filed, from !== undefined);
+  await tallyWaits(trx, projectId, filed);
+  if (from) return filed;
   await count(trx, projectId, [
     ['dropped:duplicate', occurrences.length - fresh.length],
     ['quarantined', touched.filter(({ issue, pinned }) => pinned && !issue.pin_clean).length],
@@ -161,11 +180,16 @@ async function openIssue(
 }
 
 /** What one more event does to an issue. */
-function recur(touched: Touched, occurrence: Occurrence, release: Release | undefined): void {
+function recur(
+  touched: Touched,
+  occurrence: Occurrence,
+  release: Release | undefined,
+  dealtWith: boolean,
+): void {
   const { issue } = touched;
   const { event } = occurrence;
 
-  const regressed = reopens(issue, event.at, release);
+  const regressed = !dealtWith && reopens(issue, event.at, release);
   if (regressed) {
     Object.assign(issue, {
       status: 'REGRESSED',
@@ -188,7 +212,7 @@ function recur(touched: Touched, occurrence: Occurrence, release: Release | unde
   if (release) issue.latest_release_id = Math.max(issue.latest_release_id ?? 0, release.id);
 }
 
-async function saveIssues(trx: Db, touched: Touched[], filed: Filed[]): Promise<void> {
+async function saveIssues(trx: Db, touched: Touched[], filed: Filed[], replayed: boolean): Promise<void> {
   const newUsers = await tallyUsers(trx, filed);
   const eventsInHour = await tallyHours(trx, filed);
   await tallyFacets(trx, filed);
@@ -196,7 +220,7 @@ async function saveIssues(trx: Db, touched: Touched[], filed: Filed[]): Promise<
   for (const entry of touched) {
     const { issue } = entry;
     issue.users += newUsers.get(issue.id) ?? 0;
-    if (await isEscalating(trx, issue, eventsInHour(issue.id, issue.last_seen))) {
+    if (!replayed && (await isEscalating(trx, issue, eventsInHour(issue.id, issue.last_seen)))) {
       Object.assign(issue, { status: 'ESCALATING', status_at: Date.now() } satisfies Partial<Issue>);
       entry.announce ??= 'issue.escalating';
     }
@@ -226,7 +250,7 @@ async function saveIssues(trx: Db, touched: Touched[], filed: Filed[]): Promise<
   );
 
   const news = touched.flatMap(({ issue, announce }) =>
-    announce ? { issue_id: issue.id, announce, due_at: Date.now() } : [],
+    announce === undefined ? [] : { issue_id: issue.id, announce, due_at: Date.now() },
   );
   await inChunks(news, (chunk) =>
     trx
@@ -241,7 +265,7 @@ async function saveIssues(trx: Db, touched: Touched[], filed: Filed[]): Promise<
   );
   await markSimilarStale(
     trx,
-    news.filter(({ announce }) => announce !== 'issue.new').map(({ issue_id }) => issue_id),
+    news.filter(({ announce }) => announce && announce !== 'issue.new').map(({ issue_id }) => issue_id),
   );
 }
 

@@ -7,7 +7,12 @@ import { startOfHour } from '../time.ts';
 export interface Filed {
   issueId: number;
   event: ErrorEvent;
+  receivedAt: number;
+  /** The debug ids and release whose upload would map more of it. */
+  awaited: string[];
 }
+
+const FACETS = ['environment', 'release'] as const;
 
 /** Gives how many users each issue had not met before. */
 export async function tallyUsers(trx: Db, filed: Filed[]): Promise<Map<number, number>> {
@@ -56,12 +61,12 @@ export async function tallyFacets(trx: Db, filed: Filed[]): Promise<void> {
     string,
     { issue_id: number; kind: 'environment' | 'release'; value: string; first_seen: number }
   >();
-  for (const { issueId, event } of filed) {
-    for (const kind of ['environment', 'release'] as const) {
+  for (const { issueId, event, receivedAt } of filed) {
+    for (const kind of FACETS) {
       const value = event[kind];
       const key = `${issueId} ${kind} ${value}`;
       if (value !== null && !rows.has(key))
-        rows.set(key, { issue_id: issueId, kind, value, first_seen: Date.now() });
+        rows.set(key, { issue_id: issueId, kind, value, first_seen: receivedAt });
     }
   }
   await inChunks([...rows.values()], (chunk) =>
@@ -71,4 +76,59 @@ export async function tallyFacets(trx: Db, filed: Filed[]): Promise<void> {
       .onConflict((row) => row.doNothing())
       .execute(),
   );
+}
+
+/** Notes which uploads each issue waits for. */
+export async function tallyWaits(trx: Db, projectId: number, filed: Filed[]): Promise<void> {
+  const rows = new Map<string, { project_id: number; awaited: string; issue_id: number }>();
+  for (const { issueId, awaited: keys } of filed) {
+    for (const awaited of keys)
+      rows.set(`${issueId} ${awaited}`, { project_id: projectId, awaited, issue_id: issueId });
+  }
+  await inChunks([...rows.values()], (chunk) =>
+    trx
+      .insertInto('issue_waits')
+      .values(chunk)
+      .onConflict((row) => row.doNothing())
+      .execute(),
+  );
+}
+
+/**
+ * Takes a page of events out of an issue's tallies, and gives how many users went. Users and facets go even if other
+ * events share them, so those have to be tallied again.
+ */
+export async function untally(trx: Db, issueId: number, leaving: { event: ErrorEvent }[]): Promise<number> {
+  const distinct = (field: 'userKey' | (typeof FACETS)[number]): string[] => [
+    ...new Set(leaving.flatMap(({ event }) => event[field] ?? [])),
+  ];
+
+  const hours = leaving.map(({ event }) => startOfHour(event.at));
+  for (const hour of new Set(hours)) {
+    await trx
+      .updateTable('issue_hours')
+      .set({ events: sql`events - ${hours.filter((other) => other === hour).length}` })
+      .where((row) => row.and({ issue_id: issueId, hour }))
+      .execute();
+  }
+  await trx.deleteFrom('issue_hours').where('issue_id', '=', issueId).where('events', '<=', 0).execute();
+
+  for (const kind of FACETS) {
+    await inChunks(distinct(kind), (values) =>
+      trx
+        .deleteFrom('issue_facets')
+        .where((row) => row.and({ issue_id: issueId, kind }))
+        .where('value', 'in', values)
+        .execute(),
+    );
+  }
+  const users = await inChunks(distinct('userKey'), (keys) =>
+    trx
+      .deleteFrom('issue_users')
+      .where('issue_id', '=', issueId)
+      .where('user_hash', 'in', keys)
+      .returning('user_hash')
+      .execute(),
+  );
+  return users.length;
 }

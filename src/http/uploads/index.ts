@@ -4,6 +4,7 @@ import { MiB } from '../../settings.ts';
 import { requireToken } from '../access.ts';
 import { faultOf } from '../errors.ts';
 import type { Routes } from '../services.ts';
+import { artifactRoutes } from './artifacts.ts';
 import { organizationRoutes } from './organization.ts';
 import { releaseRoutes } from './releases.ts';
 
@@ -33,5 +34,5 @@ export const uploadRoutes: Routes = (app, services) => {
     },
   );
 
-  for (const routes of [organizationRoutes, releaseRoutes]) routes(app, services);
+  for (const routes of [organizationRoutes, releaseRoutes, artifactRoutes]) routes(app, services);
 };
