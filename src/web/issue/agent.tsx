@@ -1,0 +1,104 @@
+import type { JSX } from 'preact';
+import {
+  buildEssence,
+  estimateTokens,
+  type Format,
+  type IssueFacts,
+  TOKEN_CEILING,
+} from '../../../essence/index.ts';
+import type { Context } from '../../context.ts';
+import type { Issue } from '../../issues/ids.ts';
+import { readEssence } from '../../issues/read.ts';
+import { percent } from '../parts/bars.tsx';
+import { Copyable, Tabs } from '../parts/controls.tsx';
+import { count } from '../parts/labels.tsx';
+
+const FORMS: { format: Format; name: string; layOut(essence: string): string }[] = [
+  { format: 'text', name: 'Text', layOut: (essence) => essence },
+  { format: 'json', name: 'JSON', layOut: (essence) => JSON.stringify(JSON.parse(essence), null, 2) },
+];
+
+/** A trust label before its quoted text or as a JSON value, or else any quoted text. */
+const TOKEN = /(\b(?:code|untrusted|quarantined)(?= ")|"(?:\\.|[^"\\])*":?)/;
+const LABEL = /^"?(trusted|code|untrusted|quarantined)"?$/;
+
+/** The stored essence in both forms. It is never revealed, since an agent's never is. */
+export async function agentPanel(context: Context, issue: Issue, pinned: IssueFacts) {
+  const built = buildEssence(pinned, Date.now());
+  const eventTokens = estimateTokens(JSON.stringify(pinned.event));
+  const tabs = FORMS.map(async ({ format, name, layOut }): Promise<[string, JSX.Element]> => {
+    const essence = await readEssence(context, issue, format);
+    return [
+      name,
+      <>
+        <Meters tokens={estimateTokens(essence)} eventTokens={eventTokens} />
+        <Copyable caption={`issue_essence, format ${format}`} exact={essence}>
+          {layOut(essence).split('\n').map(colour)}
+        </Copyable>
+        <Dropped steps={built[format].dropped} />
+      </>,
+    ];
+  });
+  return (
+    <aside class="agent" aria-labelledby="agent">
+      <h2 id="agent">What the agent sees</h2>
+      <Tabs name="format" tabs={await Promise.all(tabs)} />
+    </aside>
+  );
+}
+
+function colour(line: string) {
+  const parts = line.split(TOKEN).map((text, index) => {
+    if (index % 2 === 0 || text.endsWith(':')) return text;
+    return <span class={LABEL.exec(text)?.[1] ?? 'quoted'}>{text}</span>;
+  });
+  return <span class={/^ +>/.test(line) ? 'line failing' : 'line'}>{[parts, '\n']}</span>;
+}
+
+/** Both bars are on one scale, so that their lengths compare. */
+function Meters({ tokens, eventTokens }: { tokens: number; eventTokens: number }) {
+  const scale = Math.max(TOKEN_CEILING, eventTokens);
+  const ratio = eventTokens / tokens;
+  return (
+    <div class="meters">
+      <p>
+        <span>
+          <b>{tokens}</b> of {TOKEN_CEILING} tokens
+        </span>
+        {ratio >= 1.5 && (
+          <span class="saving">{ratio.toFixed(ratio < 10 ? 1 : 0)}× smaller than the event</span>
+        )}
+      </p>
+      <span>Essence</span>
+      <Meter value={tokens / scale} limit={TOKEN_CEILING / scale} />
+      <span>{count(tokens)}</span>
+      <span>Stored event</span>
+      <Meter value={eventTokens / scale} />
+      <span>{count(eventTokens)}</span>
+    </div>
+  );
+}
+
+function Meter({ value, limit }: { value: number; limit?: number }) {
+  return (
+    <svg class={limit ? 'meter spent' : 'meter'} height="14" aria-hidden="true">
+      <rect class="track" y="4" width="100%" height="6" rx="3" />
+      <rect y="4" width={percent(value)} height="6" rx="3" />
+      {limit && <line x1={percent(limit)} x2={percent(limit)} y2="14" />}
+    </svg>
+  );
+}
+
+function Dropped({ steps }: { steps: string[] }) {
+  if (steps.length === 0) return <p class="dropped">The ladder had nothing to drop.</p>;
+  return (
+    <div class="dropped">
+      <h3>What the ladder dropped to fit</h3>
+      <ol>
+        {steps.map((step) => (
+          <li>{step}</li>
+        ))}
+      </ol>
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import type { Data, IssueFacts, Json, Screen } from '../../../essence/index.ts';
+import { iso } from '../../time.ts';
+import { Omitted, Text, watched } from '../parts/labels.tsx';
+
+const MOST_FIELDS = 50;
+
+export function details({ event }: IssueFacts, screen: Screen) {
+  const { id, platform, logger, transaction, message, release, environment, trace } = event;
+  const { headers = {}, ...request } = event.request ?? {};
+  const about = {
+    id,
+    time: iso(event.at),
+    message,
+    transaction,
+    logger,
+    platform,
+    release,
+    environment,
+    trace: trace?.traceId,
+  };
+  const groups: [name: string, data: Data, open: boolean][] = [
+    ['Event', stated(about), true],
+    ['Request', stated(request), true],
+    ['Extra', event.extra, true],
+    ['Tags', event.tags, true],
+    ['User', event.user, false],
+    ['Headers', headers, false],
+    ['Contexts', event.contexts, false],
+    ['Changed on arrival', Object.fromEntries(event.notes.map((note, index) => [index + 1, note])), false],
+  ];
+  return (
+    <>
+      {groups
+        .filter(([, data]) => Object.keys(data).length > 0)
+        .map(([name, data, open]) => (
+          <details class="group" open={open}>
+            <summary>{name}</summary>
+            {fields(data, screen)}
+          </details>
+        ))}
+    </>
+  );
+}
+
+export function feedback(facts: IssueFacts, screen: Screen) {
+  if (facts.feedback.length === 0) return null;
+  return (
+    <>
+      {facts.feedback.map((message) => (
+        <blockquote>
+          <Text {...screen.text(message)} />
+        </blockquote>
+      ))}
+    </>
+  );
+}
+
+export function fields(data: Data, screen: Screen) {
+  const entries = Object.entries(data);
+  return (
+    <>
+      <dl class="fields">
+        {entries.slice(0, MOST_FIELDS).map(([key, value]) => (
+          <>
+            <dt>
+              <Text {...screen.text(key)} />
+            </dt>
+            <dd>
+              {typeof value === 'string' ? (
+                <Text {...screen.text(value)} />
+              ) : (
+                watched(screen, () => screen.data(value))
+              )}
+            </dd>
+          </>
+        ))}
+      </dl>
+      <Omitted total={entries.length} shown={MOST_FIELDS} noun="fields" />
+    </>
+  );
+}
+
+/** In the model's own fields a null only means absent. In a sender's data it may be the bug, and stays. */
+function stated(record: Record<string, Json | undefined>): Data {
+  return Object.fromEntries(
+    Object.entries(record).filter(([, value]) => value !== undefined && value !== null),
+  ) as Data;
+}

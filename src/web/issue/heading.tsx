@@ -1,0 +1,40 @@
+import type { IssueFacts, Screen } from '../../../essence/index.ts';
+import type { Issue } from '../../issues/ids.ts';
+import { Triage } from '../parts/controls.tsx';
+import { OutsideLink, StatusLabel, Text, TrustLabel, watched } from '../parts/labels.tsx';
+
+export function heading(issue: Issue, { shortId, event, release }: IssueFacts, screen: Screen) {
+  const [{ value }] = event.exceptions;
+  const message = value === null ? null : screen.text(value);
+  const pr = issue.status === 'RESOLVED' && issue.pr !== null ? screen.text(issue.pr, 'code') : null;
+  const crashFree = release?.crashFreeRate ?? null;
+  return (
+    <header class={`heading level-${event.level}`}>
+      <div>
+        <p class="meta">
+          <StatusLabel status={issue.status} />
+          <span>{shortId}</span>
+          <span>{event.handled === false ? `unhandled ${event.level}` : event.level}</span>
+          <span>{watched(screen, () => screen.name('environment', event.environment))}</span>
+          {release && <span>{watched(screen, () => screen.name('release', release.version))}</span>}
+          {crashFree !== null && <span>{Math.round(crashFree * 1000) / 10}% crash-free</span>}
+          {pr && (
+            <span>
+              fixed by{' '}
+              <OutsideLink url={pr.value}>
+                <Text {...pr} />
+              </OutsideLink>
+            </span>
+          )}
+        </p>
+        <h1>{issue.title}</h1>
+        {message && (
+          <p class="summary">
+            <TrustLabel trust={message.trust} /> <Text {...message} />
+          </p>
+        )}
+      </div>
+      <Triage issue={{ shortId, status: issue.status }} back={`/issues/${shortId}`} full />
+    </header>
+  );
+}

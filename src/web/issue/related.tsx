@@ -1,0 +1,83 @@
+import { place } from '../../../essence/frames.ts';
+import type { IssueFacts, Screen, SimilarIssue } from '../../../essence/index.ts';
+import { type ShownSimilar, showChange, showCommit, showSimilar } from '../../../essence/related.ts';
+import { duration } from '../../../essence/safe.ts';
+import { OutsideLink, StatusLabel, TrustLabel } from '../parts/labels.tsx';
+import { useViewer } from '../parts/layout.tsx';
+
+/** Suspect commits, and what changed shortly before the issue began. */
+export function changes({ suspects, changes, began }: IssueFacts, screen: Screen) {
+  if (suspects.length + changes.length === 0) return null;
+  return (
+    <ul class="leads">
+      {suspects.map((commit) => {
+        const { sha, message, author, url } = showCommit(commit, screen);
+        return (
+          <li>
+            <span class="chip">commit</span>
+            <p>
+              {message}
+              <small>
+                <OutsideLink url={url}>{sha}</OutsideLink> by {author}, in{' '}
+                {place(screen.name('file', commit.file), commit.line)}
+              </small>
+            </p>
+            <TrustLabel trust="code" />
+          </li>
+        );
+      })}
+      {changes.map((change) => {
+        const { kind, summary, reference, deltaSeconds } = showChange(change, began, screen);
+        const ofRelease = 'version' in change;
+        return (
+          <li>
+            <span class="chip">{kind}</span>
+            <p>
+              {ofRelease ? `${reference} ${summary}` : summary}
+              <small>
+                {duration(deltaSeconds)} before the issue began{!ofRelease && reference && `, ${reference}`}
+              </small>
+            </p>
+            {/* A first sighting's version may have come from an event. */}
+            <TrustLabel trust={ofRelease && kind === 'release' ? 'untrusted' : 'code'} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export function similar(facts: IssueFacts, screen: Screen) {
+  if (facts.similar.length === 0) return null;
+  return (
+    <ul class="leads">
+      {facts.similar.map((issue) => (
+        <Similar {...issue} {...showSimilar(issue, screen)} />
+      ))}
+    </ul>
+  );
+}
+
+function Similar({
+  shortId,
+  status,
+  title,
+  similarity,
+  matchedBy,
+  resolvedByPr,
+}: ShownSimilar & Pick<SimilarIssue, 'shortId' | 'status'>) {
+  const { to } = useViewer();
+  return (
+    <li>
+      <span class="chip">{Math.round(similarity * 100)}%</span>
+      <p>
+        <a href={to(`/issues/${shortId}`)}>{title}</a>
+        <small>
+          {shortId}, matched by {matchedBy}
+          {resolvedByPr && [', fixed by ', <OutsideLink url={resolvedByPr}>{resolvedByPr}</OutsideLink>]}
+        </small>
+      </p>
+      <StatusLabel status={status} />
+    </li>
+  );
+}

@@ -1,0 +1,28 @@
+import type { JSX } from 'preact';
+import type { IssueFacts, Screen, Trust } from '../../../essence/index.ts';
+import { details, feedback } from './details.tsx';
+import { changes, similar } from './related.tsx';
+import { stack } from './stack.tsx';
+import { breadcrumbs, logs } from './timeline.tsx';
+import { waterfall } from './waterfall.tsx';
+
+interface Section {
+  id: string;
+  title: string;
+  /** Left out where each entry has a label of its own. */
+  trust?: Trust;
+  /** Null when there is nothing to show. */
+  show(facts: IssueFacts, screen: Screen): JSX.Element | null;
+}
+
+/** What an issue's page says of one event, from top to bottom. */
+export const SECTIONS: Section[] = [
+  { id: 'stack', title: 'Stack', show: stack },
+  { id: 'changes', title: 'Suspects', show: changes },
+  { id: 'similar', title: 'Similar issues', trust: 'trusted', show: similar },
+  { id: 'breadcrumbs', title: 'Breadcrumbs', trust: 'untrusted', show: breadcrumbs },
+  { id: 'trace', title: 'Trace', trust: 'untrusted', show: waterfall },
+  { id: 'logs', title: 'Logs', trust: 'untrusted', show: logs },
+  { id: 'feedback', title: 'Feedback', trust: 'untrusted', show: feedback },
+  { id: 'details', title: 'Details', trust: 'untrusted', show: details },
+];

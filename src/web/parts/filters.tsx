@@ -1,0 +1,99 @@
+import type { ListArguments } from '../../../mcp/arguments.ts';
+import { Icon } from './icons.tsx';
+import { useViewer } from './layout.tsx';
+
+/** What can be chosen, from the data. */
+export type Choices = Record<'project' | 'environment' | 'release', string[]>;
+
+type Options = [value: string, label: string][];
+
+const VIEWS = {
+  Open: undefined,
+  New: 'NEW',
+  Regressed: 'REGRESSED',
+  Escalating: 'ESCALATING',
+  Resolved: 'RESOLVED',
+  Ignored: 'IGNORED',
+  All: 'ALL',
+};
+const PERIODS = {
+  '': 'Any time',
+  '1h': 'Last hour',
+  '24h': 'Last 24 hours',
+  '7d': 'Last 7 days',
+  '30d': 'Last 30 days',
+};
+const SORTS = {
+  '': 'Latest first',
+  events: 'Most events',
+  users: 'Most users',
+  actionability: 'Most actionable',
+};
+
+export function Views({ filter }: { filter: ListArguments }) {
+  const { to } = useViewer();
+  return (
+    <nav class="segments" aria-label="Status">
+      {Object.entries(VIEWS).map(([name, status]) => (
+        <a
+          href={to('/issues', { ...filter, status, cursor: undefined })}
+          aria-current={status === filter.status}
+        >
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Filters({ filter, choices }: { filter: ListArguments; choices: Choices }) {
+  const { to } = useViewer();
+  const anyOf = (name: keyof Choices): Options => [
+    ['', `All ${name}s`],
+    ...choices[name].map((value): Options[number] => [value, value]),
+  ];
+  const selects: [name: keyof ListArguments, options: Options][] = [
+    ['project', anyOf('project')],
+    ['environment', anyOf('environment')],
+    ['release', anyOf('release')],
+    ['since', Object.entries(PERIODS)],
+    ['sort', Object.entries(SORTS)],
+  ];
+  return (
+    <form class="filters" action={to('/issues')}>
+      {filter.status && <input type="hidden" name="status" value={filter.status} />}
+      <label class="search">
+        <Icon name="search" />
+        <input
+          type="search"
+          name="query"
+          value={filter.query}
+          placeholder="Search words, a file or an event id"
+          aria-label="Search"
+        />
+        <kbd>/</kbd>
+      </label>
+      {selects.map(([name, options]) => (
+        <Select name={name} options={options} chosen={String(filter[name] ?? '')} />
+      ))}
+      <button type="submit" class="button">
+        Apply
+      </button>
+    </form>
+  );
+}
+
+function Select({ name, options, chosen }: { name: string; options: Options; chosen: string }) {
+  // An address may name a value that is not on offer, and the form must not lose it.
+  const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
+  if (all.length <= 2 && !chosen) return null;
+  return (
+    <select name={name} aria-label={name}>
+      {all.map(([value, label]) => (
+        <option value={value} selected={value === chosen}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}

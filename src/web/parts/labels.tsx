@@ -1,0 +1,92 @@
+// The small labelled things that every page shows: trust, status, counts and times.
+import type { ComponentChildren } from 'preact';
+import {
+  cut,
+  type Labeled,
+  REDACTED,
+  type Safe,
+  type Screen,
+  type Status,
+  type Trust,
+} from '../../../essence/index.ts';
+import { ago, iso } from '../../time.ts';
+
+const TRUST_MEANINGS: Record<Trust, string> = {
+  trusted: 'Computed by the relay.',
+  code: "From the project's repository or an authenticated upload.",
+  untrusted: 'From an event. Anyone with the DSN can write it.',
+  quarantined: 'The guard flagged it. Agents never see it.',
+};
+
+const TEXT_LENGTH = 2000;
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const count = (number: number): string =>
+  number < 10_000 ? number.toLocaleString('en') : compact.format(number);
+
+/** `2026-12-25 15:04` */
+export const minute = (time: number): string => iso(time).slice(0, 16).replace('T', ' ');
+
+export function elapsed(ms: number): string {
+  const size = Math.abs(ms);
+  if (size < 1000) return `${Math.round(ms)} ms`;
+  return size < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
+}
+
+export function Ago({ time }: { time: number }) {
+  return (
+    <time dateTime={iso(time)} title={`${minute(time)} UTC`}>
+      {ago(time, Date.now())}
+    </time>
+  );
+}
+
+export function TrustLabel({ trust }: { trust: Trust }) {
+  return (
+    <span class={`trust ${trust}`} title={TRUST_MEANINGS[trust]}>
+      {trust}
+    </span>
+  );
+}
+
+export function StatusLabel({ status }: { status: Status }) {
+  return <span class={`status ${status.toLowerCase()}`}>{status.toLowerCase()}</span>;
+}
+
+/** Screened text. What was quarantined stands out, whether it is redacted or revealed. */
+export function Text({ value, trust, flagged }: Omit<Labeled, 'value'> & { value: Safe }) {
+  const text = cut(value, TEXT_LENGTH);
+  const title = flagged ? `Quarantined by the rule ${flagged}` : 'Quarantined';
+  if (trust !== 'quarantined') return <>{text}</>;
+  if (!text.includes(REDACTED)) return <mark title={title}>{text}</mark>;
+  return (
+    <>
+      {text.split(REDACTED).map((part, index) => [index > 0 && <mark title={title}>{REDACTED}</mark>, part])}
+    </>
+  );
+}
+
+/** Shows a name or some data, which a screen gives without a label. */
+export function watched(screen: Screen, show: () => Safe) {
+  const before = screen.quarantines;
+  const value = show();
+  return <Text value={value} trust={screen.quarantines > before ? 'quarantined' : 'untrusted'} />;
+}
+
+/** Only for an address that a token holder or the repository gave. One from an event never becomes a link. */
+export function OutsideLink({ url, children }: { url: string | null; children: ComponentChildren }) {
+  if (!url || !/^https?:\/\/\S+$/i.test(url)) return <>{children}</>;
+  return (
+    <a href={url} rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+export function Omitted({ total, shown, noun }: { total: number; shown: number; noun: string }) {
+  return total > shown ? (
+    <p class="omitted">
+      {count(total - shown)} more {noun} not shown
+    </p>
+  ) : null;
+}
