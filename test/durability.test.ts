@@ -1,6 +1,6 @@
 // Nothing that got a 200 is lost, and no event counts twice, whatever happens to the relay or its database.
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -83,8 +83,13 @@ async function smallDisk(size) {
     rmSync(folder, { recursive: true, force: true });
   });
   const ballast = join(folder, 'ballast');
-  const limit = (pids, bytes) =>
-    Promise.all(pids.map((pid) => run('prlimit', ['--pid', String(pid), `--fsize=${bytes}:`])));
+  async function limit([main, ...children], bytes) {
+    const { uid, gid } = statSync(`/proc/${main}`);
+    const apply = (pid) => run('prlimit', ['--pid', String(pid), `--fsize=${bytes}:`], { uid, gid });
+    expect(await apply(main)).toMatchObject({ status: 0, stderr: '' });
+    // A child may have ended meanwhile.
+    await Promise.all(children.map(apply));
+  }
   return {
     folder,
     mounted,
