@@ -47,7 +47,7 @@ export const SDKS: Snippet[] = [
 export const AGENTS: Snippet[] = [
   {
     name: 'Claude Code',
-    caption: 'In a terminal, with the token for TOKEN',
+    caption: 'In a terminal, with your token in place of TOKEN',
     write: (url) =>
       `claude mcp add --transport http essence ${url} \\\n  --header "Authorization: Bearer TOKEN"`,
   },

@@ -32,10 +32,10 @@ export async function agentPanel(context: Context, issue: Issue, pinned: IssueFa
       name,
       <>
         <Meters tokens={estimateTokens(essence)} eventTokens={eventTokens} />
+        <Dropped steps={built[format].dropped} />
         <Copyable caption={`issue_essence, format ${format}`} exact={essence}>
           {layOut(essence).split('\n').map(colour)}
         </Copyable>
-        <Dropped steps={built[format].dropped} />
       </>,
     ];
   });

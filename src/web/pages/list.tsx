@@ -161,10 +161,10 @@ function Row({
         <Bars buckets={buckets} period={period} height={SPARKLINE_HEIGHT} />
       </svg>
       <span class="figure">
-        {count(issue.events)} <small>events</small>
+        {count(issue.events)} <small>{issue.events === 1 ? 'event' : 'events'}</small>
       </span>
       <span class="figure">
-        {count(issue.usersAffected)} <small>users</small>
+        {count(issue.usersAffected)} <small>{issue.usersAffected === 1 ? 'user' : 'users'}</small>
       </span>
       <Ago time={Date.parse(issue.lastSeen)} />
       <Triage issue={issue} back={back} />

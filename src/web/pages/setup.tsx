@@ -41,7 +41,7 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
           )}
           {project ? (
             <>
-              <Copyable caption={`The DSN of ${project.slug}`}>
+              <Copyable caption={`DSN of the project ${project.slug}`}>
                 {dsnOf(project, services.publicUrl())}
               </Copyable>
               <Snippets name="sdk" snippets={SDKS} address={dsnOf(project, services.publicUrl())} />

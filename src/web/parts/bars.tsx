@@ -8,6 +8,9 @@ export interface Period {
   length: number;
 }
 
+/** So that a single event does not look like a storm. */
+const LEAST_PEAK = 4;
+
 export const percent = (fraction: number): string => `${(fraction * 100).toFixed(2)}%`;
 
 /** The period whose last bucket holds `time`. */
@@ -25,7 +28,7 @@ export function bucket(hours: { hour: number; events: number }[], { from, step, 
 }
 
 export function Bars({ buckets, period, height }: { buckets: number[]; period: Period; height: number }) {
-  const peak = Math.max(1, ...buckets);
+  const peak = Math.max(LEAST_PEAK, ...buckets);
   return (
     <g class="bars">
       {buckets.map((events, index) => {

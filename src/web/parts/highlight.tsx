@@ -8,7 +8,7 @@ const KEYWORDS =
 const TOKENS = {
   comment: String.raw`(?<!\S)(?://|#\s|/\*).*`,
   string: String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\x60(?:\\.|[^\x60\\])*\x60`,
-  number: String.raw`\b\d[\w.]*`,
+  number: String.raw`(?<![\w$./:])\d[\w.]*`,
   keyword: String.raw`(?<![.\w$])(?:${KEYWORDS.join('|')})\b`,
   call: String.raw`(?<![\w$])[\w$]+(?=\()`,
 };
