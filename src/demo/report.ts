@@ -23,7 +23,7 @@ export async function reportShopBug(dsn: string): Promise<string> {
     },
     transport: (options) =>
       createTransport(options, async ({ body }) => ({
-        statusCode: (await fetch(options.url, { method: 'POST', body })).status,
+        statusCode: (await fetch(options.url, { method: 'POST', body: Buffer.from(body) })).status,
       })),
   });
   const scope = new Scope();

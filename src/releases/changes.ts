@@ -28,6 +28,30 @@ export async function markIssuesAfter(trx: Db, projectId: number, at: number): P
   );
 }
 
+/** The deploys and posted changes of a period, newest first. */
+export async function reportedChanges(
+  db: Db,
+  projectId: number,
+  from: number,
+  to: number,
+): Promise<Change[]> {
+  const rows = await db
+    .selectFrom('changes')
+    .leftJoin('releases', 'releases.id', 'changes.release_id')
+    .select(['kind', 'at', 'summary', 'reference', 'environment', 'version'])
+    .where('changes.project_id', '=', projectId)
+    .where((change) => change.between('at', from, to))
+    .orderBy('at', 'desc')
+    .orderBy('changes.id', 'desc')
+    .limit(MOST_CHANGES)
+    .execute();
+  return rows.map(({ kind, at, summary, reference, environment, version }) =>
+    summary === null
+      ? { kind: 'deploy', at, version: version ?? '', environment }
+      : { kind, at, summary, reference },
+  );
+}
+
 /**
  * What changed shortly before `moment`, nearest first, with first sightings of releases after all else. Any sender
  * can make up a release, so only the issue's own and registered ones count.
@@ -39,16 +63,6 @@ export async function changesBefore(
   ownReleaseId: number | null,
 ): Promise<Change[]> {
   const [from, to] = [moment - CORRELATION_WINDOW, moment + SLACK];
-  const reported = await db
-    .selectFrom('changes')
-    .leftJoin('releases', 'releases.id', 'changes.release_id')
-    .select(['kind', 'at', 'summary', 'reference', 'environment', 'version'])
-    .where('changes.project_id', '=', projectId)
-    .where((change) => change.between('at', from, to))
-    .orderBy('at', 'desc')
-    .orderBy('changes.id', 'desc')
-    .limit(MOST_CHANGES)
-    .execute();
   const sighted = await db
     .selectFrom('releases')
     .select(['version', 'first_seen'])
@@ -72,12 +86,7 @@ export async function changesBefore(
     .execute();
 
   return [
-    ...reported.map(
-      ({ kind, at, summary, reference, environment, version }): Change =>
-        summary === null
-          ? { kind: 'deploy', at, version: version ?? '', environment }
-          : { kind, at, summary, reference },
-    ),
+    ...(await reportedChanges(db, projectId, from, to)),
     ...sighted.map(
       ({ version, first_seen }): Change => ({ kind: 'release', at: first_seen, version, environment: null }),
     ),

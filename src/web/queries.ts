@@ -1,12 +1,10 @@
 // What the pages need to know beyond what the API reads. `within` is the project that a token is bound to, if any.
-import type { Change } from '../../essence/index.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
 import type { Db } from '../store/store.ts';
 
 /** A filter offers the values of this many of the newest issues, so that the list never scans them all. */
 const FACET_ISSUES = 500;
 const MOST_CHOICES = 30;
-const MOST_MARKS = 30;
 
 export async function visibleProjects(db: Db, within: number | null): Promise<Project[]> {
   return (await listProjects(db)).filter(({ id }) => within === null || id === within);
@@ -32,26 +30,6 @@ export async function facetValues(
     .limit(MOST_CHOICES)
     .execute();
   return rows.map(({ value }) => value);
-}
-
-/** The latest deploys and posted changes of a period, oldest first. */
-export async function changesBetween(db: Db, projectId: number, from: number, to: number): Promise<Change[]> {
-  const rows = await db
-    .selectFrom('changes')
-    .leftJoin('releases', 'releases.id', 'changes.release_id')
-    .select(['kind', 'at', 'summary', 'reference', 'environment', 'version'])
-    .where('changes.project_id', '=', projectId)
-    .where((change) => change.between('at', from, to))
-    .orderBy('at', 'desc')
-    .limit(MOST_MARKS)
-    .execute();
-  return rows
-    .reverse()
-    .map(({ kind, at, summary, reference, environment, version }) =>
-      summary === null
-        ? { kind: 'deploy', at, version: version ?? '', environment }
-        : { kind, at, summary, reference },
-    );
 }
 
 function newestIssues(db: Db, within: number | null) {

@@ -1,8 +1,9 @@
-// A session is `token id.expiry.signature`, signed with the token's hash. So any relay can check it, it ends when
-// the token is revoked, and it is no use as a token to the other local servers that a browser shows cookies to.
-import { createHmac, timingSafeEqual } from 'node:crypto';
+// A session is a token's id, and the token itself sealed under its stored hash. So any relay can open it, and it ends
+// when the token is revoked. The cookie alone is no token to the other local servers that a browser shows it to, and
+// the database alone cannot make one.
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import type { Services } from '../http/services.ts';
-import { type Grant, hashToken, type Scope } from '../projects/tokens.ts';
+import { type Grant, hashToken } from '../projects/tokens.ts';
 import { DAY, SECOND } from '../time.ts';
 import { isHttps } from './protection.ts';
 import type { Visit } from './visit.ts';
@@ -10,6 +11,8 @@ import type { Visit } from './visit.ts';
 const LIFETIME = 14 * DAY;
 /** Stands for the id of ESSENCE_ADMIN_TOKEN, which is not stored. */
 const GIVEN_ADMIN = 0;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
 
 /** `token` must have been authenticated. */
 export async function startSession({ services, reply }: Visit, token: string): Promise<void> {
@@ -19,9 +22,9 @@ export async function startSession({ services, reply }: Visit, token: string): P
     .select('id')
     .where('hash', '=', hash)
     .executeTakeFirst();
-  const claim = `${row?.id ?? GIVEN_ADMIN}.${Date.now() + LIFETIME}`;
+  const sealed = seal(JSON.stringify([token, Date.now() + LIFETIME]), hash);
   const { name, options } = cookieOf(services);
-  reply.setCookie(name, `${claim}.${sign(claim, hash)}`, { ...options, maxAge: LIFETIME / SECOND });
+  reply.setCookie(name, `${row?.id ?? GIVEN_ADMIN}.${sealed}`, { ...options, maxAge: LIFETIME / SECOND });
 }
 
 export function endSession({ services, reply }: Visit): void {
@@ -31,28 +34,42 @@ export function endSession({ services, reply }: Visit): void {
 
 export async function readSession({ services, request }: Visit): Promise<Grant | undefined> {
   const session = request.cookies[cookieOf(services).name] ?? '';
-  const [, id, expiry, signature] = /^(\d{1,9})\.(\d{1,15})\.([\w-]{43})$/.exec(session) ?? [];
-  if (!signature || Number(expiry) < Date.now()) return undefined;
-  const token = await findToken(services, Number(id));
-  const genuine =
-    token && timingSafeEqual(Buffer.from(signature), Buffer.from(sign(`${id}.${expiry}`, token.hash)));
-  return genuine ? token.grant : undefined;
+  const [, id, sealed] = /^(\d{1,9})\.([\w-]+)$/.exec(session) ?? [];
+  const hash = sealed && (await hashOf(services, Number(id)));
+  const opened = sealed && hash && unseal(sealed, hash);
+  if (!opened) return undefined;
+  const [token, expiry] = JSON.parse(opened) as [string, number];
+  return expiry > Date.now() ? services.authenticate(token) : undefined;
 }
 
-async function findToken(
-  { store, settings: { adminToken } }: Services,
-  id: number,
-): Promise<{ hash: string; grant: Grant } | undefined> {
-  if (id === GIVEN_ADMIN && adminToken)
-    return { hash: hashToken(adminToken), grant: { scopes: ['admin'], projectId: null } };
-  const row = await store.db.selectFrom('tokens').selectAll().where('id', '=', id).executeTakeFirst();
-  return (
-    row && { hash: row.hash, grant: { scopes: row.scopes.split(' ') as Scope[], projectId: row.project_id } }
+async function hashOf({ store, settings }: Services, id: number): Promise<string | undefined> {
+  if (id === GIVEN_ADMIN) return settings.adminToken && hashToken(settings.adminToken);
+  return (await store.db.selectFrom('tokens').select('hash').where('id', '=', id).executeTakeFirst())?.hash;
+}
+
+function seal(text: string, hash: string): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', Buffer.from(hash, 'hex'), nonce);
+  return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString(
+    'base64url',
   );
 }
 
-function sign(claim: string, tokenHash: string): string {
-  return createHmac('sha256', tokenHash).update(`session ${claim}`).digest('base64url');
+function unseal(sealed: string, hash: string): string | undefined {
+  const bytes = Buffer.from(sealed, 'base64url');
+  try {
+    const nonce = bytes.subarray(0, NONCE_BYTES);
+    const decipher = createDecipheriv('aes-256-gcm', Buffer.from(hash, 'hex'), nonce, {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+    return Buffer.concat([
+      decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
+      decipher.final(),
+    ]).toString();
+  } catch {
+    return undefined;
+  }
 }
 
 /** Lax, so that a link to an issue from a chat opens signed in. The prefix keeps sibling domains from setting it. */

@@ -2,11 +2,11 @@ import type { Screen } from '../../../essence/index.ts';
 import { showChange } from '../../../essence/related.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { readHours } from '../../issues/read.ts';
+import { reportedChanges } from '../../releases/changes.ts';
 import type { Db } from '../../store/store.ts';
 import { DAY, HOUR } from '../../time.ts';
 import { Bars, bucket, type Period, percent, periodUpTo } from '../parts/bars.tsx';
 import { Ago, count, minute } from '../parts/labels.tsx';
-import { changesBetween } from '../queries.ts';
 
 /** The chart takes the first of these that shows the issue's whole life, or else the longest. */
 const SCALES = [
@@ -27,7 +27,7 @@ export async function history(db: Db, issue: Issue, screen: Screen) {
     SCALES.find(({ step, length }) => periodUpTo(now, step, length).from <= issue.first_seen) ?? LONGEST;
   const period = periodUpTo(now, step, length);
   const buckets = bucket(await readHours(db, [issue.id], period.from), period);
-  const marks = (await changesBetween(db, issue.project_id, period.from, now)).map((change) => {
+  const marks = (await reportedChanges(db, issue.project_id, period.from, now)).reverse().map((change) => {
     const { kind, summary, reference } = showChange(change, issue.began_at, screen);
     return {
       kind,
