@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from './support/database.ts';
 import { errorEvent, frame } from './support/events.ts';
-import { createRepository, scratchFolder } from './support/git.ts';
+import { createRepository, DAY, HISTORY_BEGINS, scratchFolder } from './support/git.ts';
 import { startRelay, useRelay } from './support/relay.ts';
 
 const relay = useRelay();
@@ -37,7 +37,10 @@ async function essenceOf(repo, event, through = relay) {
 
 const faultOf = async (repo, sent, release) => (await essenceOf(repo, { frames: [sent], release })).frames[0];
 const framesPage = async ({ issueId }) => (await relay.api('GET', `/v1/issues/${issueId}/frames`)).text;
-const suspectsOf = ({ suspectCommits }) => suspectCommits.map(({ message }) => message);
+const changesPage = async ({ issueId }) => (await relay.api('GET', `/v1/issues/${issueId}/changes`)).text;
+/** From the page, since an essence may have no room for them all. */
+const suspectsOf = async (essence) =>
+  [...(await changesPage(essence)).matchAll(/"message":"([\w ]+)/g)].map(([, subject]) => subject);
 const warningsOf = ({ output }, repo) => output.stderr.split('\n').filter((line) => line.includes(repo));
 
 async function relayWith(env) {
@@ -63,7 +66,7 @@ describe('the commit that source is read at', () => {
     expect(essence.frames[0]).toMatchObject({ file: 'src/pricing.js', function: 'total', trust: 'code' });
     expect(essence.frames[0].context).toContain(`>   ${FAILING}`);
     expect(await framesPage(essence)).toContain('as released');
-    expect(suspectsOf(essence)).toEqual(['Start']);
+    expect(await suspectsOf(essence)).toEqual(['Start']);
   });
 
   test.each([
@@ -123,7 +126,7 @@ describe("an event's own line", () => {
     repo.commit('Add a heading', { 'src/pricing.js': `// one\n// two\n// three\n${pricing()}` });
     const essence = await essenceOf(repo.path);
     expect(essence.frames[0]).toMatchObject({ line: 3, trust: 'untrusted' });
-    expect(suspectsOf(essence)).toEqual(['Start']);
+    expect(await suspectsOf(essence)).toEqual(['Start']);
   });
 
   test("gives way to the repository at the release's commit", async () => {
@@ -246,7 +249,7 @@ describe('a forbidden path', () => {
   test('is not a file that is only named like an option', async () => {
     const repo = createRepository({ '--help.js': pricing() });
     const essence = await essenceOf(repo.path, { frames: [bare('--help.js', 'total', 3)] });
-    expect(suspectsOf(essence)).toEqual(['Start']);
+    expect(await suspectsOf(essence)).toEqual(['Start']);
   });
 });
 
@@ -268,7 +271,7 @@ describe('suspect commits', () => {
       author: 'Test Author',
       url: `https://github.com/acme/shop/commit/${sha}`,
     });
-    const { text } = await relay.api('GET', `/v1/issues/${essence.issueId}/changes`);
+    const text = await changesPage(essence);
     expect(text).toMatch(/It is smaller.*src\/cart.js:2.*Count the items.*Start/s);
     expect(text).not.toMatch(/Reword|Indent/);
   });
@@ -277,7 +280,61 @@ describe('suspect commits', () => {
     const repo = createRepository(SHOP);
     repo.commit('Change the cart', { 'src/cart.js': calling('checkout', 'total(cart);') });
     repo.commit('Change the server', { 'src/server.js': calling('handle', 'checkout(cart);') });
-    expect(suspectsOf(await essenceOf(repo.path, { frames: STACK }))).toEqual(['Change the server', 'Start']);
+    expect(await suspectsOf(await essenceOf(repo.path, { frames: STACK }))).toEqual([
+      'Change the server',
+      'Start',
+      'Change the cart',
+    ]);
+  });
+
+  test('leave out what was committed after an event that has no line to confirm it', async () => {
+    const repo = createRepository(SHOP);
+    repo.commit('Fix the total', { 'src/pricing.js': pricing('return 0;') });
+    const timestamp = (HISTORY_BEGINS + 1.5 * DAY) / 1000;
+    expect(await suspectsOf(await essenceOf(repo.path, { frames: STACK, timestamp }))).toEqual(['Start']);
+  });
+});
+
+describe('uploaded commits', () => {
+  const uploaded = (digit, message, paths) => ({
+    id: String(digit).repeat(40),
+    message,
+    timestamp: new Date(HISTORY_BEGINS + digit * DAY).toISOString(),
+    patch_set: paths?.map((path) => ({ path, type: 'M' })),
+  });
+
+  async function essenceAfter(commits, repo) {
+    const project = await relay.createProject({ repo });
+    await project.send(errorEvent({ frames: STACK, release: 'shop@3' }));
+    await relay.ok('POST', `/api/0/projects/acme/${project.slug}/releases/`, { version: 'shop@3', commits });
+    await relay.settled();
+    return project.essence();
+  }
+
+  test("are the suspects without a repository, when they touched the stack's files", async () => {
+    const essence = await essenceAfter([
+      uploaded(5, 'Touch a namesake', ['tools/pricing.js', 'README.md']),
+      uploaded(4, 'Send no paths'),
+      uploaded(3, 'Change the cart', ['api/src/cart.js']),
+      uploaded(2, 'Change the total', ['api/src/pricing.js', 'api/src/cart.js']),
+    ]);
+    expect(await suspectsOf(essence)).toEqual(['Change the cart', 'Change the total']);
+    expect(await changesPage(essence)).toContain('api/src/pricing.js');
+  });
+
+  test('name the commit that source is read at', async () => {
+    const repo = createRepository(SHOP);
+    repo.commit('Fix the total', { 'src/pricing.js': pricing('return 0;') });
+    const essence = await essenceAfter([{ id: repo.first }], repo.path);
+    expect(essence.frames[0].context).toContain(FAILING);
+  });
+
+  test('stand in where a shallow clone leaves blame nothing to say', async () => {
+    const repo = createRepository(SHOP);
+    repo.commit('Write a manual', { 'README.md': 'Shop' });
+    const commits = [uploaded(1, 'Change the total', ['src/pricing.js'])];
+    const essence = await essenceAfter(commits, repo.clone('--depth', '1'));
+    expect(await suspectsOf(essence)).toEqual(['Change the total']);
   });
 });
 
@@ -291,7 +348,7 @@ describe('a checkout', () => {
     for (const release of [repo.first, 'shop@2']) {
       const essence = await essenceOf(shallow, { frames: STACK, release });
       expect(essence.frames[0].trust).toBe('code');
-      expect(suspectsOf(essence)).toEqual(['Change the cart']);
+      expect(await suspectsOf(essence)).toEqual(['Change the cart']);
     }
     await expect.poll(() => warningsOf(relay, shallow)).toEqual([expect.stringContaining('--unshallow')]);
   });
@@ -311,7 +368,7 @@ describe('a checkout', () => {
 
   test('that is bare works', async () => {
     const essence = await essenceOf(createRepository(SHOP).clone('--bare'));
-    expect([essence.frames[0].trust, ...suspectsOf(essence)]).toEqual(['code', 'Start']);
+    expect([essence.frames[0].trust, ...(await suspectsOf(essence))]).toEqual(['code', 'Start']);
   });
 
   test.runIf(process.getuid?.() === 0)('that another user owns works', async () => {
@@ -334,7 +391,7 @@ describe('a checkout', () => {
       repo.git('config', key, program);
     repo.git('config', 'blame.ignoreRevsFile', 'absent');
 
-    expect(suspectsOf(await essenceOf(repo.path))).toEqual(['Start']);
+    expect(await suspectsOf(await essenceOf(repo.path))).toEqual(['Start']);
     expect(existsSync(`${program}.ran`)).toBe(false);
   });
 

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { type Commit, faultFrame } from '../../essence/index.ts';
 import type { ErrorEvent, EventFrame } from '../event/model.ts';
 import type { Log } from '../log.ts';
-import { HOUR } from '../time.ts';
+import { HOUR, MINUTE } from '../time.ts';
 import { blame } from './repository/blame.ts';
 import { openCheckout } from './repository/checkout.ts';
 import { type Located, locateFrames } from './repository/frames.ts';
@@ -37,6 +37,7 @@ interface Findings {
 }
 
 const MAX_FRAMES = 40;
+const CLOCK_SKEW = 5 * MINUTE;
 
 const WARNINGS = {
   failed:
@@ -55,7 +56,7 @@ export async function traceOrigin(
   log: Log,
 ): Promise<Origin> {
   const frames = nearestFirst(event);
-  const found = repo === null ? {} : await consult(repo, commit, event.release, frames, log);
+  const found = repo === null ? {} : await consult(repo, commit, event, frames, log);
   const { located, blamed = [], commitPage } = found;
 
   const placed = (frame: EventFrame) => located?.get(frame)?.frame ?? frame;
@@ -98,7 +99,7 @@ function nearestFirst({ exceptions, threads }: ErrorEvent): EventFrame[] {
 async function consult(
   repo: string,
   commit: string | null,
-  release: string | null,
+  { release, at }: ErrorEvent,
   frames: EventFrame[],
   log: Log,
 ): Promise<Findings> {
@@ -122,7 +123,10 @@ async function consult(
     const places = [...found.located.values()].flatMap(({ frame, path, line }) =>
       frame.inApp && line !== null ? { path, line } : [],
     );
-    found.blamed = await blame(checkout, revision.sha, places, (error) => warn('failed', error));
+    const blamed = await blame(checkout, revision.sha, places, (error) => warn('failed', error));
+    // With only line numbers to go by, the head's line may be the fix itself.
+    const unconfirmed = !revision.released && !frames.some(({ source }) => source);
+    found.blamed = blamed.filter((suspect) => !unconfirmed || (suspect.at ?? 0) <= at + CLOCK_SKEW);
   } catch (error) {
     warn('failed', error);
   }

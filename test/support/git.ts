@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 
-const FIRST_COMMIT_AT = Date.UTC(2024, 0, 1);
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
+export const HISTORY_BEGINS = Date.now() - 30 * DAY;
 
 /** A folder for the rest of the test. */
 export function scratchFolder() {
@@ -21,7 +21,7 @@ export function createRepository(files) {
   let commits = 0;
 
   function git(...args) {
-    const date = new Date(FIRST_COMMIT_AT + commits * DAY).toISOString();
+    const date = new Date(HISTORY_BEGINS + commits * DAY).toISOString();
     const env = {
       PATH: process.env.PATH,
       GIT_CONFIG_NOSYSTEM: '1',

@@ -61,13 +61,13 @@ export function choose(
 }
 
 /** Whether a file that the path only hints at is the frame's, when the event has no line to show it. */
-function bearsOut(frame: EventFrame, { file, covers }: Fit<TrackedFile>, content: SourceFile): boolean {
+function bearsOut(frame: EventFrame, { file, covers, firm }: Fit<TrackedFile>, content: SourceFile): boolean {
   if (frame.source || isMinified(frame) || (frame.line ?? 0) > content.lines.length) return false;
 
   // Kotlin and Scala need not keep a package in its folders, but every JVM file declares it.
   if (/\.(?:java|kt|scala|groovy)$/.test(file.path) && frame.module?.includes('.')) {
     const declared = content.lines.flatMap((text) => /^package\s+([\w.]+)/.exec(text)?.[1] ?? []);
-    return declared.join('.') === frame.module.replace(/\.[^.]*$/, '');
+    return (covers && firm) || declared.join('.') === frame.module.replace(/\.[^.]*$/, '');
   }
   const own = frame.inApp || (covers && !isLibraryPath(frame.path ?? ''));
   return own && holdsFunction(frame.function, content);

@@ -50,10 +50,9 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
   const source = content && line !== null ? sourceAt(content, line) : undefined;
   if (!content || !source) return { frame, path, line: null };
   // A source map's own copy of the file is the one that was built.
-  if (line !== sent.line || (sent.verified && sent.source)) return { frame, path, line };
+  if (line !== sent.line || sent.verified) return { frame, path, line };
 
-  const name =
-    sent.verified || sent.function === null ? sent.function : heldName(sent.function, content, frame.file);
+  const name = sent.function && heldName(sent.function, content, frame.file);
   const vouched = name === undefined ? {} : { function: name, verified: true as const };
   return { frame: { ...frame, source, ...vouched }, path, line };
 }

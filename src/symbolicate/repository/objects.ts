@@ -32,7 +32,7 @@ export async function readObjects<T>(
 async function readBatch(folder: string, ids: string[]): Promise<Map<string, Buffer>> {
   const sizes = new Map<string, number>();
   let room = MAX_BATCH_BYTES;
-  for (const line of await gitLines(folder, ['cat-file', '--batch-check'], ids)) {
+  for (const line of await describe(folder, ids)) {
     const [id = '', , size] = line.split(' ');
     if (size === undefined || Number(size) > Math.min(room, MAX_OBJECT_BYTES)) continue;
     sizes.set(id, Number(size));
@@ -48,4 +48,14 @@ async function readBatch(folder: string, ids: string[]): Promise<Map<string, Buf
     offset = start + size + 1;
   }
   return objects;
+}
+
+/** Each object's id, type and size. In a partial clone, one that is absent ends the command, so those are sifted out. */
+async function describe(folder: string, ids: string[]): Promise<string[]> {
+  const check = (some: string[]) => gitLines(folder, ['cat-file', '--batch-check'], some);
+  return check(ids).catch(async () => {
+    const options = ['--objects', '--no-walk', '--ignore-missing', '--missing=allow-any', '--filter=tree:0'];
+    const present = (await gitLines(folder, ['rev-list', ...options, '--stdin'], ids)).join('\n');
+    return check(ids.filter((id) => present.includes(id)));
+  });
 }
