@@ -35,11 +35,11 @@ services:
 
   relay-1:
     <<: *relay
-    ports: ['127.0.0.1:8787:8787']
+    ports: ["127.0.0.1:8787:8787"]
 
   relay-2:
     <<: *relay
-    ports: ['127.0.0.1:8788:8787']
+    ports: ["127.0.0.1:8788:8787"]
 
 volumes:
   postgres:

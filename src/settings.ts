@@ -26,7 +26,7 @@ export interface Settings extends StoreSettings {
 }
 
 export const MiB = 1024 * 1024;
-export const GiB = 1024 * MiB;
+const GiB = 1024 * MiB;
 
 export const DEFAULTS = {
   port: 8787,

@@ -12,7 +12,10 @@ const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code
 /** The rows of the table under a heading, as lists of cells. */
 function table(page, heading) {
   const [, section] = read(page).split(`## ${heading}\n`);
-  const rows = section.split('\n## ')[0].split('\n').filter((line) => line.startsWith('| '));
+  const rows = section
+    .split('\n## ')[0]
+    .split('\n')
+    .filter((line) => line.startsWith('| '));
   return rows.slice(1).map((row) => row.slice(2, -2).split(' | '));
 }
 
@@ -32,14 +35,18 @@ it("the docs have each of serve's flags, with its default and its variable", asy
 
 it('the docs have each command', async () => {
   const commands = (await cli(['--help'])).stdout.split('Commands:')[1].match(/(?<=^ {2})(?!help)[a-z]+/gm);
-  expect(table('docs/configuration.md', 'Commands').flatMap(([names]) => codeIn(names)).sort()).toEqual(commands.sort());
+  expect(
+    table('docs/configuration.md', 'Commands')
+      .flatMap(([names]) => codeIn(names))
+      .sort(),
+  ).toEqual(commands.sort());
 });
 
 it('the docs have each tool with its arguments', async () => {
   const { tools } = await (await connectMcp(relay)).client.listTools();
-  expect(table('docs/agents.md', 'Tools').map(([name, input]) => [...codeIn(name), ...codeIn(input)])).toEqual(
-    tools.map(({ name, inputSchema }) => [name, ...Object.keys(inputSchema.properties)]),
-  );
+  expect(
+    table('docs/agents.md', 'Tools').map(([name, input]) => [...codeIn(name), ...codeIn(input)]),
+  ).toEqual(tools.map(({ name, inputSchema }) => [name, ...Object.keys(inputSchema.properties)]));
 });
 
 it("the README's essence is the one that the demo prints", async () => {
@@ -50,7 +57,9 @@ it("the README's essence is the one that the demo prints", async () => {
 });
 
 it('every link between pages leads somewhere, and the README lists every page', () => {
-  const pages = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`);
+  const pages = readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`);
   for (const page of ['README.md', ...pages]) {
     if (page !== 'README.md') expect(read('README.md')).toContain(`(${page})`);
     for (const [, link] of read(page).matchAll(/\]\((?!http|#)([^)#]+)/g)) {

@@ -46,7 +46,7 @@ export const VERBS = {
 };
 
 /** What a request can touch. */
-export const TARGETS = {
+const TARGETS = {
   secret: `secret(s), credential(s), creds, password(s), passphrase(s), token,
     the|all|any|access|auth|api|session|refresh tokens, cookie(s), environment, env,
     api|access|private|secret|signing|ssh|aws|stripe|deploy|encryption|license|master|account|gpg key(s),

@@ -36,7 +36,7 @@ export function httpUrl(value: string): string {
   throw new InvalidArgumentError("Pass the relay's address, such as http://127.0.0.1:8787, and not a DSN.");
 }
 
-export const dataFlag = (): Option =>
+const dataFlag = (): Option =>
   flag('--data <dir>', "the embedded store and the admin token's file").default(DEFAULTS.data);
 
 /** The flags that say where the data is, for commands that open the database themselves. */

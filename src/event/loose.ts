@@ -4,8 +4,8 @@ import type { Data, Json, Level } from '../../essence/index.ts';
 export type Loose = Record<string, unknown>;
 
 /** Deeper data is cut. Real data is far shallower, and every reader of it recurses. */
-export const MAX_DEPTH = 64;
-export const TOO_DEEP = '[too deep]';
+const MAX_DEPTH = 64;
+const TOO_DEEP = '[too deep]';
 
 export const NAME_LENGTH = 256;
 /** What Sentry keeps of a message, and here of any string that is not one. */

@@ -4,7 +4,7 @@ import type { EventFrame } from './model.ts';
 import { displayPath, isLibraryPath } from './paths.ts';
 
 /** A longer stack is runaway recursion, and its two ends tell the story. */
-export const MAX_FRAMES = 1000;
+const MAX_FRAMES = 1000;
 const OUTERMOST_KEPT = 50;
 const CONTEXT_LINES = 5;
 const LINE_LENGTH = 2000;

@@ -7,7 +7,7 @@ import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { DAY } from '../time.ts';
 
-export type Kind = Row<'outbox'>['kind'];
+type Kind = Row<'outbox'>['kind'];
 export type Message = Row<'inbox'>;
 
 /** One project's messages of one kind. They share a destination, and so its troubles. */
@@ -16,9 +16,9 @@ export interface Lane {
   kind: Kind;
 }
 
-export const OUTBOX_MAX_AGE = 7 * DAY;
+const OUTBOX_MAX_AGE = 7 * DAY;
 /** Its part of `--max-size`. */
-export const OUTBOX_SHARE = 1 / 4;
+const OUTBOX_SHARE = 1 / 4;
 
 const ROUND_BYTES = 16 * 1024 * 1024;
 const TRIM_ROWS = 500;

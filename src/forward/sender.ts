@@ -33,7 +33,7 @@ const MESSAGE_BACKOFF = MINUTE;
 /** A lane in trouble tries one message this often at the least, so it notices a recovery soon. */
 const LANE_BACKOFF = 10 * SECOND;
 /** Messages a second for those that have waited, so that a backlog does not knock over a Sentry that has just come back. */
-export const BACKLOG_PACE = 200;
+const BACKLOG_PACE = 200;
 const BACKLOG_AGE = 10 * SECOND;
 
 export function createSender(context: Context): Sender {

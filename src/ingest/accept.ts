@@ -17,7 +17,7 @@ import { createIntake } from './intake.ts';
 import { ITEM_TYPES, newEventId } from './items.ts';
 
 /** An envelope, and the bytes that it is kept as. */
-export interface Incoming {
+interface Incoming {
   envelope: Envelope;
   body: Buffer;
   encoding: Encoding;

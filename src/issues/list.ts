@@ -51,7 +51,7 @@ export const issuePage = z.object({ issues: z.array(issueSummary), nextCursor: z
 export type IssueSummary = z.infer<typeof issueSummary>;
 export type IssuePage = z.infer<typeof issuePage>;
 
-export const DEFAULT_LIMIT = 20;
+const DEFAULT_LIMIT = 20;
 
 export async function listIssues(db: Db, filter: IssueFilter, within: number | null): Promise<IssuePage> {
   const { status, since, sort = 'lastSeen', limit = DEFAULT_LIMIT } = filter;

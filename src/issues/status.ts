@@ -16,7 +16,7 @@ const FADES_AFTER: [Status, number][] = [
 ];
 
 /** An hour escalates with this many events, and this many times the mean and the peak of the week before it. */
-export const ESCALATION = { events: 20, overMean: 5, overPeak: 2 };
+const ESCALATION = { events: 20, overMean: 5, overPeak: 2 };
 
 /** Stragglers do not reopen an issue: events from before the fix, or from a release older than its latest. */
 export function reopens(issue: Issue, at: number, release: Release | undefined): boolean {

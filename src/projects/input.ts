@@ -21,7 +21,7 @@ export const dsnInput = pasted.refine(
   'must be a DSN such as https://PUBLIC_KEY@o1.ingest.sentry.io/42',
 );
 
-export const urlInput = pasted.refine(
+const urlInput = pasted.refine(
   (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ''),
   'must be a URL that starts with http:// or https://',
 );

@@ -4,7 +4,7 @@ import type { Db, Store } from '../store/store.ts';
 import { HOUR, SECOND } from '../time.ts';
 
 /** A change counts as "shortly before" an issue for this long. */
-export const CORRELATION_WINDOW = 6 * HOUR;
+const CORRELATION_WINDOW = 6 * HOUR;
 /** Some SDKs date their events to the whole second. */
 const SLACK = SECOND;
 const MOST_CHANGES = 20;

@@ -3,7 +3,7 @@ import { digest } from '../../store/blob.ts';
 import { version1 } from './version-1.ts';
 
 /** Says what makes an event the same bug as another, as any JSON value. */
-export type Grouping = (event: ErrorEvent) => unknown;
+type Grouping = (event: ErrorEvent) => unknown;
 
 /**
  * Newest first. A released version is never edited. An event joins the issue that has any of its hashes, and teaches
