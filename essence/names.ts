@@ -15,7 +15,7 @@ const grammar = (length: number, pattern: string): Grammar => ({ length, pattern
 
 export const GRAMMARS = {
   /** `java.io.IOException`, `*errors.errorString`, `EXC_BAD_ACCESS / KERN_INVALID_ADDRESS`, `App Hanging` */
-  type: grammar(160, String.raw`${TYPE_WORD}(?: / ${TYPE_WORD}){0,2}|\p{Lu}\w*(?: \p{Lu}\w*){1,4}`),
+  type: grammar(160, String.raw`${TYPE_WORD}(?: / ${TYPE_WORD}){0,2}|\p{Lu}\w*(?: \p{Lu}[\w+#]*){1,4}`),
   /** `(*Planner).postcode`, `-[UIView layout:]`, `block in save` */
   function: grammar(240, `${FUNCTION_WORD}(?: ${FUNCTION_WORD}){0,2}`),
   /** `src/app/[id]/page.tsx`, `My App/Main View.swift` */

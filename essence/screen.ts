@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Json } from './facts.ts';
 import { inspect } from './guard/index.ts';
 import { fitsGrammar, type NameKind } from './names.ts';
-import { identifier, join, own, REDACTED, type Safe, type Screened } from './safe.ts';
+import { cut, identifier, join, own, REDACTED, type Safe, type Screened } from './safe.ts';
 import type { Labeled } from './schema.ts';
 import { applyTrustPolicy, type TrustPolicy } from './trust.ts';
 
@@ -14,8 +14,11 @@ export interface Screen {
   text(value: string, trust?: 'untrusted' | 'code', parts?: (string | null)[]): SafeLabel;
   /** A plain string of the shape, which must also fit the grammar of its kind. */
   name(kind: NameKind, value: string): Safe;
-  /** Structured data in a compact notation, `{id:cart_88,note:'two words'}`, with every key and string guarded. */
-  data(value: Json): Safe;
+  /**
+   * Structured data in a compact notation, `{id:cart_88,note:'two words'}`, cut to `length`. Each key and string that
+   * it gets to is guarded whole.
+   */
+  data(value: Json, length?: number): Safe;
   /** The project's own source. It is not guarded, since an app may well hold prompts or shell commands. */
   code(value: string): Safe;
   /** How many strings it has quarantined so far. */
@@ -26,6 +29,7 @@ const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}
 const LINE_BREAK = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
 const LONG_WORD = /[\w-]{20,}/g;
 const COMPOUND = /[a-z]{3}[A-Z_-]|[A-Z]{3}[_-]/;
+const DATA_LENGTH = 64 * 1024;
 const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
 
 /** An issue is rebuilt from the same strings over and over, and the guard is the costly part of that. */
@@ -50,20 +54,29 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
   const text: Screen['text'] = (value, trust = 'untrusted', parts = [value]) =>
     label(value, trust, firstRule(parts));
 
-  function data(value: Json): Safe {
+  /** Stops once `room` is used up, so that a sender cannot make the guard read megabytes that nobody will see. */
+  function notate(value: Json, room: number): Safe {
     if (typeof value === 'string') {
       const shown = text(value).value;
       return shown === REDACTED || BARE_WORD.test(shown) ? shown : own`'${shown}'`;
     }
-    if (Array.isArray(value)) return own`[${join(value.map(data), ',')}]`;
     if (typeof value !== 'object' || value === null) return String(value) as Safe;
-    const fields = Object.entries(value).map(([key, field]) => own`${data(key)}:${data(field)}`);
-    return own`{${join(fields, ',')}}`;
+
+    const isList = Array.isArray(value);
+    const parts: Safe[] = [];
+    let left = room;
+    for (const [key, entry] of Object.entries(value)) {
+      if (left < 0) break;
+      const part = isList ? notate(entry, left) : own`${notate(key, left)}:${notate(entry, left)}`;
+      parts.push(part);
+      left -= part.length + 1;
+    }
+    return isList ? own`[${join(parts, ',')}]` : own`{${join(parts, ',')}}`;
   }
 
   return {
     text,
-    data,
+    data: (value, length = DATA_LENGTH) => cut(notate(value, length), length),
     code: visible,
     name: (kind, value) =>
       label(value, 'untrusted', fitsGrammar(kind, visible(value)) ? firstRule([value]) : 'grammar').value,

@@ -23,7 +23,7 @@ import type { SafeLabel, Screen } from './screen.ts';
 import { faultFrame, pickFrames, underlying } from './stack.ts';
 import { type StackFrame, type Subject, screenIssue } from './subject.ts';
 import { SECURITY_NOTICE } from './trust.ts';
-import { screenValues, type Values } from './values.ts';
+import { screenValues, VALUES_LENGTH, type Values } from './values.ts';
 
 const GENEROUS = {
   ...(MOST as Record<keyof typeof MOST, number>),
@@ -33,7 +33,7 @@ const GENEROUS = {
   causeRadius: 1,
   causes: 3,
   valueLength: 300,
-  dataLength: 160,
+  dataLength: VALUES_LENGTH,
   nameLength: 160,
   failingLineLength: 400,
   reasons: true,

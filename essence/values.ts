@@ -21,6 +21,8 @@ export interface Values {
 }
 
 const MOST_MEMBERS = 3;
+/** The most that one line of values may take. */
+export const VALUES_LENGTH = 160;
 
 /** What SDKs attach to every event. It describes the machine, not the bug. */
 const AMBIENT = new Set(
@@ -74,11 +76,15 @@ function request({ request, transaction }: EventFacts, screen: Screen): Safe | n
   if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
   const { method, url, query, body } = request;
   const line = screen.text(`${method ?? ''} ${pathOf(url)}`, 'untrusted', [method, url]).value;
-  const target = query === undefined ? line : own`${line}?${screen.data(query)}`;
-  return oneLine(join([target, body === undefined ? null : screen.data(body)], ' '));
+  const target = query === undefined ? line : own`${line}?${screen.data(query, VALUES_LENGTH)}`;
+  return oneLine(join([target, body === undefined ? null : screen.data(body, VALUES_LENGTH)], ' '));
 }
 
 function assignments(entries: [string, Json][], screen: Screen): Safe | null {
-  const shown = entries.map(([key, value]) => own`${screen.data(key)}=${screen.data(value)}`);
-  return oneLine(join(shown, ' ')) || null;
+  let shown = own``;
+  for (const [key, value] of entries) {
+    if (shown.length > VALUES_LENGTH) break;
+    shown = own`${shown} ${screen.data(key)}=${screen.data(value, VALUES_LENGTH)}`;
+  }
+  return oneLine(shown) || null;
 }

@@ -21,6 +21,7 @@ const ANY_WORD =
   /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+(?:'(?:[tsdm]|re|ll|ve)\b)?|(?<caseless>[\p{Lo}\p{Lm}\p{M}]+)|\d+/gu;
 const SOURCE_LINE =
   /[ \t]{2}|\t|\s?(?:\/[/*]|\* |#(?!#)|-- |"""|(?:const|let|var|def|function|import|export) )/y;
+const PASTED_START = /^[^A-Z] [A-Z][a-z]$/;
 /** An identifier of this many words is read as a sentence. */
 const SENTENCE_WORDS = 4;
 /** Few real words are this long, so one that is may be several with the spaces left out. */
@@ -65,6 +66,8 @@ export function splitWords(text: string): Word[] {
     const caseless = match.groups?.caseless !== undefined;
     let gap = end === 0 ? 'sentence' : classify(between, lower !== match[0]);
     if (gap === 'joined' && (caseless || (between === '' && text.charCodeAt(end - 1) > 0x590))) gap = 'space';
+    // A sentence that is pasted after other words shows its start only by its capital.
+    if (gap === 'space' && PASTED_START.test(text.slice(end - 1, offset + 2))) gap = 'clause';
     if (gap !== 'joined') closeRun();
     if (gap === 'sentence') sentence++;
     if (gap !== 'joined' && (end === 0 || between.includes('\n'))) {

@@ -72,7 +72,7 @@ function showFully(frame: Frame, central: boolean, explain: boolean, screen: Scr
   const radius = central ? APP_RADIUS : 0;
   const shown = showFrame(frame, screen, radius);
   const locals = Object.entries(frame.locals ?? {}).map(
-    ([name, value]) => own`${screen.data(name)}=${cut(screen.data(value), central ? LOCAL_LENGTH : 80)}`,
+    ([name, value]) => own`${screen.data(name)}=${screen.data(value, central ? LOCAL_LENGTH : 80)}`,
   );
   return {
     file: shown.file,

@@ -1,5 +1,5 @@
 import type { LogLine } from '../facts.ts';
-import { cut, identifier, join, own, plural, type Safe } from '../safe.ts';
+import { identifier, join, own, plural, type Safe } from '../safe.ts';
 import type { Hydration, Section } from './page.ts';
 
 const LINES_BEFORE = 20;
@@ -31,7 +31,7 @@ function section(name: Safe, lines: LogLine[], errorAt: number): Section {
     name,
     trust: 'untrusted',
     items: lines.map(({ at, level, body, attributes, project }) => (screen) => {
-      const details = Object.keys(attributes).length > 0 && cut(screen.data(attributes), 400);
+      const details = Object.keys(attributes).length > 0 && screen.data(attributes, 400);
       const from = project !== undefined && own`(${identifier(project)})`;
       return join([own`${Math.round(at - errorAt)}ms ${level}`, from, screen.text(body).value, details], ' ');
     }),

@@ -29,7 +29,7 @@ export const trace: Hydration = {
                 repeat: repeat > 1 ? repeat : undefined,
                 status: span.failure === null ? undefined : cut(screen.text(span.failure).value, 60),
                 failing: failing || undefined,
-                attributes: detailed ? cut(screen.data(span.attributes), 400) : undefined,
+                attributes: detailed ? screen.data(span.attributes, 400) : undefined,
                 project: span.project === undefined ? undefined : identifier(span.project),
               };
             },

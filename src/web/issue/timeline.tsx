@@ -1,7 +1,7 @@
 // Breadcrumbs and log lines, each timed from the error.
 import type { ComponentChildren } from 'preact';
 import { showStep, steps } from '../../../essence/breadcrumbs.ts';
-import { cut, type Data, type IssueFacts, type Screen } from '../../../essence/index.ts';
+import { type Data, type IssueFacts, type Screen } from '../../../essence/index.ts';
 import { elapsed, Omitted, Text, watched } from '../parts/labels.tsx';
 
 const MOST_ENTRIES = 100;
@@ -47,9 +47,7 @@ export function logs({ event, logs }: IssueFacts, screen: Screen) {
 
 export function attributes(data: Data, screen: Screen) {
   return (
-    Object.keys(data).length > 0 && (
-      <small> {watched(screen, () => cut(screen.data(data), DATA_LENGTH))}</small>
-    )
+    Object.keys(data).length > 0 && <small> {watched(screen, () => screen.data(data, DATA_LENGTH))}</small>
   );
 }
 
