@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
+import { crc32, gzipSync } from 'node:zlib';
 import { Pool } from 'undici';
 import { envelopesOf, eventsIn } from './recorded.mjs';
 
@@ -35,13 +35,16 @@ const payloads = Array.from({ length: ISSUES * 20 }, (_, n) =>
   gzipSync(JSON.stringify(eventFor(n % ISSUES, n))),
 );
 
-/** The header, with a fresh id, is a gzip member of its own, so that the sender spends no time compressing. */
+/** A gzip member that stores a header as it is. Its id and checksum are filled in for each envelope. */
+const HEADER = `{"event_id":"${randomUUID()}"}\n{"type":"event"}\n`;
+const member = gzipSync(HEADER, { level: 0 });
+
+/** The header is a gzip member of its own, so that the sender spends no time compressing. */
 function nextEnvelope(n) {
-  const header = `{"event_id":"${randomUUID()}"}\n{"type":"event"}\n`;
-  return Buffer.concat([
-    gzipSync(header, { level: 0, memLevel: 1, windowBits: 9, chunkSize: 256 }),
-    payloads[n % payloads.length],
-  ]);
+  const header = HEADER.replace(/[\w-]{36}/, randomUUID());
+  member.write(header, member.length - 8 - header.length);
+  member.writeUInt32LE(crc32(header), member.length - 8);
+  return Buffer.concat([member, payloads[n % payloads.length]]);
 }
 
 /**

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 
-const CLI = join(import.meta.dirname, '../dist/src/cli/main.js');
+const CLI = join(import.meta.dirname, '../dist/bin/main.js');
 export const TOKEN = 'admin-token-for-the-bench';
 const postgresUrl = process.env.TEST_DATABASE_URL;
 

@@ -19,7 +19,14 @@ if (
   });
 }
 
-if (olderThan('dist/.built', ['package-lock.json', 'tsconfig.json', ...SOURCES.flatMap(tree)])) {
+if (
+  olderThan('dist/.built', [
+    'package-lock.json',
+    'tsconfig.json',
+    'scripts/build.mjs',
+    ...SOURCES.flatMap(tree),
+  ])
+) {
   console.error('Building…');
   await import('./build.mjs');
 }

@@ -114,7 +114,7 @@ describe.skipIf(!process.env.TEST_PACKAGE)('outside the checkout', { timeout: TE
       await succeed(clone(), 'npm', 'pack', '--json', '--pack-destination', scratch),
     );
     const needed =
-      /^(dist\/.+\.(js|css|svg)|dist\/(envelope|essence)\/.+\.d\.ts|spec\/[\w.-]+\.schema\.json|package\.json|README\.md|LICENSE)$/;
+      /^(dist\/bin\/.+\.(js|css|svg|txt)|dist\/(envelope|essence)\/.+\.(js|d\.ts)|package\.json|README\.md|LICENSE)$/;
     expect(files.map(({ path }) => path).filter((path) => !needed.test(path))).toEqual([]);
     await expectWorkingInstall('from-pack', join(scratch, filename));
   });

@@ -36,6 +36,4 @@ export const healthRoutes: Routes = (app, { store, worker }) => {
     const ready = checks.database && checks.worker;
     return reply.code(ready ? 200 : 503).send({ status: ready ? 'ok' : 'unavailable', checks });
   });
-
-  app.get('/openapi.json', open('This document'), () => app.swagger());
 };

@@ -1,13 +1,12 @@
-import swagger from '@fastify/swagger';
 import fastify from 'fastify';
-import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { ZodType } from 'zod';
 import { withoutBlanks } from '../../mcp/arguments.ts';
 import { SECOND } from '../time.ts';
-import { VERSION } from '../version.ts';
 import { faultOf } from './errors.ts';
 import { healthRoutes } from './health.ts';
 import { mcpRoutes } from './mcp.ts';
+import { describeRoutes } from './openapi.ts';
 import { sentryRoutes } from './sentry.ts';
 import type { App, Routes, Services } from './services.ts';
 import { uploadRoutes } from './uploads/index.ts';
@@ -43,19 +42,7 @@ export async function createServer(services: Services, pages: Routes): Promise<A
     }),
   );
 
-  await app.register(swagger, {
-    transform: jsonSchemaTransform,
-    openapi: {
-      openapi: '3.1.0',
-      info: {
-        title: 'essence-relay',
-        version: VERSION,
-        description: 'An error is {"error": {"code", "message"}}.',
-      },
-      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-      security: [{ token: [] }],
-    },
-  });
+  await describeRoutes(app);
   for (const routes of [sentryRoutes, uploadRoutes, v1Routes, mcpRoutes, healthRoutes, pages]) {
     app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
   }

@@ -20,7 +20,7 @@ import type { FromWorker, ToWorker } from './worker.ts';
 /** How soon work that nobody woke us for is noticed: another relay's, or a lease that ran out. */
 const POLL = 250;
 /** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
-const INGEST_SHARE = 6;
+const INGEST_SHARE = 12;
 /** On stopping, what is left after this long stays in the inbox for the next start. */
 const DRAIN_PATIENCE = 5 * SECOND;
 

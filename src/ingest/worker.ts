@@ -15,6 +15,8 @@ export interface WorkerHandle {
   stop(): Promise<void>;
 }
 
+/** Half of V8's default, which buys no speed here and is never given back. */
+const YOUNG_HEAP_MB = 24;
 /** Past this, a worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost. */
 const STOP_PATIENCE = 15 * SECOND;
 
@@ -30,7 +32,10 @@ export function startWorker(
 
   function spawn(): void {
     if (stopping) return;
-    worker = new Worker(new URL('./worker-thread.js', import.meta.url), { workerData: settings });
+    worker = new Worker(new URL('./worker-thread.js', import.meta.url), {
+      workerData: settings,
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
     worker.on('message', (message: FromWorker) => {
       if (message !== 'ready') return onBacklog(message.backlog);
       running = true;

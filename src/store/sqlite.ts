@@ -27,6 +27,8 @@ const OUTAGES = [
 const LOCK_PATIENCE = 10 * SECOND;
 
 const PRAGMAS = [
+  // An event fills most of a 4 KiB page and wastes the rest.
+  'page_size = 8192',
   'journal_mode = wal',
   'synchronous = full',
   'foreign_keys = on',

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { createDatabase } from './database.ts';
 import { envelopeOf } from './events.ts';
 
-export const CLI = join(import.meta.dirname, '../../dist/src/cli/main.js');
+export const CLI = join(import.meta.dirname, '../../dist/bin/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests';
 
 /** The environment for a child, without the settings and proxies of whoever runs the tests. */

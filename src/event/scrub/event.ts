@@ -1,10 +1,10 @@
-import { createHmac } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Data } from '../../../essence/index.ts';
 import type { ErrorEvent, EventFrame } from '../model.ts';
 import { FILTERED } from './patterns.ts';
 import type { Scrubber } from './scrubber.ts';
 
-/** Takes secrets and personal data out of an event, in place. `salt` keys the hash that stands for its user. */
+/** Takes secrets and personal data out of an event, in place. `salt` goes into the hash that stands for its user. */
 export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): void {
   const text = (value: string | null): string | null => value && scrub.text(value);
 
@@ -34,7 +34,7 @@ export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): vo
   event.tags = scrub.data(event.tags);
   event.contexts = scrub.data(event.contexts);
   event.extra = scrub.data(event.extra);
-  event.userKey &&= createHmac('sha256', salt).update(event.userKey).digest('base64url').slice(0, 16);
+  event.userKey &&= hash('sha256', salt + event.userKey, 'base64url').slice(0, 16);
 }
 
 function scrubFrame(frame: EventFrame, scrub: Scrubber): void {
