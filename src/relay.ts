@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer as createNetServer } from 'node:net';
 import type { Context } from './context.ts';
-import { createServer } from './http/server.ts';
 import type { App, Services } from './http/services.ts';
 import { createAccept } from './ingest/accept.ts';
 import { createAdmission } from './ingest/admission.ts';
@@ -16,7 +15,6 @@ import { findGrant, hashToken } from './projects/tokens.ts';
 import type { Settings } from './settings.ts';
 import { prepareDataFolder, setUpStore } from './store/setup.ts';
 import { SECOND } from './time.ts';
-import { webRoutes } from './web/index.ts';
 
 export interface Relay extends Bootstrap {
   services: Services;
@@ -51,6 +49,8 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     authenticate: async (token) =>
       hashToken(token) === givenAdmin ? { scopes: ['admin'], projectId: null } : findGrant(store.db, token),
   };
+  // Loaded only now, so that the worker thread starts up meanwhile.
+  const [{ createServer }, { webRoutes }] = await Promise.all([import('./http/server.ts'), import('./web/index.ts')]);
   const app = await createServer(services, webRoutes);
 
   async function close(): Promise<void> {

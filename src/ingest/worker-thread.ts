@@ -27,7 +27,7 @@ const DRAIN_PATIENCE = 5 * SECOND;
 const settings = workerData as Settings;
 const store = await openStore(settings);
 const context: Context = { settings, store, log: createLog(settings.logLevel) };
-const tell = (message: FromWorker): void => parentPort?.postMessage(message);
+const tell = (message: FromWorker): void => void parentPort?.postMessage(message);
 
 let rebuildAt = 0;
 

@@ -32,6 +32,8 @@ const PRAGMAS = [
   'journal_mode = wal',
   'synchronous = full',
   'foreign_keys = on',
+  // In KiB. Enough for a batch's pages, which would otherwise be written out and read back before its commit.
+  'cache_size = -8192',
   'journal_size_limit = 67108864',
 ];
 
