@@ -50,7 +50,10 @@ export async function startRelay(settings: Settings): Promise<Relay> {
       hashToken(token) === givenAdmin ? { scopes: ['admin'], projectId: null } : findGrant(store.db, token),
   };
   // Loaded only now, so that the worker thread starts up meanwhile.
-  const [{ createServer }, { webRoutes }] = await Promise.all([import('./http/server.ts'), import('./web/index.ts')]);
+  const [{ createServer }, { webRoutes }] = await Promise.all([
+    import('./http/server.ts'),
+    import('./web/index.ts'),
+  ]);
   const app = await createServer(services, webRoutes);
 
   async function close(): Promise<void> {

@@ -27,7 +27,6 @@ export async function queueEnvelopes(
   trx: Db,
   envelopes: { envelope: Queued; urgent: boolean }[],
 ): Promise<void> {
-  if (envelopes.length === 0) return;
   const rows = envelopes.map(({ envelope, urgent }) => ({
     ...envelope,
     kind: 'envelope' as const,

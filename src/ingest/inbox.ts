@@ -9,7 +9,7 @@ import { iso, SECOND } from '../time.ts';
 export type InboxRow = Row<'inbox'>;
 
 /** Large enough to share a commit widely, small enough that the write lock is held for only milliseconds. */
-const BATCH_ROWS = 200;
+export const BATCH_ROWS = 200;
 const BATCH_BYTES = 4 * MiB;
 const MAX_ATTEMPTS = 3;
 

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { queueEnvelopes } from '../forward/outbox.ts';
 import { MiB } from '../settings.ts';
 import type { Queued } from '../store/queued.ts';
-import type { Store } from '../store/store.ts';
+import type { Db, Store } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 
 export interface Submission {
@@ -44,16 +44,7 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
     for (await setImmediate(); waiting.size > 0; await setImmediate()) {
       const group = takeGroup();
       try {
-        await store.write([], async (trx) => {
-          await trx
-            .insertInto('inbox')
-            .values(group.map(({ envelope }) => envelope))
-            .execute();
-          await queueEnvelopes(
-            trx,
-            group.flatMap(({ envelope, forward }) => (forward ? { envelope, ...forward } : [])),
-          );
-        });
+        await commit(store, group);
         for (const { resolve } of group) resolve();
         onCommit();
       } catch (error) {
@@ -75,4 +66,20 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
       if (!draining) void drain();
     }).finally(() => clearTimeout(timer));
   };
+}
+
+async function commit(store: Store, group: Submission[]): Promise<void> {
+  const toInbox = (db: Db) =>
+    db
+      .insertInto('inbox')
+      .values(group.map(({ envelope }) => envelope))
+      .execute();
+  const forwarded = group.flatMap(({ envelope, forward }) => (forward ? { envelope, ...forward } : []));
+  // A lone statement is its own transaction, in one round trip instead of three.
+  if (forwarded.length === 0) return void (await toInbox(store.db));
+
+  await store.write([], async (trx) => {
+    await toInbox(trx);
+    await queueEnvelopes(trx, forwarded);
+  });
 }

@@ -1,11 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Context } from '../context.ts';
 import { clockDrift } from '../event/clock.ts';
 import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/scrubber.ts';
 import { storeFeedback } from '../issues/feedback.ts';
-import { recordEvents } from '../issues/record.ts';
+import { recordEvents, rehearsePins } from '../issues/record.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
 import { recordSessions } from '../releases/health.ts';
+import { MiB } from '../settings.ts';
 import { type CounterName, count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
 import { openQueued } from '../store/queued.ts';
@@ -21,10 +23,14 @@ interface Prepared {
   row: InboxRow;
   yields: Yield[];
   counted: CounterName[];
+  /** Of its payloads, decompressed. */
+  bytes: number;
 }
 
 /** Leased this often without an outcome, an envelope is presumed to be what keeps killing the worker. */
 const DEADLY_AFTER = 20;
+/** A batch is chosen by its compressed size, which says little of the memory that it will need. */
+const COMMIT_BYTES = 8 * MiB;
 
 const scrubbers = new LRUCache<string, Scrubber>({
   max: 100,
@@ -55,9 +61,10 @@ async function settle(context: Context, rows: InboxRow[]): Promise<void> {
   try {
     if (first.attempts > DEADLY_AFTER)
       throw new Error('The worker stopped each time that it took this envelope');
-    for (let done = false; !done; ) {
+    for (let rest = rows; rest.length > 0; await setImmediate()) {
       const revisions = await readRevisions(store.db);
-      done = await commit(context, await prepareAll(context, rows, revisions), revisions);
+      const { prepared, left } = await prepareSome(context, rest, revisions);
+      if (await commit(context, prepared, revisions)) rest = left;
     }
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
@@ -73,14 +80,40 @@ async function settle(context: Context, rows: InboxRow[]): Promise<void> {
   }
 }
 
-async function prepareAll(context: Context, rows: InboxRow[], revisions: Revisions): Promise<Prepared[]> {
-  const projects = new Map((await listProjects(context.store.db)).map((project) => [project.id, project]));
+/** Prepares rows from the front, until they are as much as one commit should take. */
+async function prepareSome(
+  context: Context,
+  rows: InboxRow[],
+  revisions: Revisions,
+): Promise<{ prepared: Prepared[]; left: InboxRow[] }> {
+  const { db } = context.store;
+  const projects = new Map((await listProjects(db)).map((project) => [project.id, project]));
   const prepared: Prepared[] = [];
-  for (const row of rows) {
+  const left = [...rows];
+  for (let bytes = 0; bytes < COMMIT_BYTES; ) {
+    const row = left.shift();
+    if (!row) break;
     const project = projects.get(row.project_id);
-    if (project) prepared.push(await prepare(context, project, row, revisions.get(project.id)));
+    if (!project) continue;
+    const envelope = await prepare(context, project, row, revisions.get(project.id));
+    prepared.push(envelope);
+    bytes += envelope.bytes;
   }
-  return prepared;
+
+  for (const [projectId, own] of byProject(prepared))
+    await rehearsePins(db, projectId, yielded(own, 'occurrences'));
+  return { prepared, left };
+}
+
+function byProject(prepared: Prepared[]): [projectId: number, Prepared[]][] {
+  const projectIds = new Set(prepared.map(({ row }) => row.project_id));
+  return [...projectIds].map((id) => [id, prepared.filter(({ row }) => row.project_id === id)]);
+}
+
+function yielded<K extends keyof Yield>(prepared: Prepared[], kind: K): NonNullable<Yield[K]> {
+  return prepared.flatMap(({ yields }) =>
+    yields.flatMap<unknown>((result) => result[kind] ?? []),
+  ) as NonNullable<Yield[K]>;
 }
 
 async function prepare(
@@ -105,8 +138,9 @@ async function prepare(
     },
   };
 
-  const prepared: Prepared = { row, yields: [], counted: [] };
+  const prepared: Prepared = { row, yields: [], counted: [], bytes: 0 };
   for (const item of envelope.items) {
+    prepared.bytes += item.payload.length;
     const type = ITEM_TYPES.get(item.headers.type);
     const result = await type?.handle?.(item, delivery);
     prepared.counted.push(`items:${type ? item.headers.type : 'unknown'}`);
@@ -128,20 +162,15 @@ async function prepare(
  */
 async function commit({ store }: Context, prepared: Prepared[], revisions: Revisions): Promise<boolean> {
   if (prepared.length === 0) return true;
-  const projectIds = [...new Set(prepared.map(({ row }) => row.project_id))];
+  const projectIds = prepared.map(({ row }) => row.project_id);
   return store.write(projectIds, async (trx) => {
     if (await missedUpload(trx, prepared, revisions)) return false;
     const ours = await complete(
       trx,
       prepared.map(({ row }) => row),
     );
-    for (const projectId of projectIds) {
-      await write(
-        trx,
-        projectId,
-        prepared.filter(({ row }) => row.project_id === projectId && ours.has(row.id)),
-      );
-    }
+    for (const [projectId, own] of byProject(prepared.filter(({ row }) => ours.has(row.id))))
+      await write(trx, projectId, own);
     return true;
   });
 }
@@ -157,34 +186,11 @@ async function missedUpload(trx: Db, prepared: Prepared[], seen: Revisions): Pro
 }
 
 async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {
-  const yields = prepared.flatMap((envelope) => envelope.yields);
-  await recordSessions(
-    trx,
-    projectId,
-    yields.flatMap(({ sessions = [] }) => sessions),
-  );
-  await recordEvents(
-    trx,
-    projectId,
-    yields.flatMap(({ occurrences = [] }) => occurrences),
-  );
-  await storeChunks(
-    trx,
-    'spans',
-    projectId,
-    yields.flatMap(({ spans = [] }) => spans),
-  );
-  await storeChunks(
-    trx,
-    'logs',
-    projectId,
-    yields.flatMap(({ logs = [] }) => logs),
-  );
-  await storeFeedback(
-    trx,
-    projectId,
-    yields.flatMap(({ feedback = [] }) => feedback),
-  );
+  await recordSessions(trx, projectId, yielded(prepared, 'sessions'));
+  await recordEvents(trx, projectId, yielded(prepared, 'occurrences'));
+  await storeChunks(trx, 'spans', projectId, yielded(prepared, 'spans'));
+  await storeChunks(trx, 'logs', projectId, yielded(prepared, 'logs'));
+  await storeFeedback(trx, projectId, yielded(prepared, 'feedback'));
 
   const totals = new Map<CounterName, number>();
   for (const name of prepared.flatMap(({ counted }) => counted))

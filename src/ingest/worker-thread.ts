@@ -1,4 +1,5 @@
 // The worker thread: everything that happens after a 200, on a connection of its own.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Context } from '../context.ts';
 import { trimOutbox } from '../forward/outbox.ts';
@@ -12,7 +13,7 @@ import type { Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
 import { expireArtifacts } from '../symbolicate/artifacts/expiry.ts';
 import { MINUTE, SECOND } from '../time.ts';
-import { backlog } from './inbox.ts';
+import { BATCH_ROWS, backlog } from './inbox.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { processBatch } from './process.ts';
 import type { FromWorker, ToWorker } from './worker.ts';
@@ -21,6 +22,8 @@ import type { FromWorker, ToWorker } from './worker.ts';
 const POLL = 250;
 /** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
 const INGEST_SHARE = 12;
+/** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
+const LINGER = 40;
 /** On stopping, what is left after this long stays in the inbox for the next start. */
 const DRAIN_PATIENCE = 5 * SECOND;
 
@@ -35,8 +38,12 @@ let rebuildAt = 0;
 async function ingest(): Promise<boolean> {
   // Replays go first, so that a known bug's successor is there before a fresh event would announce it as new.
   const replayed = await replayStep(context);
-  const busy = (await processBatch(context)) > 0 || replayed;
-  if (busy && performance.now() < rebuildAt) return true;
+  const envelopes = await processBatch(context);
+  const busy = envelopes > 0 || replayed;
+  if (busy && performance.now() < rebuildAt) {
+    if (!replayed && envelopes < BATCH_ROWS / 2) await sleep(LINGER);
+    return true;
+  }
 
   const started = performance.now();
   const essences = await rebuildStale(context);

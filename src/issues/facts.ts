@@ -6,7 +6,7 @@ import { Problem } from '../problem.ts';
 import { changesBefore } from '../releases/changes.ts';
 import { readCommits } from '../releases/commits.ts';
 import { crashFreeRate } from '../releases/health.ts';
-import { commitOf, type Release } from '../releases/releases.ts';
+import { commitOf, findReleases, type Release } from '../releases/releases.ts';
 import { unpack } from '../store/blob.ts';
 import type { Db } from '../store/store.ts';
 import { type Origin, traceOrigin } from '../symbolicate/origin.ts';
@@ -110,11 +110,5 @@ async function readOtherEvent(db: Db, issue: Issue, eventId: string): Promise<Er
 }
 
 async function releaseOf(db: Db, issue: Issue, { release }: ErrorEvent): Promise<Release | undefined> {
-  if (release === null) return undefined;
-  return db
-    .selectFrom('releases')
-    .selectAll()
-    .where('project_id', '=', issue.project_id)
-    .where('version', '=', release)
-    .executeTakeFirst();
+  return (await findReleases(db, issue.project_id, [release])).get(release ?? '');
 }

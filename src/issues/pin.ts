@@ -15,6 +15,8 @@ export type Pin = Headline & Pick<Issue, 'pin_mapped' | 'pin_event_id' | 'pin_re
 const PREVIEW_LENGTH = 160;
 const SEARCH_LENGTH = 1500;
 
+const reviewed = new WeakMap<ErrorEvent, Headline>();
+
 /**
  * The pin that `event` would make, if it may take over from `current`. A forger can copy a real issue's stack, so a
  * later event needs a reason that a sender cannot make up. The guard runs only when there is one.
@@ -36,8 +38,10 @@ export function challenge(
 }
 
 export function pinOf(event: ErrorEvent, release: Release | undefined): Pin {
+  const headline = reviewed.get(event) ?? headlineOf(event);
+  reviewed.set(event, headline);
   return {
-    ...headlineOf(event),
+    ...headline,
     pin_mapped: isMapped(event) ? 1 : 0,
     pin_event_id: event.id,
     pin_release_id: release?.id ?? null,

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { ErrorEvent } from '../event/model.ts';
-import { type Release, sightReleases } from '../releases/releases.ts';
+import { findReleases, type Release, sightReleases } from '../releases/releases.ts';
 import { pack } from '../store/blob.ts';
 import { count } from '../store/counters.ts';
 import { markStale } from '../store/stale.ts';
@@ -8,7 +8,7 @@ import { type Db, inChunks } from '../store/store.ts';
 import type { Announcement, Row } from '../store/tables.ts';
 import { awaitedBy } from '../symbolicate/frames.ts';
 import { groupingHashes } from './grouping/index.ts';
-import { challenge, pinOf } from './pin.ts';
+import { challenge, type Pin, pinOf } from './pin.ts';
 import { markSimilarStale } from './similar.ts';
 import { isEscalating, reopens } from './status.ts';
 import { type Filed, tallyFacets, tallyHours, tallyUsers, tallyWaits } from './tallies.ts';
@@ -111,6 +111,25 @@ export async function recordEvents(
   return filed;
 }
 
+/**
+ * Reviews the events that `recordEvents` is going to consider as pins, before the lock is taken. A sender can make
+ * the guard slow, and on SQLite every acknowledgement waits for that lock.
+ */
+export async function rehearsePins(db: Db, projectId: number, occurrences: Occurrence[]): Promise<void> {
+  const issues = await findIssues(db, projectId, occurrences);
+  const releases = await findReleases(
+    db,
+    projectId,
+    occurrences.map(({ event }) => event.release),
+  );
+  const pins = new Map<string | undefined, Pin>([...issues].map(([hash, { issue }]) => [hash, issue]));
+  for (const { event, hashes } of occurrences) {
+    const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
+    const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
+    pins.set(hash, current ? (challenge(current, event, release, false) ?? current) : pinOf(event, release));
+  }
+}
+
 async function withoutRepeats(trx: Db, projectId: number, occurrences: Occurrence[]): Promise<Occurrence[]> {
   const stored = await inChunks(
     occurrences.map(({ event }) => event.id),
@@ -205,7 +224,7 @@ function recur(
     touched.pinned = occurrence;
   }
 
-  if (issue.began_at === issue.first_seen) issue.began_at = Math.min(issue.began_at, event.at);
+  // `began_at` stays, or a backdated event could hide the changes that led to the issue.
   issue.first_seen = Math.min(issue.first_seen, event.at);
   issue.last_seen = Math.max(issue.last_seen, event.at);
   issue.events++;

@@ -5,7 +5,25 @@ import { markIssuesAfter } from './changes.ts';
 
 export type Release = Row<'releases'>;
 
-// These write, so each runs in a transaction that holds the project's lock.
+export async function findReleases(
+  db: Db,
+  projectId: number,
+  versions: (string | null)[],
+): Promise<Map<string, Release>> {
+  const found = await inChunks(
+    [...new Set(versions)].filter((version) => version !== null),
+    (chunk) =>
+      db
+        .selectFrom('releases')
+        .selectAll()
+        .where('project_id', '=', projectId)
+        .where('version', 'in', chunk)
+        .execute(),
+  );
+  return new Map(found.map((release) => [release.version, release]));
+}
+
+// Each function below that writes runs in a transaction that holds the project's lock.
 
 /** The releases that senders named, by version. One that is new is recorded as first seen at the given time. */
 export async function sightReleases(
@@ -18,15 +36,8 @@ export async function sightReleases(
     if (release !== null) firstSeen.set(release, Math.min(at, firstSeen.get(release) ?? at));
   }
 
-  const known = await inChunks([...firstSeen.keys()], (versions) =>
-    trx
-      .selectFrom('releases')
-      .selectAll()
-      .where('project_id', '=', projectId)
-      .where('version', 'in', versions)
-      .execute(),
-  );
-  for (const { version } of known) firstSeen.delete(version);
+  const known = await findReleases(trx, projectId, [...firstSeen.keys()]);
+  for (const version of known.keys()) firstSeen.delete(version);
 
   const added = await inChunks([...firstSeen], (fresh) =>
     trx
@@ -35,7 +46,7 @@ export async function sightReleases(
       .returningAll()
       .execute(),
   );
-  return new Map([...known, ...added].map((release) => [release.version, release]));
+  return new Map([...known.values(), ...added].map((release) => [release.version, release]));
 }
 
 /** Records a release on a token holder's word. Doing it again changes nothing. */

@@ -9,6 +9,8 @@ export interface ColumnTypes {
   id: string;
   int: string;
   blob: string;
+  /** Ends the definition of a table whose rows hold a few KiB that is compressed already. */
+  wideRows: string;
 }
 
 /** A row of a table that the types do not name. */

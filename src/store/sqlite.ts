@@ -46,7 +46,7 @@ export function sqlite(file: string): Engine {
       createIntrospector: (db) => new SqliteIntrospector(db),
       createDriver: () => createDriver(file),
     },
-    types: { id: 'integer primary key autoincrement', int: 'integer', blob: 'blob' },
+    types: { id: 'integer primary key autoincrement', int: 'integer', blob: 'blob', wideRows: '' },
     // `begin immediate` already holds the whole database.
     lock: async () => {},
     skipLocked: '',

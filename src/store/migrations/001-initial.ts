@@ -1,6 +1,6 @@
 import type { ColumnTypes } from '../dialect.ts';
 
-export function initial({ id, int, blob }: ColumnTypes): string {
+export function initial({ id, int, blob, wideRows }: ColumnTypes): string {
   const project = `project_id ${int} not null references projects on delete cascade`;
   const issue = `issue_id ${int} not null references issues on delete cascade`;
   // A queue has no foreign key, so that one deleted project cannot fail the commit that others share.
@@ -24,7 +24,7 @@ export function initial({ id, int, blob }: ColumnTypes): string {
       project_id ${int} references projects on delete cascade, created_at ${int} not null
     );
 
-    create table inbox (${queue}, body ${blob} not null);
+    create table inbox (${queue}, body ${blob} not null) ${wideRows};
     create index inbox_due on inbox (project_id, due_at, size);
     create table outbox (${queue}, kind text not null, urgent ${int} not null, body ${blob} not null);
     create index outbox_order on outbox (project_id, kind, urgent, id, due_at, size);
@@ -102,7 +102,7 @@ export function initial({ id, int, blob }: ColumnTypes): string {
     create table events (
       project_id ${int} not null, event_id text not null, ${issue}, at ${int} not null,
       received_at ${int} not null, data ${blob} not null, primary key (project_id, event_id)
-    );
+    ) ${wideRows};
     create index events_issue on events (issue_id, at);
     create index events_age on events (received_at);
     create table feedback (
