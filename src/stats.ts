@@ -46,17 +46,17 @@ interface Totals {
 /** For one project, or for all. */
 export async function readStats(db: Db, within: number | null): Promise<Stats> {
   const ours = sql<boolean>`project_id in (select id from projects ${within === null ? sql`` : sql`where id = ${within}`})`;
-  const waiting = sql`from inbox where ${ours} and due_at is not null`;
   // One statement, so that work moving from one queue to the next cannot slip between two counts.
   const { rows } = await sql<Totals>`select
-    (select count(*) ${waiting}) as envelopes,
-    (select sum(size) ${waiting}) as bytes,
-    (select received_at ${waiting} order by id limit 1) as oldest,
+    count(due_at) as envelopes,
+    count(*) - count(due_at) as failed,
+    sum(size) filter (where due_at is not null) as bytes,
+    min(received_at) filter (where due_at is not null) as oldest,
     (select count(*) from essences where due_at is not null
       and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
     (select count(*) from replays where ${ours}) as replays,
-    (select count(*) from inbox where ${ours} and due_at is null) as failed,
-    (select count(*) from issues where ${ours}) as issues`.execute(db);
+    (select count(*) from issues where ${ours}) as issues
+    from inbox where ${ours}`.execute(db);
   const [{ envelopes, bytes, oldest, stale, replays, failed, issues }] = rows as [Totals];
 
   const lanes = await db

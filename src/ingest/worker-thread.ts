@@ -18,7 +18,7 @@ import { type Loop, startLoop } from './loop.ts';
 import { processBatch } from './process.ts';
 import type { FromWorker, ToWorker } from './worker.ts';
 
-/** How soon work that nobody woke us for is noticed: another relay's, or a lease that ran out. */
+/** How soon work that nobody woke us for is noticed: the outbox, another relay's, or a lease that ran out. */
 const POLL = 250;
 /** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
 const INGEST_SHARE = 12;
@@ -55,7 +55,8 @@ const sender = createSender(context);
 const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
   startLoop(context.log, name, pause, step);
 
-const eager = [loop('ingest', POLL, ingest), loop('forwarding', POLL, sender.dispatch)];
+const ingesting = loop('ingest', POLL, ingest);
+const forwarding = loop('forwarding', POLL, sender.dispatch);
 const chores = [
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
   loop('trimming the outbox', 5 * SECOND, () => trimOutbox(context)),
@@ -66,8 +67,12 @@ const chores = [
 ];
 
 parentPort?.on('message', async (message: ToWorker) => {
-  if (message === 'wake') return void eager.map(({ wake }) => wake());
-  await Promise.all([...eager.map(({ stop }) => stop(DRAIN_PATIENCE)), ...chores.map(({ stop }) => stop(0))]);
+  if (message === 'wake') return ingesting.wake();
+  await Promise.all([
+    ingesting.stop(DRAIN_PATIENCE),
+    forwarding.stop(DRAIN_PATIENCE),
+    ...chores.map(({ stop }) => stop(0)),
+  ]);
   await sender.stop(DRAIN_PATIENCE);
   await store.close();
   process.exit();

@@ -24,8 +24,8 @@ export function initial({ id, int, blob, wideRows }: ColumnTypes): string {
       project_id ${int} references projects on delete cascade, created_at ${int} not null
     );
 
-    create table inbox (${queue}, body ${blob} not null) ${wideRows};
-    create index inbox_due on inbox (project_id, due_at, size);
+    create table inbox (${queue}, body ${blob} not null);
+    create index inbox_due on inbox (project_id, due_at, id, size, received_at);
     create table outbox (${queue}, kind text not null, urgent ${int} not null, body ${blob} not null);
     create index outbox_order on outbox (project_id, kind, urgent, id, due_at, size);
     create table counters (${project}, name text not null, count ${int} not null, primary key (project_id, name));
