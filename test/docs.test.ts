@@ -16,7 +16,12 @@ function table(page, heading) {
     .split('\n## ')[0]
     .split('\n')
     .filter((line) => line.startsWith('| '));
-  return rows.slice(1).map((row) => row.slice(2, -2).split(' | '));
+  return rows.slice(2).map((row) =>
+    row
+      .split('|')
+      .slice(1)
+      .map((cell) => cell.trim()),
+  );
 }
 
 const relay = useRelay();
