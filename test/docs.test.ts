@@ -16,7 +16,7 @@ function table(page, heading) {
     .split('\n## ')[0]
     .split('\n')
     .filter((line) => line.startsWith('| '));
-  return rows.slice(2).map((row) =>
+  return rows.slice(1).map((row) =>
     row
       .split('|')
       .slice(1)
