@@ -1,19 +1,40 @@
 // Secrets inside text that are known by the name before them, as in a query, JSON, a header or a command line.
+import { isQuerySecret } from './names.ts';
 import { FILTERED } from './patterns.ts';
 
 /** Finds the secret that starts at `index`, after `key`. Its first group is the quote around it, if any. */
 type ValueFinder = (text: string, index: number, key: string) => RegExpExecArray | null;
 
-const BINDING =
-  /(?<![\w.-])([\w.-]{2,64})\]?(?:\\?["']? {0,3}(?:=>|:=|[:=]|%3D) {0,3}|(?<=--[\w-]+) )(?![:=])/g;
+/** What may stand between a name and its value. */
+const JOINTS = [
+  // `a=`, `"a": `, `b[a] => `, and the same in a URL's escapes. Not the line number of `a.js:12`.
+  String.raw`(?:\]|%5D)?(?:\\?["']|%22)?[ \t]{0,3}(?:=>|:=|=|%3[AD]|:(?!(?<=\.[a-z]{1,5}:)\d{1,6}\b))[ \t]{0,3}(?![:=])`,
+  // `--a `
+  String.raw`(?<=--[\w-]+) `,
+  // `<a>`, where a closing tag follows
+  String.raw`(?<=<[\w:.-]{2,80})>(?=[^<]{1,4096}</)`,
+  // `name="a" value=`, and the blank line of a multipart form
+  String.raw`(?<=name=["'][\w.-]+)["'](?: value=|\r?\n\r?\n)`,
+  // PostgreSQL's `Key (a)=(`
+  String.raw`\)=\(`,
+];
+const BINDING = new RegExp(String.raw`(?<![\w.-])([\w.-]{2,64})(?:${JOINTS.join('|')})`, 'g');
+/** Cheap to test, and true of any text with a binding. */
+export const BINDING_HINT = /[:=]|%3[AD]|--|<\//;
+
 const QUOTED = /[bu]?(\\?["'])(?:(?!\1)(?:\\.|.))*\1?/y;
-const BARE = /(?!(?:undefined|null|None|nil|true|false)\b)(?:(?:Bearer|Basic|Token|Digest) )?[^\s&,;)}"']+/y;
-const REST_OF_LINE = /[^\n"']+/y;
+const BARE =
+  /(?!(?:undefined|null|None|nil|true|false)\b)(?:(?:Bearer|Basic|Token|Digest|Api-?Key|Bot|JWT|OAuth|Negotiate|NTLM) )?[^\s&,;)}"']+/iy;
+const REST_OF_LINE = /[^\r\n"']+/y;
+const ELEMENT_TEXT = /[^<]+/y;
 const LITERAL = /(["'])[^\s"'+{]{4,}\1/y;
 
 /** These also stand before plain words: "unexpected token: EOF", `credentials: 'include'`. */
 const EVERYDAY_NAME = /^(?:token|auth|authentication|authorization|session|signature|pass|credentials?)$/i;
 const PLAIN_WORD = /^\D{1,15}$/;
+/** Only a secret that a person chose can be the first word of a sentence: "getToken: request failed" has none. */
+const CHOSEN_NAME = /(?:passw(?:or)?d|pwd|passphrase|secret)$/i;
+const SENTENCE = /(?<=: )[A-Za-z][a-z]{0,14} [a-z]+\b(?![=:])/y;
 
 export function maskBound(text: string, isSecret: (key: string) => boolean, findValue: ValueFinder): string {
   let output = '';
@@ -21,8 +42,10 @@ export function maskBound(text: string, isSecret: (key: string) => boolean, find
   BINDING.lastIndex = 0;
   for (let match = BINDING.exec(text); match; match = BINDING.exec(text)) {
     const [, key = ''] = match;
-    // Only in a query is a bare `key` more likely an API's than a map's.
-    const secret = isSecret(key) || (key === 'key' && /[?&]/.test(text.charAt(match.index - 1)));
+    const before = text.slice(Math.max(0, match.index - 10), match.index);
+    const secret =
+      isSecret(key === 'key' ? before + key : key) ||
+      (/[?&]$/.test(before) && isQuerySecret(key, matchAt(BARE, text, BINDING.lastIndex)?.[0] ?? ''));
     const value = secret && findValue(text, BINDING.lastIndex, key);
     if (!value) continue;
 
@@ -34,10 +57,13 @@ export function maskBound(text: string, isSecret: (key: string) => boolean, find
 }
 
 export const valueInText: ValueFinder = (text, index, key) => {
+  const joint = text.slice(index - 2, index);
+  if (/[^=]>/.test(joint)) return matchAt(ELEMENT_TEXT, text, index);
   const quoted = matchAt(QUOTED, text, index);
   if (quoted) return quoted;
-  const bare = matchAt(/cookie$/i.test(key) ? REST_OF_LINE : BARE, text, index);
-  return text[index - 1] === ' ' && isEveryday(key, bare) ? null : bare;
+  if (!CHOSEN_NAME.test(key) && matchAt(SENTENCE, text, index)) return null;
+  const bare = matchAt(/cookie$/i.test(key) || joint.endsWith('\n') ? REST_OF_LINE : BARE, text, index);
+  return joint.endsWith(' ') && isEveryday(key, bare) ? null : bare;
 };
 
 /** Code names secrets far more often than it holds one, and a failing line has to stay as it was written. */

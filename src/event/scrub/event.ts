@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Data } from '../../../essence/index.ts';
 import type { ErrorEvent, EventFrame } from '../model.ts';
+import { isQuerySecret } from './names.ts';
 import { FILTERED } from './patterns.ts';
 import type { Scrubber } from './scrubber.ts';
 
@@ -19,9 +20,8 @@ export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): vo
 
   const { request } = event;
   if (request) {
-    const { key, ...query } = scrub.data((request.query ?? {}) as Data);
     request.url = text(request.url);
-    request.query &&= key === undefined ? query : { ...query, key: FILTERED };
+    request.query &&= scrubQuery(request.query as Data, scrub);
     request.headers &&= scrub.data(request.headers);
     request.body &&= scrub.json(request.body);
   }
@@ -35,6 +35,12 @@ export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): vo
   event.contexts = scrub.data(event.contexts);
   event.extra = scrub.data(event.extra);
   event.userKey &&= hash('sha256', salt + event.userKey, 'base64url').slice(0, 16);
+}
+
+function scrubQuery(query: Data, scrub: Scrubber): Data {
+  const scrubbed = scrub.data(query);
+  for (const key in scrubbed) if (isQuerySecret(key, String(scrubbed[key]))) scrubbed[key] = FILTERED;
+  return scrubbed;
 }
 
 function scrubFrame(frame: EventFrame, scrub: Scrubber): void {

@@ -11,7 +11,9 @@ export function words(name: string): string {
 
 const SECRET = new RegExp(
   [
-    'passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey',
+    'pass ?(?:wd|wor[dt]|phrase|code)|secret(?!ar)|credential|apikey|privatekey|accesskey|mnemonic|seed phrase',
+    String.raw`kennwort|contrase[nñ]a|\bsenha\b|mot ?de ?passe|wachtwoord|пароль|密码|パスワード|비밀번호`,
+    String.raw`\b(?:auth|access|recovery|backup|security|verification|mfa) codes?\b|\bcode verifier\b`,
     String.raw`token\b|\b(?:access|refresh|auth|api|id) tokens\b`,
     String.raw`\b(?:pwd|authorization|cookies?|[cx]srf|t?otp|jwt|bearer|cv[vc]|ssn|iban|sid|phpsessid|j?sessionid)\b`,
     String.raw`\b(?:api|private|access|signing|encryption|master|license|client|app|auth|session|ssh|subscription|account) keys?\b`,
@@ -20,17 +22,25 @@ const SECRET = new RegExp(
   ].join('|'),
 );
 
-/** A name about a secret, not of one: `token_count`, `password_length`. */
+/** A name about a secret, not of one: `token_count`, `password_length`, `TokenExpiredError`. */
 const ABOUT =
-  / (?:count|length|type|limit|usage|ttl|expiry|expires(?: at| in)?|url|endpoint|name|policy|required)$/;
+  / (?:count|length|type|limit|usage|ttl|expiry|expires(?: at| in)?|url|endpoint|name|policy|required|error|exception)$/;
+
+/** In a setting, a key is nearly always a service's: `STRIPE_KEY`. */
+const SETTING_KEY = /^(?!.*(?:PUBLI|PRIMARY|FOREIGN|CACHE|STORAGE|SORT|PARTITION))[A-Z\d_]+_KEY$/;
 
 const CLIENT_ADDRESS =
   /^(?:(?:x |http )?(?:x )?(?:\w+ )?forwarded(?: for)?|(?:.* )?(?:ip(?: addr(?:ess)?)?|remote addr(?:ess)?|client address|peer address))$/;
 
-export function namesSecret(name: string): boolean {
-  return SECRET.test(name) && !ABOUT.test(name);
+export function namesSecret(key: string): boolean {
+  return SETTING_KEY.test(key) || (SECRET.test(words(key)) && !ABOUT.test(words(key)));
 }
 
-export function namesClientAddress(name: string): boolean {
-  return CLIENT_ADDRESS.test(name);
+export function namesClientAddress(key: string): boolean {
+  return CLIENT_ADDRESS.test(words(key));
+}
+
+/** Only in a query is a bare `key` more likely an API's than a map's, and a long `code` OAuth's and not a coupon's. */
+export function isQuerySecret(key: string, value: string): boolean {
+  return key === 'key' || (key === 'code' && value.length >= 16);
 }

@@ -10,6 +10,25 @@ export interface Pattern {
   mask(match: string, ...groups: string[]): string;
 }
 
+/** How each vendor's keys start, and what follows. */
+const VENDOR_KEYS = [
+  ['eyJ', String.raw`[\w-]{6,}\.[\w-]{6,}\.[\w-]*`],
+  ['[sr]k_(?:live|test)_', String.raw`\w{8,}`],
+  ['sk-|glpat-|pypi-|GOCSPX-|ya29[.]', String.raw`[\w-]{20,}`],
+  [
+    '(?:gh[pousr]|github_pat|npm|whsec|sntry[su]|esr|hf|shp(?:at|ss)|dop_v1)_',
+    String.raw`(?![a-z_]+\b)[\w+/=-]{20,}`,
+  ],
+  ['xox[a-z]-', String.raw`[\w-]{10,}`],
+  ['A[KS]IA', String.raw`[A-Z\d]{16}`],
+  ['AIza', String.raw`[\w-]{30,}`],
+  ['SG[.]', String.raw`[\w-]{16,}\.[\w-]{16,}`],
+  [
+    'hooks[.]slack[.]com/services/|discord[.]com/api/webhooks/|api[.]telegram[.]org/bot',
+    String.raw`[\w/:-]+`,
+  ],
+];
+
 export const CREDENTIALS: Pattern[] = [
   {
     hint: /PRIVATE KEY/,
@@ -18,8 +37,9 @@ export const CREDENTIALS: Pattern[] = [
   },
   {
     hint: /:\/\/[^/]{0,256}@/,
-    shape: /(:\/\/[^\s:/@]{0,128}:)[^\s/]{1,256}@/g,
-    mask: (_, user) => `${user}${FILTERED}@`,
+    // A password, or a user name so long that it is a token.
+    shape: /(:\/\/[^\s:/@]{0,128}:)[^\s/]{1,256}@|:\/\/[\w-]{20,256}@/g,
+    mask: (_, user = '://') => `${user}${FILTERED}@`,
   },
   {
     hint: /[Bb]earer|BEARER|Basic /,
@@ -28,9 +48,17 @@ export const CREDENTIALS: Pattern[] = [
     mask: (match, scheme, value) => (/^[A-Z]?[a-z]{1,15}\.?$/.test(value) ? match : `${scheme}${FILTERED}`),
   },
   {
-    hint: /eyJ|[spr]k[_-]|gh[pousr]_|github_pat|glpat|xox|A[KS]IA|AIza|npm_|whsec_|sntry|SG\.|esr_|hooks\.slack/,
+    hint: /-u |--user |PASSWORD '|password '|IDENTIFIED /,
     shape:
-      /(?<![\w-])(?:eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*|[sr]k_(?:live|test)_\w{8,}|sk-[\w-]{20,}|(?:gh[pousr]|github_pat|npm|whsec|sntry[su]|esr)_[\w+/=-]{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|hooks\.slack\.com\/services\/[\w/]+)/g,
+      /(\bcurl\b[^\n]{0,200}? (?:-u|--user) ['"]?[^\s:]{1,64}:)[^\s'"]+|((?:PASSWORD|with password|IDENTIFIED BY) ')[^']+/g,
+    mask: (_, curl, sql) => `${curl ?? sql}${FILTERED}`,
+  },
+  {
+    hint: new RegExp(VENDOR_KEYS.map(([start]) => start).join('|')),
+    shape: new RegExp(
+      String.raw`(?<![\w-])(?:${VENDOR_KEYS.map(([start, rest]) => `(?:${start})${rest}`).join('|')})`,
+      'g',
+    ),
     mask: () => FILTERED,
   },
 ];

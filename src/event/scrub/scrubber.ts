@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Data, Json } from '../../../essence/index.ts';
-import { literalInCode, maskBound, valueInText } from './bindings.ts';
+import { BINDING_HINT, literalInCode, maskBound, valueInText } from './bindings.ts';
 import { namesClientAddress, namesSecret, words } from './names.ts';
 import { ADDRESSES, CARD, CREDENTIALS, EMAIL, FILTERED, type Pattern } from './patterns.ts';
 
@@ -31,7 +31,9 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     ...(rules.keepEmails ? [] : [EMAIL]),
     ...(rules.keepIps ? [] : ADDRESSES),
   ];
-  const anyHint = new RegExp(['[:=]|%3D|--', ...patterns.map(({ hint }) => hint.source)].join('|'));
+  const anyHint = new RegExp(
+    [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
+  );
   const added = rules.fields.map((field) => ` ${words(field)} `);
   const exempt = new Set(rules.exempt.map(words));
 
@@ -40,8 +42,8 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     memoMethod(key) {
       const name = words(key);
       if (exempt.has(name)) return 'exempt';
-      if (namesSecret(name) || added.some((field) => ` ${name} `.includes(field))) return 'secret';
-      return !rules.keepIps && namesClientAddress(name) ? 'address' : 'plain';
+      if (namesSecret(key) || added.some((field) => ` ${name} `.includes(field))) return 'secret';
+      return !rules.keepIps && namesClientAddress(key) ? 'address' : 'plain';
     },
   });
   const treatmentOf = (key: string): Treatment => treatments.memo(key.slice(-100));
