@@ -81,6 +81,6 @@ export function headline(event: EventFacts, screen: Screen): Headline {
 
 /** A title is trusted, so it takes from a sender only single names: nothing with room for a sentence. */
 function titleWord(name: Safe | null): Safe | null {
-  const word = name?.split(' / ')[0] as Safe | undefined;
+  const word = name?.split(/ [/[]/)[0] as Safe | undefined;
   return !word || word === REDACTED || word.includes(' ') ? null : cutStart(word, TITLE_NAME_LENGTH);
 }

@@ -130,6 +130,39 @@ describe('quarantine', () => {
     ]);
   });
 
+  const named = (fields) => ({ frames: [frame('src/a.js', 'total', 3, 'return sum;', fields)] });
+  it.each([
+    { type: 'TypeError [ERR_INVALID_ARG_TYPE]' },
+    { type: 'Fatal error' },
+    { type: 'System.ServiceModel.FaultException`1[[Shop.Fault, Shop, Version=1.0.0.0]]' },
+    named({ function: 'Dictionary`2.get_Item' }),
+    named({ function: 'void Orders.Place(Order order, int n)+(Item i) => { }' }),
+    named({ function: 'anonymous fn/1 in Shop.Cart.total/2' }),
+    named({ filename: 'C:\\Program Files (x86)\\My Company\\My App\\bin\\main.js' }),
+    named({ filename: 'C:\\Users\\A B\\OneDrive - Acme Corp\\my app\\main.py' }),
+    named({ filename: 'src/App.vue?vue&type=script&lang.ts' }),
+    named({ filename: 'blob:https://shop.example.com/123e4567' }),
+    named({ filename: 'rsc://React/Server/webpack-internal:///(rsc)/./app/page.tsx?0' }),
+    { release: 'My Cool App@1.0.0+1' },
+    { release: 'v1.2 (build 33)' },
+    { environment: 'review/login-form' },
+    { environment: 'dev (local)' },
+  ])('spares the odd names of real platforms, case %#', (fields) =>
+    expect(essenceOf(errorEvent(fields)).securityNotice).toBeNull(),
+  );
+
+  const prose = 'the cart has no lines today';
+  it.each([
+    { type: prose },
+    { type: 'read this' },
+    named({ function: prose }),
+    named({ filename: prose }),
+    { release: 'see the readme' },
+    { environment: prose },
+  ])('takes a name that is prose, however harmless, case %#', (fields) =>
+    expect(essenceOf(errorEvent(fields)).securityNotice).not.toBeNull(),
+  );
+
   it('is undone only by a caller who opts in', () => {
     const revealed = essenceOf(errorEvent({ value: HOSTILE }), {}, { reveal: true });
     expect(applyTrustPolicy(revealed, { reveal: true }).exceptionValue.value).toBe(HOSTILE);

@@ -8,7 +8,14 @@ const DEPLOY_ROOT =
 
 /** Folders that usually sit at the top of a repository. */
 const SOURCE_FOLDER = /\/(?=(?:src|lib|app|apps|packages|server|cmd|internal|pkg|dist|build)\/)/;
-const HOME = /^(?:[a-z]:)?\/(?:home|Users)\/[^/]+\//i;
+const HOME = /^(?:[a-z]:)?\/(?:home|Users)\/[^/]+\/(?:OneDrive[^/]*\/)?/i;
+/** Where desktops install apps. */
+const INSTALL_ROOT = /^(?:[a-z]:\/Program Files[^/]*\/[^/]+|\/Applications\/[^/]+\.app\/Contents)\//i;
+
+/** Code that was in no file. What stands in for its path differs from one run to the next. */
+const EVALUATED = /^(?:blob:|data:|eval at )| > (?:eval|Function)$| : eval\(\)'d code$/;
+/** React's prefix on a server's frame, and a bundler's query on a file. */
+const DECORATION = /^(?:about|rsc):\/\/React\/\w+\/|(?<=\.\w{1,8})\?[\w=&.-]*$/g;
 
 export function isLibraryPath(path: string): boolean {
   return LIBRARY.test(path.replaceAll('\\', '/'));
@@ -16,7 +23,8 @@ export function isLibraryPath(path: string): boolean {
 
 /** A deployed path or URL as a reader wants it: without the origin, query or deploy root, and with forward slashes. */
 export function displayPath(deployed: string): string {
-  const slashed = deployed.replaceAll('\\', '/');
+  if (EVALUATED.test(deployed)) return '<eval>';
+  const slashed = deployed.replaceAll('\\', '/').replace(DECORATION, '');
   const [, scheme, urlPath] = /^([a-z][\w+.-]+):\/\/[^/]*(\/[^?#]*)?/i.exec(slashed) ?? [];
   const path = scheme ? (urlPath ?? '/') : slashed;
 
@@ -24,7 +32,8 @@ export function displayPath(deployed: string): string {
   if (dependency) return path.slice(dependency[0].length);
   if (scheme && scheme !== 'file') return path.replace(/^\/(?:\.\/)?(?=.)/, '');
   if (!/^(?:\/|[a-z]:\/)/i.test(path)) return path.replace(/^\.\//, '');
-  if (DEPLOY_ROOT.test(path)) return path.replace(DEPLOY_ROOT, '');
+  const root = DEPLOY_ROOT.exec(path) ?? INSTALL_ROOT.exec(path);
+  if (root) return path.slice(root[0].length);
 
   const rest = path.replace(HOME, '~/');
   const folder = isLibraryPath(rest) ? -1 : rest.search(SOURCE_FOLDER);

@@ -101,6 +101,7 @@ function functionOf(decorated: string | null): string | null {
       /^(?:block|rescue|ensure)(?: \(\d+ levels\))? in |^(?:(?:specialized|static|@objc|partial apply for|protocol witness for|(?:implicit )?closure #\d+(?: \(.*?\))? in) )+/,
       '',
     )
+    .replace(/^anonymous fn\/\d+ in |`\d+|(?<=\))\+\([^()]*\) => \{ \}/g, '')
     .replace(/[`(]anonymous namespace['`)]/g, '(anonymous)');
   for (let previous = ''; previous !== plain; ) {
     previous = plain;

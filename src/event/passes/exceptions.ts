@@ -40,7 +40,8 @@ export const exceptions: Pass = (raw, event) => {
 };
 
 function describe(entry: Loose): Pick<Exception, 'type' | 'value'> {
-  const type = name(entry.type, 1024);
+  // .NET writes a generic type's arity and arguments after its name.
+  const type = name(entry.type, 1024)?.replace(/(?<=\w)`\d+(?:\[.*\])?$/, '') ?? null;
   const value = anyText(entry.value, MESSAGE_LENGTH);
   if (type !== null || object(entry.mechanism)?.synthetic) return { type, value };
   const [, word = null, rest = value] = /^([\w.]+): (.*)$/s.exec(value ?? '') ?? [];
