@@ -172,15 +172,15 @@ function reach({ events, users, firstSeen, release }: IssueFacts, subject: Subje
   );
 }
 
-function leads({ suspects, changes, similar }: Subject, limits: Limits): Line[] {
+function leads({ version, suspects, changes, similar }: Subject, limits: Limits): Line[] {
   const code = (text: Safe): Safe => own`code ${quote(cut(text, 80))}`;
   return [
     ...suspects.slice(0, limits.suspects).map(({ sha, message }) => own`suspect ${sha} ${code(message)}`),
-    ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds }) => {
+    ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds, reference }) => {
       const when = own`${duration(deltaSeconds)} before`;
-      return summary === 'first seen'
-        ? own`release first seen ${when}`
-        : own`${kind} ${when} ${code(summary)}`;
+      if (summary !== 'first seen') return own`${kind} ${when} ${code(summary)}`;
+      const other = reference !== version && reference && cut(reference, limits.nameLength);
+      return join([own`release`, other, own`first seen ${when}`], ' ');
     }),
     ...similar.slice(0, limits.similar).map(({ issueId, title, matchedBy, resolvedByPr }) => {
       const fix = resolvedByPr && own`, resolved by ${code(resolvedByPr)}`;

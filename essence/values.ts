@@ -5,7 +5,7 @@ import { showFrame } from './frames.ts';
 import { join, oneLine, own, type Safe } from './safe.ts';
 import { MOST } from './schema.ts';
 import type { Screen } from './screen.ts';
-import { faultFrame, pickFrames, underlying } from './stack.ts';
+import { faultFrame, isMinified, pickFrames, underlying } from './stack.ts';
 import { type Cause, CONTEXT_RADIUS, type StackFrame, screenCause } from './subject.ts';
 
 export interface Values {
@@ -48,11 +48,18 @@ export function screenValues(event: EventFacts, screen: Screen): Values {
 function frames(exception: Exception, screen: Screen): StackFrame[] {
   const fault = faultFrame(exception);
   const thrower = exception.frames.find(({ runtime }) => !runtime);
-  const telling = exception.frames.filter((frame) => frame.inApp || frame === thrower || !fault?.inApp);
+  const telling = exception.frames
+    .filter((frame) => frame.inApp || frame === thrower || !fault?.inApp)
+    // A one-line callback and the call that runs it would read the same.
+    .filter((frame, index, all) => frame === fault || !isSameLine(frame, all[index - 1]));
   return pickFrames({ frames: telling }, MOST.frames, false).map((frame) => {
     const radius = frame === fault ? CONTEXT_RADIUS : frame.inApp ? 0 : undefined;
     return { ...frame, shown: showFrame(frame, screen, radius) };
   });
+}
+
+function isSameLine(frame: Frame, other: Frame | undefined): boolean {
+  return frame.line !== null && frame.line === other?.line && frame.file === other.file && !isMinified(frame);
 }
 
 /** The variables that the failing line names, then those that the lines before it name. */
