@@ -21,7 +21,7 @@ onBothDatabases('issues', (database) => {
       const project = await relay.createProject();
       await project.send(errorEvent({ value: 'first' }));
       expect(await statusOf(project)).toBe('NEW');
-      await relay.ok('PATCH', path(project), { status: 'RESOLVED' });
+      await relay.ok('PATCH', path(project), { status: 'RESOLVED', pr: null });
       expect(await project.issues()).toEqual([]);
 
       await project.send(errorEvent({ value: 'again', timestamp: now() + 1 }));
@@ -130,6 +130,7 @@ onBothDatabases('issues', (database) => {
           project: project.slug,
           kind: 'flag',
           summary,
+          reference: null,
           at: new Date((began - before) * 1000),
         });
       }
@@ -154,6 +155,23 @@ onBothDatabases('issues', (database) => {
         commit: '3f9a1c2',
         deployedAt: null,
       });
+    });
+
+    it("include another release's once it is registered, and the handle's price follows", async () => {
+      const project = await relay.createProject();
+      const version = 'worker@2';
+      await project.sendItems([
+        'session',
+        { sid: newId(), started: now() - 60, attrs: { release: version } },
+      ]);
+      await project.send(errorEvent());
+      await relay.ok('POST', '/api/0/organizations/any/releases/', { version, projects: [project.slug] });
+      await relay.settled();
+
+      const { estimatedTokens } = await relay.get(`${path(project)}/changes`);
+      const text = await project.essence('format=text');
+      expect(text).toMatch(/^release worker@2 first seen 6\ds before$/m);
+      expect(text).toContain(`hydrate_changes ${estimatedTokens} `);
     });
   });
 

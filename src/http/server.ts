@@ -1,4 +1,4 @@
-import fastify from 'fastify';
+import fastify, { type FastifyReply } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { ZodType } from 'zod';
 import { withoutBlanks } from '../../mcp/arguments.ts';
@@ -19,6 +19,12 @@ export async function createServer(services: Services, pages: Routes): Promise<A
     requestTimeout: 120 * SECOND,
     // A request that arrives while we drain is served: an SDK would not send it again.
     return503OnClosing: false,
+    frameworkErrors: (_, __, reply: FastifyReply) =>
+      reply
+        .code(400)
+        .send({
+          error: { code: 'bad_request', message: 'The path is too long, or not valid percent-encoded text.' },
+        }),
   }).withTypeProvider<ZodTypeProvider>();
 
   app.decorateRequest('grant');

@@ -51,12 +51,18 @@ export async function sightReleases(
 
 /** Records a release on a token holder's word. Doing it again changes nothing. */
 export async function registerRelease(trx: Db, projectId: number, version: string): Promise<Release> {
-  return trx
+  const known = (await findReleases(trx, projectId, [version])).get(version);
+  if (known?.registered) return known;
+
+  const release = await trx
     .insertInto('releases')
     .values({ project_id: projectId, version, first_seen: Date.now(), registered: 1 })
     .onConflict((conflict) => conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1 }))
     .returningAll()
     .executeTakeFirstOrThrow();
+  // Its first sighting now counts as a change before other releases' issues too.
+  await markIssuesAfter(trx, projectId, release.first_seen);
+  return release;
 }
 
 export async function updateRelease(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CHANGE_KINDS } from '../../../essence/index.ts';
-import { moment, parseMoment } from '../../../mcp/arguments.ts';
+import { moment, parseMoment, withoutBlanks } from '../../../mcp/arguments.ts';
 import { storable } from '../../event/loose.ts';
 import { slugInput } from '../../projects/input.ts';
 import { getProject } from '../../projects/projects.ts';
@@ -28,7 +28,7 @@ export const changeRoutes: Routes = (app, { store, worker }) => {
       schema: {
         tags: ['changes'],
         summary: 'Record a flag flip, config change or migration',
-        body,
+        body: z.preprocess(withoutBlanks, body),
         response,
       },
     },

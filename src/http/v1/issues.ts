@@ -7,6 +7,7 @@ import {
   pageArguments,
   tracePageArguments,
   updateArguments,
+  withoutBlanks,
 } from '../../../mcp/arguments.ts';
 import { getIssue } from '../../issues/ids.ts';
 import { issuePage } from '../../issues/list.ts';
@@ -59,7 +60,7 @@ export const issueRoutes: Routes = (app, services) => {
         tags,
         summary: 'Resolve, ignore or reopen an issue',
         params,
-        body: updateArguments,
+        body: z.preprocess(withoutBlanks, updateArguments),
         response: { 200: issueDetail.partial() },
       },
     },
