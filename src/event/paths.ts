@@ -15,7 +15,7 @@ const INSTALL_ROOT = /^(?:[a-z]:\/Program Files[^/]*\/[^/]+|\/Applications\/[^/]
 /** Code that was in no file. What stands in for its path differs from one run to the next. */
 const EVALUATED = /^(?:blob:|data:|eval at )| > (?:eval|Function)$| : eval\(\)'d code$/;
 /** React's prefix on a server's frame, and a bundler's query on a file. */
-const DECORATION = /^(?:about|rsc):\/\/React\/\w+\/|(?<=\.\w{1,8})\?[\w=&.-]*$/g;
+const DECORATION = /^(?:about|rsc):\/\/React\/\w+\/|\?(?<=\.\w{1,8}\?)[\w=&.-]*$/g;
 
 export function isLibraryPath(path: string): boolean {
   return LIBRARY.test(path.replaceAll('\\', '/'));

@@ -20,11 +20,9 @@ export async function createServer(services: Services, pages: Routes): Promise<A
     // A request that arrives while we drain is served: an SDK would not send it again.
     return503OnClosing: false,
     frameworkErrors: (_, __, reply: FastifyReply) =>
-      reply
-        .code(400)
-        .send({
-          error: { code: 'bad_request', message: 'The path is too long, or not valid percent-encoded text.' },
-        }),
+      reply.code(400).send({
+        error: { code: 'bad_request', message: 'The path is too long, or not valid percent-encoded text.' },
+      }),
   }).withTypeProvider<ZodTypeProvider>();
 
   app.decorateRequest('grant');

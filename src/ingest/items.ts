@@ -8,7 +8,7 @@ import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
 import { logLines, streamedSpans, transactionSpans } from '../event/telemetry.ts';
-import { type Occurrence, toOccurrence } from '../issues/record.ts';
+import { type Occurrence, toOccurrence } from '../issues/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
 import { symbolicate, type Uploads } from '../symbolicate/frames.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';

@@ -1,7 +1,9 @@
-import { cut, faultFrame, REDACTED, reviewEvent } from '../../essence/index.ts';
+import { cut, REDACTED, reviewEvent } from '../../essence/index.ts';
 import type { ErrorEvent } from '../event/model.ts';
 import type { Release } from '../releases/releases.ts';
+import { unpack } from '../store/blob.ts';
 import type { Row } from '../store/tables.ts';
+import type { Occurrence } from './occurrence.ts';
 
 type Issue = Row<'issues'>;
 
@@ -15,34 +17,35 @@ export type Pin = Headline & Pick<Issue, 'pin_mapped' | 'pin_event_id' | 'pin_re
 const PREVIEW_LENGTH = 160;
 const SEARCH_LENGTH = 1500;
 
-const reviewed = new WeakMap<ErrorEvent, Headline>();
+const reviewed = new WeakMap<Occurrence, Headline>();
 
 /**
- * The pin that `event` would make, if it may take over from `current`. A forger can copy a real issue's stack, so a
+ * The pin that an event would make, if it may take over from `current`. A forger can copy a real issue's stack, so a
  * later event needs a reason that a sender cannot make up. The guard runs only when there is one.
  */
 export function challenge(
   current: Pin,
-  event: ErrorEvent,
+  occurrence: Occurrence,
   release: Release | undefined,
   regressed: boolean,
 ): Pin | null {
   const newerRelease = release?.registered === 1 && release.id > (current.pin_release_id ?? 0);
-  const betterMapped = isMapped(event) && !current.pin_mapped;
+  const betterMapped = occurrence.mapped && !current.pin_mapped;
   // A build whose maps are still to come would make the essence worse.
-  const entitled = regressed || betterMapped || (newerRelease && (isMapped(event) || !current.pin_mapped));
+  const entitled = regressed || betterMapped || (newerRelease && (occurrence.mapped || !current.pin_mapped));
   if (!entitled && current.pin_clean) return null;
 
-  const pin = pinOf(event, release);
+  const pin = pinOf(occurrence, release);
   return pin.pin_clean || (entitled && !current.pin_clean) ? pin : null;
 }
 
-export function pinOf(event: ErrorEvent, release: Release | undefined): Pin {
-  const headline = reviewed.get(event) ?? headlineOf(event);
-  reviewed.set(event, headline);
+export function pinOf(occurrence: Occurrence, release: Release | undefined): Pin {
+  const { event, packed, mapped } = occurrence;
+  const headline = reviewed.get(occurrence) ?? headlineOf(unpack(packed));
+  reviewed.set(occurrence, headline);
   return {
     ...headline,
-    pin_mapped: isMapped(event) ? 1 : 0,
+    pin_mapped: mapped ? 1 : 0,
     pin_event_id: event.id,
     pin_release_id: release?.id ?? null,
     pin_trace_id: event.trace?.traceId ?? null,
@@ -77,8 +80,4 @@ export function headlineOf(event: ErrorEvent): Headline {
       .toWellFormed(),
     pin_clean: clean ? 1 : 0,
   };
-}
-
-function isMapped(event: ErrorEvent): boolean {
-  return faultFrame(event.exceptions[0])?.symbolicated === true;
 }

@@ -1,13 +1,10 @@
 import { sql } from 'kysely';
-import type { ErrorEvent } from '../event/model.ts';
 import { findReleases, type Release, sightReleases } from '../releases/releases.ts';
-import { pack } from '../store/blob.ts';
 import { count } from '../store/counters.ts';
 import { markStale } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import type { Announcement, Row } from '../store/tables.ts';
-import { awaitedBy } from '../symbolicate/frames.ts';
-import { groupingHashes } from './grouping/index.ts';
+import type { Occurrence } from './occurrence.ts';
 import { challenge, type Pin, pinOf } from './pin.ts';
 import { markSimilarStale } from './similar.ts';
 import { isEscalating, reopens } from './status.ts';
@@ -15,17 +12,7 @@ import { type Filed, tallyFacets, tallyHours, tallyUsers, tallyWaits } from './t
 
 type Issue = Row<'issues'>;
 
-/** An event with the costly parts of storing it already done, so that the transaction stays short. */
-export interface Occurrence {
-  event: ErrorEvent;
-  hashes: string[];
-  packed: Buffer;
-  receivedAt: number;
-  awaited: string[];
-}
-
-/** An event under its issue. */
-interface Recorded extends Filed, Occurrence {
+interface Recorded extends Filed {
   /** Whether the issue began with it. */
   opened: boolean;
 }
@@ -37,10 +24,6 @@ interface Touched {
   pinned?: Occurrence;
   /** Null for an issue that a replay opened, which is no news. */
   announce?: Announcement | null;
-}
-
-export function toOccurrence(event: ErrorEvent, receivedAt: number): Occurrence {
-  return { event, hashes: groupingHashes(event), packed: pack(event), receivedAt, awaited: awaitedBy(event) };
 }
 
 /**
@@ -123,10 +106,14 @@ export async function rehearsePins(db: Db, projectId: number, occurrences: Occur
     occurrences.map(({ event }) => event.release),
   );
   const pins = new Map<string | undefined, Pin>([...issues].map(([hash, { issue }]) => [hash, issue]));
-  for (const { event, hashes } of occurrences) {
+  for (const occurrence of occurrences) {
+    const { event, hashes } = occurrence;
     const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
     const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
-    pins.set(hash, current ? (challenge(current, event, release, false) ?? current) : pinOf(event, release));
+    pins.set(
+      hash,
+      current ? (challenge(current, occurrence, release, false) ?? current) : pinOf(occurrence, release),
+    );
   }
 }
 
@@ -180,7 +167,7 @@ async function openIssue(
   const issue = await trx
     .insertInto('issues')
     .values({
-      ...pinOf(event, release),
+      ...pinOf(first, release),
       project_id: projectId,
       number: issue_count,
       status: 'NEW',
@@ -218,7 +205,7 @@ function recur(
     touched.announce = 'issue.regressed';
   }
 
-  const pin = challenge(issue, event, release, regressed);
+  const pin = challenge(issue, occurrence, release, regressed);
   if (pin) {
     Object.assign(issue, pin);
     touched.pinned = occurrence;

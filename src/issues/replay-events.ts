@@ -4,8 +4,9 @@ import { sightReleases } from '../releases/releases.ts';
 import { markStale } from '../store/stale.ts';
 import type { Db } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import type { Occurrence } from './occurrence.ts';
 import { challenge, pinOf } from './pin.ts';
-import { type Occurrence, recordEvents } from './record.ts';
+import { recordEvents } from './record.ts';
 import type { Successor } from './replay-succession.ts';
 import { tallyFacets, tallyUsers, tallyWaits, untally } from './tallies.ts';
 
@@ -126,9 +127,9 @@ async function repin(
   );
   const releaseOf = ({ event }: Occurrence) => releases.get(event.release ?? '');
 
-  let best = forced && { occurrence: forced, pin: pinOf(forced.event, releaseOf(forced)) };
+  let best = forced && { occurrence: forced, pin: pinOf(forced, releaseOf(forced)) };
   for (const occurrence of challengers) {
-    const pin = challenge(best?.pin ?? issue, occurrence.event, releaseOf(occurrence), false);
+    const pin = challenge(best?.pin ?? issue, occurrence, releaseOf(occurrence), false);
     if (pin) best = { occurrence, pin };
   }
   if (!best) return;

@@ -14,7 +14,7 @@ import { readRevisions } from '../symbolicate/artifacts/bundles.ts';
 import { symbolicate, type Uploads } from '../symbolicate/frames.ts';
 import { readPinned } from './facts.ts';
 import { type Issue, issuesWithSlug } from './ids.ts';
-import { toOccurrence } from './record.ts';
+import { toOccurrence } from './occurrence.ts';
 import { moveEvents, type Replayed, recountEvents } from './replay-events.ts';
 import { handOver, type Successor } from './replay-succession.ts';
 

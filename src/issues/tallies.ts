@@ -1,15 +1,12 @@
 // An issue's counters are kept as its events are written, so that no read has to go over them.
 import { sql } from 'kysely';
-import type { ErrorEvent } from '../event/model.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { startOfHour } from '../time.ts';
+import type { Occurrence } from './occurrence.ts';
 
-export interface Filed {
+/** An event under its issue. */
+export interface Filed extends Occurrence {
   issueId: number;
-  event: ErrorEvent;
-  receivedAt: number;
-  /** The debug ids and release whose upload would map more of it. */
-  awaited: string[];
 }
 
 const FACETS = ['environment', 'release'] as const;
@@ -98,7 +95,7 @@ export async function tallyWaits(trx: Db, projectId: number, filed: Filed[]): Pr
  * Takes a page of events out of an issue's tallies, and gives how many users went. Users and facets go even if other
  * events share them, so those have to be tallied again.
  */
-export async function untally(trx: Db, issueId: number, leaving: { event: ErrorEvent }[]): Promise<number> {
+export async function untally(trx: Db, issueId: number, leaving: Occurrence[]): Promise<number> {
   const distinct = (field: 'userKey' | (typeof FACETS)[number]): string[] => [
     ...new Set(leaving.flatMap(({ event }) => event[field] ?? [])),
   ];
