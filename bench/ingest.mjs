@@ -3,19 +3,24 @@ import { eventFor, ISSUES, send } from './load.mjs';
 import { onEachDatabase, percentile, startProcess, startRelay } from './relay.mjs';
 
 const SECONDS = 10;
-const WARM_UP = { seconds: 3 };
+/** V8 is still compiling for about this long. */
+const WARM_UP = { seconds: 10 };
 
 export async function run() {
-  const yardstick = await startProcess([`${import.meta.dirname}/parse-only.mjs`]);
-  await send(yardstick.url, 'key', WARM_UP);
-  const parseOnly = (await send(yardstick.url, 'key', { seconds: SECONDS })).length / SECONDS;
-  await yardstick.stop();
-  console.log(`The parse-only route takes ${Math.round(parseOnly)} envelopes a second.`);
-
-  console.table(await onEachDatabase((database) => measure(database, parseOnly)));
+  console.table(await onEachDatabase(measure));
 }
 
-async function measure(database, parseOnly) {
+async function parseOnlyRate() {
+  const yardstick = await startProcess([`${import.meta.dirname}/parse-only.mjs`]);
+  await send(yardstick.url, 'key', WARM_UP);
+  const { length } = await send(yardstick.url, 'key', { seconds: SECONDS });
+  await yardstick.stop();
+  return length / SECONDS;
+}
+
+async function measure(database) {
+  // Just before each relay, since a shared machine's speed drifts.
+  const parseOnly = await parseOnlyRate();
   const starts = [];
   for (let n = 0; n < 5; n++) {
     const spawned = performance.now();
@@ -45,6 +50,7 @@ async function measure(database, parseOnly) {
     await checkCounts(relay, warmUp.length + flatOut.length + atHalf.length);
 
     return {
+      'parse-only/s': Math.round(parseOnly),
       'events/s': Math.round(perSecond),
       'of parse-only': Number((perSecond / parseOnly).toFixed(2)),
       'ack p99 ms': percentile(atHalf, 0.99),

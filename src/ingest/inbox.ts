@@ -8,8 +8,8 @@ import { iso, SECOND } from '../time.ts';
 
 export type InboxRow = Row<'inbox'>;
 
-/** Large enough to share a commit widely, small enough that the write lock is held for only milliseconds. */
-export const BATCH_ROWS = 200;
+/** Large enough to share a commit widely, small enough that SQLite's write lock is soon free again. */
+export const BATCH_ROWS = 500;
 const BATCH_BYTES = 4 * MiB;
 const MAX_ATTEMPTS = 3;
 

@@ -21,7 +21,9 @@ import type { FromWorker, ToWorker } from './worker.ts';
 /** How soon work that nobody woke us for is noticed: the outbox, another relay's, or a lease that ran out. */
 const POLL = 250;
 /** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
-const INGEST_SHARE = 12;
+const INGEST_SHARE = 24;
+/** However slow they are to build, they get a turn this often. */
+const REBUILD_AT_LEAST = 2 * SECOND;
 /** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
 const LINGER = 40;
 /** On stopping, what is left after this long stays in the inbox for the next start. */
@@ -41,13 +43,13 @@ async function ingest(): Promise<boolean> {
   const envelopes = await processBatch(context);
   const busy = envelopes > 0 || replayed;
   if (busy && performance.now() < rebuildAt) {
-    if (!replayed && envelopes < BATCH_ROWS / 2) await sleep(LINGER);
+    if (!replayed && envelopes < BATCH_ROWS / 5) await sleep(LINGER);
     return true;
   }
 
   const started = performance.now();
   const essences = await rebuildStale(context);
-  rebuildAt = performance.now() + INGEST_SHARE * (performance.now() - started);
+  rebuildAt = performance.now() + Math.min(INGEST_SHARE * (performance.now() - started), REBUILD_AT_LEAST);
   return busy || essences > 0;
 }
 

@@ -15,8 +15,8 @@ export interface WorkerHandle {
   stop(): Promise<void>;
 }
 
-/** Half of V8's default, which buys no speed here and is never given back. */
-const YOUNG_HEAP_MB = 24;
+/** A quarter of V8's default, which buys no speed here and is never given back. */
+const YOUNG_HEAP_MB = 12;
 /** Past this, a worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost. */
 const STOP_PATIENCE = 15 * SECOND;
 

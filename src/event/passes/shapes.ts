@@ -16,7 +16,7 @@ const SCALARS = ['release', 'environment', 'dist', 'platform', 'logger', 'transa
 
 /** Gives old names their modern ones, and notes each field whose type is past saving. */
 export const shapes: Pass = (raw, event) => {
-  for (const [legacy, modern] of LEGACY_NAMES) raw[modern] ??= raw[legacy];
+  for (const [legacy, modern] of LEGACY_NAMES) if (legacy in raw) raw[modern] ??= raw[legacy];
 
   const expect = (fields: string[], what: string, fits: (value: unknown) => boolean): void => {
     for (const field of fields) {
