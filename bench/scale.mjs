@@ -22,6 +22,8 @@ export async function run() {
   const results = await onEachDatabase(async (database) => {
     await seed(database);
     await multiply(database, 1, 20);
+    // A client that is still cold would flatter the ratio.
+    await timeReads(database, 20 * SEED_ISSUES);
     const small = await timeReads(database, 20 * SEED_ISSUES);
     await multiply(database, 20, 200);
     const large = await timeReads(database, 200 * SEED_ISSUES);
@@ -60,7 +62,8 @@ async function multiply(database, from, to) {
     }
   }
   // PostgreSQL's autovacuum would have done this while the data grew.
-  if (database.databaseUrl) for (const chore of ['analyze', 'checkpoint']) await sql.raw(chore).execute(db);
+  if (database.databaseUrl)
+    for (const chore of ['vacuum analyze', 'checkpoint']) await sql.raw(chore).execute(db);
   await close();
 }
 

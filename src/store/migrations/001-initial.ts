@@ -61,10 +61,13 @@ export function initial({ id, int, blob, wideRows }: ColumnTypes): string {
       pin_trace_id text, unique (project_id, number)
     );
     create index issues_last_seen on issues (last_seen, id);
-    create index issues_project_last_seen on issues (project_id, last_seen, id);
     create index issues_events on issues (events, id);
     create index issues_users on issues (users, id);
     create index issues_actionability on issues (actionability, id);
+    create index issues_project_last_seen on issues (project_id, last_seen, id);
+    create index issues_project_events on issues (project_id, events, id);
+    create index issues_project_users on issues (project_id, users, id);
+    create index issues_project_actionability on issues (project_id, actionability, id);
     create index issues_began on issues (project_id, began_at);
     create index issues_release on issues (pin_release_id);
     create index issues_trace on issues (project_id, pin_trace_id);
