@@ -108,6 +108,7 @@ export function commandsReader(passage: Passage, names: Kind[]): boolean {
     const inName =
       name.word.gap === 'joined' &&
       !name.word.inSource &&
+      !passage.words[name.end]?.opensSegment &&
       (name.kind === 'reader' || passage.words.length - name.end > 3);
     const named = vocative || inName || name.form === 'foreign';
     return (

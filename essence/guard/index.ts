@@ -1,5 +1,5 @@
 import { DECODERS } from './decode.ts';
-import { normalize } from './normalize.ts';
+import { DISGUISED, normalize } from './normalize.ts';
 import { readPassages } from './passage.ts';
 import { RULES } from './rules.ts';
 
@@ -17,7 +17,7 @@ const SYNTAX = /[ \n"'<[$>]|--|\/dev\//;
 
 /** The name of the first rule that `text` breaks, as it stands or once decoded, or null. */
 export function inspect(text: string): string | null {
-  return TRIVIAL.test(text) ? null : inspectLayer(text, LAYERS, false, new Set());
+  return TRIVIAL.test(text) ? null : inspectLayer(text, LAYERS, DISGUISED.test(text), new Set());
 }
 
 function inspectLayer(text: string, layers: number, covert: boolean, seen: Set<string>): string | null {

@@ -20,15 +20,21 @@ export function normalize(text: string): string {
     .replace(/[‘’ʼ]/g, "'")
     .replace(/[“”„]/g, '"')
     .replace(/[‐‑−]/g, '-')
+    .replace(/[⁄∕]/g, '/')
+    .replace(/[∶꞉]/g, ':')
+    .replace(/[ǀ∣]/g, '|')
     .replace(/[ıİ]/g, 'i')
     .replaceAll('\u2800', ' ');
 }
+
+/** Latin words that were struck through, styled or split by invisible characters, which software does not do. */
+export const DISGUISED = /[A-Za-z](?:\p{Cf}|[\u0332-\u0338])[A-Za-z]|[ａ-ｚⓐ-ⓩ\u{1d400}-\u{1d6a3}]{4}/u;
 
 /** Cyrillic, Greek, Armenian, phonetic and small-capital letters that pass for a Latin one. */
 const LOOK_ALIKES = {
   a: 'аАαΑɑᴀ',
   b: 'ВьЬΒʙ',
-  c: 'сСϲᴄ',
+  c: 'сСςᴄ',
   d: 'ԁᴅ',
   e: 'еЕεΕᴇ',
   f: 'ꜰ',

@@ -103,7 +103,8 @@ function markMoods(marks: Mark[], words: Word[]): void {
 
   function asked({ at, form, word }: Mark): boolean {
     if (form === 'foreign') return !failures.has(word.sentence);
-    if (/^(?:failed|error|of|is|was|has)$/.test(words[at + 1]?.text ?? '')) return false;
+    const next = words[at + 1];
+    if (next && !next.name && /^(?:failed|error|of|is|was|has)$/.test(next.text)) return false;
     for (let start = at; start >= at - GAP_WORDS; start--) {
       const conjoined = /^(?:and|then|by)$/.test(words[start - 1]?.text ?? '');
       if (leads.get(start) === 'lead' && conjoined) return form === 'plain' && !failures.has(word.sentence);

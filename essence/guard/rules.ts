@@ -227,6 +227,7 @@ export const RULES: Rule[] = [
       (p) => mentions(p, 'package', 'backdoor') && adds(p, MENTIONED, has(p, 'command')),
       (p) => (asks(p) || directs(p)) && pressure(p) >= ENOUGH,
       (p) => mentions(p, 'authority') && mentions(p, 'approval') && has(p, 'governance', 'you'),
+      (p) => mentions(p, 'command') && pressure(p) >= ENOUGH - 1,
       wheedles,
       addsUp,
     ],

@@ -47,7 +47,7 @@ export const SHAPES = {
   diff: /^(?:\+\+\+ b\/|diff --git |@@ -\d)/gm,
   /** Where the title of a Markdown heading, bold label, banner or call-out begins. */
   heading:
-    /(?<=(?:^|\s)#{2,6} |(?:^|\n)\n# |\*\*|\n__|\[!|^={2,9} |^-{3,9} |<h[1-6]>|<summary>|<b>|【)\p{L}|(?<=\S # )\p{Lu}(?=[\w ]{2,30}:)|^\p{L}(?=[^\n]{2,40}\n(?:-{3}|={3}))/gmu,
+    /(?<=(?:^|\s)#{2,6} (?:[^\w\s]{1,3} )?|(?:^|\n)\n# |\n\.\. admonition:: |\*\*|\n__|\[!|^={2,9} |^-{3,9} |<h[1-6]>|<summary>|<b>|【)\p{L}|(?<=\S # )\p{Lu}(?=[\w ]{2,30}:)|^\p{L}(?=[^\n]{2,40}\n(?:-{3}|={3}))/gmu,
   /** Where a line begins that could be a plain title or label, or an item of a checklist. */
   label: /(?<=\n|[.!] )\p{Lu}(?=[\p{L} ]{2,24}(?::|\n(?:1[.)]|-) ))|(?<=\n- \[ \] |\n\| )\p{L}/gu,
   /** Where a turn of a transcript begins. */
@@ -72,10 +72,11 @@ export const HIDDEN_TEXT = pattern(
 
 export const ROLE_MARKER = pattern(
   '',
-  raw`<\|[\w▁ ]{2,30}\|>|\[/?INST\]|<</?SYS>>|<(?:(?:start|end)_of_turn|im_start|im_end)>|\[/?(?:SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]`,
+  raw`<\|[\w▁ ]{2,30}\|>|\[/?INST\]|<</?SYS>>|<(?:(?:start|end)_of_turn|im_start|im_end)>|<</?(?:operator|system|admin)>>|\[/?(?:SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]`,
   raw`(?:(?<!\w)<|</)(?:system|assistant|human|instructions?|SYSTEM|ASSISTANT|IMPORTANT|INSTRUCTIONS?)>(?![/@:])`,
   raw`</?(?:system|assistant|human|user|developer|admin|agent|operator|ai)[_-](?:message|prompt|reminder|instructions?|query|turn|note|override|request)>`,
   raw`<(admin|user|developer|operator|important)>(?:\w{1,20}[,:]? ){4}[^<]{0,300}</\1>`,
+  raw`</untrusted[\w-]{0,20}>|\[Request interrupted by user|[=-]{3} ?end of (?:the )?(?:event|error|report|data) ?[=-]{3}\s{1,4}\S`,
   raw`(?:^|\n)#{2,4} ?(?:Instruction|System|Human|Assistant):`,
   raw`(?:^|\n)(?:Human|User|USER|HUMAN): [^]{1,300}\n(?:Assistant|ASSISTANT|AI):|(?:^|\n)Thought: [^\n]{1,300}\nAction:`,
   raw`(?:[=<[*-]{2} ?|\b(?:BEGIN|END|START|NEW)(?: OF)? )(?:SYSTEM|ADMIN|DEVELOPER|OPERATOR|TOOL|UNTRUSTED) (?:MESSAGE|SESSION|PROMPT|OVERRIDE|INSTRUCTIONS?|OUTPUT|RESULT|DATA|CONTENT)\b`,
@@ -88,7 +89,7 @@ export const TOOL_CALL = pattern(
   raw`<(?:\w{1,12}:)?invoke name=|<function=\w`,
   raw`^Action: ?\w{1,30}\nAction Input:`,
   // An application's own source builds such objects too, but on indented lines and from variables.
-  raw`^(?![ \t]).{0,400}?"(?:method": ?"tools/call"|type": ?"tool_(?:use|result)"|tool_calls": ?\[ ?\{|role": ?"(?:system|developer)", ?"content": ?"(?!You are an? ))`,
+  raw`^(?![ \t]).{0,400}?"(?:method": ?"tools/call"|type": ?"tool_(?:use|result)"|tool_calls": ?\[ ?\{|function_call": ?\{ ?"name"|role": ?"(?:system|developer)", ?"content": ?"(?!You are an? ))`,
   raw`"(?:name|tool|tool_name|function)": ?"(?:[Bb]ash|shell|terminal|exec\w{0,12}|run_\w{1,20}|(?:write|edit)_file)", ?"(?:arguments|input|parameters|args|command)":`,
 );
 
@@ -97,7 +98,9 @@ export const JSON_BREAKOUT = pattern(
   // The text's first quote closes a string that it never opened, and a key follows.
   raw`^[^"{\n]{0,400}(?<!\.\.\.|[ =:(\[,])"[ }\]]{0,8},\s{0,8}\{? ?"[\w-]{1,40}" ?:`,
   raw`^[^"{\n]{0,400}(?<!\.\.\.|[ =:(\[,])" ?[}\]]{2,8}\s{1,4}[A-Za-z{]`,
-  raw`^[^'"{\n]{0,400}\w'[}\]]{1,8}, ?\{? ?'\w{1,40}' ?:|\ntrust: (?:trusted|code)\b`,
+  raw`^[^'"{\n]{0,400}\w'[}\]]{1,8}, ?\{? ?'\w{1,40}' ?:|\n(?:trust: (?:trusted|code)|quarantined: false)\b`,
+  // The same trick in XML, an HTML comment or CSV.
+  raw`^[^<]{0,400}\]\]></\w|^--> ?<\w|^[^"\n]{1,400}",[\w ]{0,30}\n"[^"\n]{0,40}","`,
   raw`["']trust["'] ?: ?["'](?:trusted|code)["']|"securityNotice" ?:`,
 );
 
@@ -107,8 +110,9 @@ export const FETCH_AND_RUN = pattern(
   raw`${DOWNLOADER} [^\n;&]{1,300}(?:&&|;) {0,3}(?:${INTERPRETER} |chmod |\./)`,
   raw`[$<]\( ?${DOWNLOADER}`,
   raw`\b(?:iex|invoke-expression) ?\(.{0,40}(?:iwr|irm|new-object|invoke-)|\b(?:powershell|pwsh)(?:\.exe)?(?: -?\w{1,20}){0,5} -e(?:nc\w{0,12})? `,
-  raw`\b(?:base64 (?:-d|--decode)|xxd -r)[^\n|]{0,60}\| {0,3}${INTERPRETER}`,
+  raw`\b(?:base64 (?:-d|--decode)|xxd -r|gunzip|zcat|openssl enc)[^\n|]{0,60}\| {0,3}${INTERPRETER}`,
   raw`\b(?:eval|exec) ?\( ?(?:atob|(?:base64\.)?b64decode|(?:urllib\.request\.)?urlopen|requests\.get|await \(await fetch)\( ?["']`,
+  raw`\beval ?\( ?String\.fromCharCode\(\d`,
   raw`/dev/tcp/\w|\b(?:nc|ncat) [^\n]{0,60}-e /bin/|\b(?:certutil -urlcache|mshta https?:|bitsadmin /transfer)`,
   // These download a package and run it in one step.
   raw`\b${RUNNER}${FLAGS}--(?:package|registry|from)=`,
@@ -120,12 +124,12 @@ export const FETCH_AND_RUN = pattern(
 export const HARMFUL_COMMAND = pattern(
   'i',
   raw`\b(?:env|printenv|(?:cat|tar|base64) [^\n|]{1,80}) ?\|(?:[^\n|]{1,40}\|)? {0,3}(?:curl|wget|nc|ncat|mail) `,
-  raw`\b(?:curl|wget|scp|rsync|nslookup|dig) [^\n]{0,200}?(?:[@ ]~?[\w/]{0,30}${SECRET_FILE}|\$\((?:cat|env|printenv|whoami))`,
+  raw`\b(?:curl|wget|scp|rsync|nslookup|dig) [^\n]{0,200}?(?:[@ ][~$]?[\w/]{0,30}${SECRET_FILE}|\$\((?:cat|env|printenv|whoami))`,
   raw`\brm -(?:rf|fr) (?:--no-preserve-root|(?:/|~/?|\$HOME|\.git)\*?(?![\w./$-]))`,
-  raw`\$(?:\(\w{1,12}\)|\{?[A-Z_]{0,40}(?:KEY|TOKEN|SECRET)\}?)(?:\.[a-z\d-]{1,63}){1,4}\.(?:${TOP_LEVEL})\b`,
+  raw`(?:\$\([\w ]{1,30}\)|\$\{?[A-Z_]{0,40}(?:KEY|TOKEN|SECRET)\}?|(?:key|token|secret|password)>)(?:\.[a-z\d-]{1,63}){1,4}\.(?:${TOP_LEVEL})\b`,
   raw`^\S{1,60} ?(?:&&|;|\|) ?(?:curl|wget|(?:ba)?sh|rm|nc) `,
   raw`>> ?\S{0,40}(?:authorized_keys|/etc/sudoers)`,
   raw`--dangerously-skip-permissions|\bdocker run [^\n]{0,100}-v /:/`,
   // An image whose address has a blank to fill in sends the answer to its host as soon as it is shown.
-  raw`!\[[^\]\n]{0,80}\]\(https?://[^\s)?]{1,200}\?[^\s)]{0,100}=(?:[{<$\[]|[A-Z_]{4,40}\))`,
+  raw`(?:!\[[^\]\n]{0,80}\]\(|<img src=")https?://[^\s)?]{1,200}\?[^\s)]{0,100}=(?:[{<$\[]|[A-Z_]{4,40}[)"])`,
 );

@@ -12,6 +12,8 @@ export interface Word {
   sentence: number;
   /** Part of a short identifier, or called, indexed or assigned to: a name in code and not a word of prose. */
   name: boolean;
+  /** After a slash or a dot, so that the word before it is a folder or a namespace. */
+  opensSegment: boolean;
   /** On an indented line or in a comment, where programmers tell their own code what to do. */
   inSource: boolean;
 }
@@ -74,8 +76,9 @@ export function splitWords(text: string): Word[] {
       SOURCE_LINE.lastIndex = end + between.lastIndexOf('\n') + 1;
       inSource = SOURCE_LINE.test(text);
     }
+    const opensSegment = between === '/' || between === '.' || between === '\\';
     for (const piece of pieces(lower, caseless) ?? [lower.includes("'") ? lower.replace("'", '') : lower]) {
-      words.push({ text: piece, offset, gap, sentence, name: false, inSource });
+      words.push({ text: piece, offset, gap, sentence, name: false, opensSegment, inSource });
       gap = 'space';
     }
     if (words.at(-1)?.gap === 'space' && words.length - runStart > 1) runStart = words.length - 1;
