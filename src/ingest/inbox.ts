@@ -9,7 +9,7 @@ import { iso, SECOND } from '../time.ts';
 export type InboxRow = Row<'inbox'>;
 
 /** Large enough to share a commit widely, small enough that SQLite's write lock is soon free again. */
-export const BATCH_ROWS = 500;
+export const BATCH_ROWS = 250;
 const BATCH_BYTES = 4 * MiB;
 const MAX_ATTEMPTS = 3;
 

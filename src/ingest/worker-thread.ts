@@ -43,7 +43,7 @@ async function ingest(): Promise<boolean> {
   const envelopes = await processBatch(context);
   const busy = envelopes > 0 || replayed;
   if (busy && performance.now() < rebuildAt) {
-    if (!replayed && envelopes < BATCH_ROWS / 5) await sleep(LINGER);
+    if (!replayed && envelopes < BATCH_ROWS / 2) await sleep(LINGER);
     return true;
   }
 
