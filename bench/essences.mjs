@@ -40,6 +40,7 @@ export async function run() {
       const relay = await startRelay(database);
       const found = [];
       for (const name of captureNames) found.push(...(await faultsOf(relay, name)));
+      console.log(`tools/list: ${await toolListTokens(relay)} tokens`);
       await relay.stop();
       return found;
     },
@@ -69,6 +70,19 @@ export async function run() {
       `${form}: estimate over real count, least ${percentile(ratios, 0)}, median ${percentile(ratios, 0.5)}`,
     );
   }
+}
+
+async function toolListTokens(relay) {
+  const answer = await fetch(`${relay.url}/mcp`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${TOKEN}`,
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+    },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }),
+  });
+  return realTokens(JSON.stringify((await answer.json()).result));
 }
 
 /** Sends a capture after its source maps and a commit that touched its faults, and reads back each fault's forms. */
