@@ -2,7 +2,8 @@ import { send } from './load.mjs';
 import { onEachDatabase, startRelay } from './relay.mjs';
 
 const MINUTES = 10;
-const RATE = 500;
+/** Low enough for a slow machine to keep up, so that no backlog grows. */
+const RATE = 250;
 
 export async function run() {
   console.log(`Resident MB after each minute at ${RATE} events a second:`);
