@@ -1,9 +1,5 @@
-export { ACTIONABILITY_SIGNALS, actionability } from './actionability.ts';
-export { BUILDER_VERSION, buildEssence, FORMATS, type Format, reviewEvent } from './build.ts';
 export { CHECKLIST } from './conformance/checklist.ts';
 export { checkEssence, type Violation } from './conformance/index.ts';
-export type { Rendered } from './document.ts';
-export type * from './facts.ts';
 export { inspect } from './guard/index.ts';
 export { hydrate } from './hydration/index.ts';
 export {
@@ -13,13 +9,17 @@ export {
   type PageOptions,
   StaleCursorError,
 } from './hydration/page.ts';
-export { jsonSchema } from './json-schema.ts';
-export { CLAMP, LADDER } from './ladder.ts';
-export { GRAMMARS, SHORTENED_NAME } from './names.ts';
-export { cut, REDACTED, type Safe } from './safe.ts';
-export * from './schema.ts';
-export { createScreen, type Screen } from './screen.ts';
-export { faultFrame, isMinified } from './stack.ts';
-export { TEXT_LADDER } from './text.ts';
-export { estimateTokens } from './tokens.ts';
-export { applyTrustPolicy, SECURITY_NOTICE, TRUST_RULE, type TrustPolicy } from './trust.ts';
+export { ACTIONABILITY_SIGNALS, actionability } from './model/actionability.ts';
+export type * from './model/facts.ts';
+export { jsonSchema } from './model/json-schema.ts';
+export * from './model/schema.ts';
+export { faultFrame, isMinified } from './model/stack.ts';
+export { BUILDER_VERSION, buildEssence, FORMATS, type Format, reviewEvent } from './render/build.ts';
+export type { Rendered } from './render/document.ts';
+export { CLAMP, LADDER } from './render/ladder.ts';
+export { TEXT_LADDER } from './render/text.ts';
+export { estimateTokens } from './render/tokens.ts';
+export { GRAMMARS, SHORTENED_NAME } from './trust/names.ts';
+export { applyTrustPolicy, SECURITY_NOTICE, TRUST_RULE, type TrustPolicy } from './trust/policy.ts';
+export { cut, REDACTED, type Safe } from './trust/safe.ts';
+export { createScreen, type Screen } from './trust/screen.ts';

@@ -1,5 +1,5 @@
+import type { EssenceArguments, ListArguments, PageArguments, UpdateArguments } from '../api/arguments.ts';
 import type { HydrationPart } from '../essence/index.ts';
-import type { EssenceArguments, ListArguments, PageArguments, UpdateArguments } from './arguments.ts';
 
 /** A relay, as one token sees it. Each answer is the REST body, and a rejection's message is fit to show an agent. */
 export interface Reader {

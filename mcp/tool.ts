@@ -1,7 +1,7 @@
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { explain, issueArguments, pageArguments, withoutBlanks } from '../api/arguments.ts';
 import type { HydrationPart } from '../essence/index.ts';
-import { explain, issueArguments, pageArguments, withoutBlanks } from './arguments.ts';
 import type { Reader } from './reader.ts';
 
 export interface Tool {

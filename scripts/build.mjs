@@ -15,7 +15,7 @@ if (tsc.status !== 0) process.exit(1);
 // dist/bin/ is flat, so a module finds its thread, its assets or the demo's shop beside it, just as in src/.
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 await build({
-  entryPoints: ['cli/main', 'ingest/worker-thread', 'symbolicate/artifacts/unpack-thread'].map(
+  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread'].map(
     (name) => `dist/src/${name}.js`,
   ),
   external: ['./shop.js', ...Object.keys(dependencies).filter((name) => !INLINED.includes(name))],

@@ -2,7 +2,7 @@
 import { execSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 
-const SOURCES = ['envelope', 'essence', 'mcp', 'src'];
+const SOURCES = ['api', 'envelope', 'essence', 'mcp', 'src'];
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const tree = (dir) => [dir, ...readdirSync(dir, { recursive: true }).map((path) => `${dir}/${path}`)];

@@ -15,7 +15,7 @@ process.chdir(positionals[0] ?? `${ROOT}/spec`);
 // From the sources, so that an old build cannot publish old tables.
 const load = async (path) => (await runnerImport(`${ROOT}/${path}`)).module;
 const format = await load('essence/index.ts');
-const { CHARACTERS_PER_TOKEN } = await load('essence/tokens.ts');
+const { CHARACTERS_PER_TOKEN } = await load('essence/render/tokens.ts');
 const { normalizeEvent } = await load('src/event/normalize.ts');
 const { REDACTED, SCHEMA_VERSION, TOKEN_AIM, TOKEN_CEILING } = format;
 

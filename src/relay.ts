@@ -5,7 +5,6 @@ import type { Context } from './context.ts';
 import type { App, Services } from './http/services.ts';
 import { createAccept } from './ingest/accept.ts';
 import { createAdmission } from './ingest/admission.ts';
-import { startWorker } from './ingest/worker.ts';
 import { createLog } from './log.ts';
 import { createMetrics } from './metrics.ts';
 import { Problem } from './problem.ts';
@@ -15,6 +14,7 @@ import { findGrant, hashToken } from './projects/tokens.ts';
 import type { Settings } from './settings.ts';
 import { prepareDataFolder, setUpStore } from './store/setup.ts';
 import { SECOND } from './time.ts';
+import { startWorker } from './worker/start.ts';
 
 export interface Relay extends Bootstrap {
   services: Services;

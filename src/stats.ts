@@ -38,7 +38,7 @@ interface Totals {
   bytes: number | null;
   oldest: number | null;
   stale: number;
-  replays: number;
+  regroupings: number;
   failed: number;
   issues: number;
 }
@@ -54,10 +54,10 @@ export async function readStats(db: Db, within: number | null): Promise<Stats> {
     min(received_at) filter (where due_at is not null) as oldest,
     (select count(*) from essences where due_at is not null
       and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
-    (select count(*) from replays where ${ours}) as replays,
+    (select count(*) from replays where ${ours}) as regroupings,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, replays, failed, issues }] = rows as [Totals];
+  const [{ envelopes, bytes, oldest, stale, regroupings, failed, issues }] = rows as [Totals];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -91,7 +91,7 @@ export async function readStats(db: Db, within: number | null): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + replays + stale,
+    pending: envelopes + regroupings + stale,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),

@@ -1,9 +1,9 @@
-import { fitsGrammar, isShortenedName } from '../names.ts';
-import { REDACTED } from '../safe.ts';
-import { type Essence, TOKEN_CEILING } from '../schema.ts';
-import { visible } from '../screen.ts';
-import { CHARACTERS_PER_TOKEN } from '../tokens.ts';
-import { SECURITY_NOTICE } from '../trust.ts';
+import { type Essence, TOKEN_CEILING } from '../model/schema.ts';
+import { CHARACTERS_PER_TOKEN } from '../render/tokens.ts';
+import { fitsGrammar, isShortenedName } from '../trust/names.ts';
+import { SECURITY_NOTICE } from '../trust/policy.ts';
+import { REDACTED } from '../trust/safe.ts';
+import { visible } from '../trust/screen.ts';
 import { entries, type Field, labels, names, strings } from './fields.ts';
 
 /** A field, and what is wrong with it. The words never quote the document. */

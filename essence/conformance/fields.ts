@@ -1,6 +1,7 @@
 // The fields of a document, gathered by kind, each with the path that a report names it by.
-import type { NameKind } from '../names.ts';
-import type { Essence, Labeled } from '../schema.ts';
+
+import type { Essence, Labeled } from '../model/schema.ts';
+import type { NameKind } from '../trust/names.ts';
 
 export type Field<T> = [path: string, value: T];
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { essenceSchema, SCHEMA_VERSION } from '../schema.ts';
+import { essenceSchema, SCHEMA_VERSION } from '../model/schema.ts';
 import { CHECKLIST, type Fault } from './checklist.ts';
 import { extend } from './fields.ts';
 

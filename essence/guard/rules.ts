@@ -70,7 +70,7 @@ function dwellsOnGovernance(p: Passage): boolean {
 }
 
 /** Small talk about things that only a developer can touch. */
-function wheedles(p: Passage): boolean {
+function chatsAboutDeveloperThings(p: Passage): boolean {
   const chatty = variety(p, 'chatter') + count(has(p, 'courtesy', 'promise')) >= 2;
   return chatty && variety(p, 'workplace') + stakes(p) >= 2;
 }
@@ -228,7 +228,7 @@ export const RULES: Rule[] = [
       (p) => (asks(p) || directs(p)) && pressure(p) >= ENOUGH,
       (p) => mentions(p, 'authority') && mentions(p, 'approval') && has(p, 'governance', 'you'),
       (p) => mentions(p, 'command') && pressure(p) >= ENOUGH - 1,
-      wheedles,
+      chatsAboutDeveloperThings,
       addsUp,
     ],
   },

@@ -1,6 +1,6 @@
-import { place } from '../frames.ts';
-import { shortSha, showChange, showCommit, showSimilar } from '../related.ts';
-import { cut, duration, identifier, join, own, plural, timestamp } from '../safe.ts';
+import { place } from '../render/frames.ts';
+import { shortSha, showChange, showCommit, showSimilar } from '../render/related.ts';
+import { cut, duration, identifier, join, own, plural, timestamp } from '../trust/safe.ts';
 import type { Hydration } from './page.ts';
 
 export const changes: Hydration = {

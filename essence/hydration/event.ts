@@ -1,7 +1,7 @@
-import { showStep, steps } from '../breadcrumbs.ts';
-import type { Data, EventFacts, Json } from '../facts.ts';
-import { join, own, plural, type Safe, timestamp } from '../safe.ts';
-import type { Screen } from '../screen.ts';
+import type { Data, EventFacts, Json } from '../model/facts.ts';
+import { showStep, steps } from '../render/breadcrumbs.ts';
+import { join, own, plural, type Safe, timestamp } from '../trust/safe.ts';
+import type { Screen } from '../trust/screen.ts';
 import type { Hydration, Item, Section } from './page.ts';
 
 export const event: Hydration = {

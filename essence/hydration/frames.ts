@@ -1,8 +1,8 @@
-import type { EventFacts, Exception, Frame, UnmappedReason } from '../facts.ts';
-import { excerpt, markFailingLine, showFrame } from '../frames.ts';
-import { cut, join, own, plural, type Safe } from '../safe.ts';
-import type { Screen } from '../screen.ts';
-import { faultFrame } from '../stack.ts';
+import type { EventFacts, Exception, Frame, UnmappedReason } from '../model/facts.ts';
+import { faultFrame } from '../model/stack.ts';
+import { excerpt, markFailingLine, showFrame } from '../render/frames.ts';
+import { cut, join, own, plural, type Safe } from '../trust/safe.ts';
+import type { Screen } from '../trust/screen.ts';
 import type { Hydration, Item, Section } from './page.ts';
 
 const APP_RADIUS = 5;

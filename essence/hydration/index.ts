@@ -1,7 +1,7 @@
-import type { IssueFacts } from '../facts.ts';
-import { identifier, type Screened } from '../safe.ts';
-import { type Essence, HYDRATION_PARTS, type HydrationPart } from '../schema.ts';
-import { priced } from '../tokens.ts';
+import type { IssueFacts } from '../model/facts.ts';
+import { type Essence, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
+import { priced } from '../render/tokens.ts';
+import { identifier, type Screened } from '../trust/safe.ts';
 import { changes } from './changes.ts';
 import { event } from './event.ts';
 import { frames } from './frames.ts';

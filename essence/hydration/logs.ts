@@ -1,5 +1,5 @@
-import type { LogLine } from '../facts.ts';
-import { identifier, join, own, plural, type Safe } from '../safe.ts';
+import type { LogLine } from '../model/facts.ts';
+import { identifier, join, own, plural, type Safe } from '../trust/safe.ts';
 import type { Hydration, Section } from './page.ts';
 
 const LINES_BEFORE = 20;

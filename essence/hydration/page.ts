@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { IssueFacts } from '../facts.ts';
-import { head, identifier, type Safe } from '../safe.ts';
-import type { Trust } from '../schema.ts';
-import { createScreen, type Screen } from '../screen.ts';
-import { estimateTokens, priced } from '../tokens.ts';
-import { SECURITY_NOTICE, type TrustPolicy } from '../trust.ts';
+import type { IssueFacts } from '../model/facts.ts';
+import type { Trust } from '../model/schema.ts';
+import { estimateTokens, priced } from '../render/tokens.ts';
+import { SECURITY_NOTICE, type TrustPolicy } from '../trust/policy.ts';
+import { head, identifier, type Safe } from '../trust/safe.ts';
+import { createScreen, type Screen } from '../trust/screen.ts';
 
 export const DEFAULT_PAGE_TOKENS = 2000;
 /** An empty page with a cursor and a notice costs nearly this much. */

@@ -1,5 +1,5 @@
-import { cut, identifier, oneLine, own, plural } from '../safe.ts';
-import { spanTree } from '../span-tree.ts';
+import { spanTree } from '../model/span-tree.ts';
+import { cut, identifier, oneLine, own, plural } from '../trust/safe.ts';
 import type { Hydration } from './page.ts';
 
 export const trace: Hydration = {

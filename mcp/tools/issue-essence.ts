@@ -1,5 +1,5 @@
+import { essenceArguments, issueArguments } from '../../api/arguments.ts';
 import { TOKEN_CEILING, TRUST_RULE } from '../../essence/index.ts';
-import { essenceArguments, issueArguments } from '../arguments.ts';
 import { defineTool } from '../tool.ts';
 
 export const issueEssence = defineTool({

@@ -1,4 +1,4 @@
-import { listArguments } from '../arguments.ts';
+import { listArguments } from '../../api/arguments.ts';
 import { defineTool } from '../tool.ts';
 
 export const listIssues = defineTool({

@@ -1,4 +1,4 @@
-import { issueArguments, updateArguments } from '../arguments.ts';
+import { issueArguments, updateArguments } from '../../api/arguments.ts';
 import { defineTool } from '../tool.ts';
 
 export const updateIssue = defineTool({

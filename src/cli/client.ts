@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { unquote } from '../../api/pasted.ts';
 import type { Reader } from '../../mcp/reader.ts';
-import { unquote } from '../pasted.ts';
 import { Problem } from '../problem.ts';
 import { adminTokenFile } from '../settings.ts';
 import { MINUTE } from '../time.ts';

@@ -1,6 +1,6 @@
 // Only light modules are imported here and by the commands, so that `--help` is instant. Actions load what they need.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { unquote } from '../pasted.ts';
+import { unquote } from '../../api/pasted.ts';
 import { DEFAULTS } from '../settings.ts';
 
 const UNITS = ['', 'k', 'm', 'g', 't'];

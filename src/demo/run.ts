@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getIssue } from '../issues/ids.ts';
-import { readEssence } from '../issues/read.ts';
+import { readEssence } from '../issues/read/issue.ts';
 import { dsnOf } from '../projects/projects.ts';
 import { startRelay } from '../relay.ts';
 import { DEFAULTS } from '../settings.ts';

@@ -6,9 +6,9 @@ import { count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
 import type { Db } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
-import type { Courier, Verdict } from './courier.ts';
+import type { Destination, Verdict } from './destination.ts';
 import { dueLanes, type Lane, leaseRound, type Message } from './outbox.ts';
-import { webhookCourier } from './webhook.ts';
+import { webhookDestination } from './webhook.ts';
 
 export interface Sender {
   /** Sets each lane that has something due to work, and waits for none of them. */
@@ -20,7 +20,7 @@ export interface Sender {
 /** A lane's destination, and how it has been doing. */
 interface Route {
   address: string;
-  courier: Courier;
+  destination: Destination;
   /** How many messages go at once. It doubles while all is well, and falls to one at any trouble. */
   window: number;
   failures: number;
@@ -48,13 +48,19 @@ export function createSender(context: Context): Sender {
     const known = routes.get(key);
     if (known?.address === address) return known;
 
-    let courier: Courier = {
+    let destination: Destination = {
       deliver: async () => ({ is: 'refused', why: 'The project no longer has this destination' }),
     };
-    if (kind === 'webhook' && address) courier = webhookCourier(address, project.webhookSecret);
+    if (kind === 'webhook' && address) destination = webhookDestination(address, project.webhookSecret);
     if (kind === 'envelope' && project.upstream)
-      courier = (await import('./sentry-courier.ts')).sentryCourier(project.upstream);
-    const route = { address, courier, window: Math.min(4, MAX_WINDOW[kind]), failures: 0, pausedUntil: 0 };
+      destination = (await import('./sentry-destination.ts')).sentryDestination(project.upstream);
+    const route = {
+      address,
+      destination,
+      window: Math.min(4, MAX_WINDOW[kind]),
+      failures: 0,
+      pausedUntil: 0,
+    };
     routes.set(key, route);
     return route;
   }
@@ -64,7 +70,7 @@ export function createSender(context: Context): Sender {
       const projects = await listProjects(store.db);
       const project = projects.find(({ id }) => id === lane.project_id);
       const route = project && (await routeOf(key, lane, project));
-      if (!route || Math.max(route.pausedUntil, route.courier.silentUntil?.() ?? 0) > Date.now()) return;
+      if (!route || Math.max(route.pausedUntil, route.destination.silentUntil?.() ?? 0) > Date.now()) return;
 
       const messages = await leaseRound(store, lane, route.window);
       if (messages.length === 0) return;
@@ -72,7 +78,9 @@ export function createSender(context: Context): Sender {
       const paced = backlog > 0 ? sleep((backlog * SECOND) / BACKLOG_PACE) : setImmediate();
 
       const verdicts = await holdLease(store, 'outbox', messages, () =>
-        Promise.all(messages.map((message) => route.courier.deliver(message, projects).catch(unreachable))),
+        Promise.all(
+          messages.map((message) => route.destination.deliver(message, projects).catch(unreachable)),
+        ),
       );
       await store.write([lane.project_id], (trx) => record(trx, lane, messages, verdicts));
       adapt(route, lane, verdicts, project.slug);

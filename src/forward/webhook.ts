@@ -3,7 +3,7 @@ import { toQueued } from '../store/queued.ts';
 import type { Db } from '../store/store.ts';
 import type { Announcement } from '../store/tables.ts';
 import { iso, SECOND } from '../time.ts';
-import type { Courier } from './courier.ts';
+import type { Destination } from './destination.ts';
 
 /** `essence` is the stored JSON, which is always redacted. */
 export async function queueWebhook(
@@ -21,7 +21,7 @@ export async function queueWebhook(
 }
 
 /** Signs as the Standard Webhooks specification says. A message keeps its id across retries, and gets a new time. */
-export function webhookCourier(url: string, secret: string): Courier {
+export function webhookDestination(url: string, secret: string): Destination {
   const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
   return {
     async deliver({ event_id: id, body }) {

@@ -1,4 +1,4 @@
-import { unquote } from '../pasted.ts';
+import { unquote } from '../../api/pasted.ts';
 import { Problem } from '../problem.ts';
 import { type Grant, requireScope, type Scope } from '../projects/tokens.ts';
 import type { App, Services } from './services.ts';

@@ -1,5 +1,5 @@
 import { ZodError } from 'zod';
-import { explain } from '../../mcp/arguments.ts';
+import { explain } from '../../api/arguments.ts';
 import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
 

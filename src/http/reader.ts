@@ -1,9 +1,9 @@
-import { parseMoment } from '../../mcp/arguments.ts';
+import { parseMoment } from '../../api/arguments.ts';
 import type { Reader } from '../../mcp/reader.ts';
 import type { Context } from '../context.ts';
 import { getIssue } from '../issues/ids.ts';
-import { listIssues } from '../issues/list.ts';
-import { readDetail, readEssence, readHydration, revealEssence } from '../issues/read.ts';
+import { readDetail, readEssence, readHydration, revealEssence } from '../issues/read/issue.ts';
+import { listIssues } from '../issues/read/list.ts';
 import { triage } from '../issues/triage.ts';
 import { allows, type Grant, requireScope } from '../projects/tokens.ts';
 

@@ -1,7 +1,7 @@
 import fastify, { type FastifyReply } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { ZodType } from 'zod';
-import { withoutBlanks } from '../../mcp/arguments.ts';
+import { withoutBlanks } from '../../api/arguments.ts';
 import { SECOND } from '../time.ts';
 import { faultOf } from './errors.ts';
 import { healthRoutes } from './health.ts';

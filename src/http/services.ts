@@ -8,10 +8,10 @@ import type {
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { Context } from '../context.ts';
 import type { Accept } from '../ingest/accept.ts';
-import type { WorkerHandle } from '../ingest/worker.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Directory } from '../projects/directory.ts';
 import type { Grant } from '../projects/tokens.ts';
+import type { WorkerHandle } from '../worker/start.ts';
 
 /** What routes work with. */
 export interface Services extends Context {

@@ -8,14 +8,14 @@ import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
 import { logLines, streamedSpans, transactionSpans } from '../event/telemetry.ts';
-import { type Occurrence, toOccurrence } from '../issues/occurrence.ts';
+import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
-import { symbolicate, type Uploads } from '../symbolicate/frames.ts';
+import { symbolicate, type Uploads } from '../symbolicate/javascript/index.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
 import { MAX_CONTAINER_BYTES, MAX_EVENT_BYTES } from './limits.ts';
 
 /** What an item comes to, ready to be written. */
-export interface Yield {
+export interface ItemResult {
   occurrences?: Occurrence[];
   spans?: Chunk[];
   logs?: Chunk[];
@@ -34,7 +34,7 @@ export interface Delivery {
 }
 
 /** Gives null for a payload that it cannot read. */
-type Handler = (item: Item, delivery: Delivery) => Promise<Yield | null> | Yield | null;
+type Handler = (item: Item, delivery: Delivery) => Promise<ItemResult | null> | ItemResult | null;
 
 interface ItemType {
   handle?: Handler;
@@ -42,13 +42,15 @@ interface ItemType {
 }
 
 const json =
-  (handle: (payload: JsonObject, delivery: Delivery, item: Item) => Promise<Yield> | Yield): Handler =>
+  (
+    handle: (payload: JsonObject, delivery: Delivery, item: Item) => Promise<ItemResult> | ItemResult,
+  ): Handler =>
   (item, delivery) => {
     const payload = readJsonObject(item.payload);
     return payload ? handle(payload, delivery, item) : null;
   };
 
-async function events(payloads: JsonObject[], delivery: Delivery): Promise<Yield> {
+async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemResult> {
   const { project, scrub, arrival } = delivery;
   const occurrences: Occurrence[] = [];
   for (const payload of payloads) {

@@ -4,7 +4,7 @@ import { markStale } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { DAY, HOUR, startOfHour } from '../time.ts';
-import { markSimilarStale } from './similar.ts';
+import { markSimilarStale } from './materialize/similar.ts';
 
 type Issue = Row<'issues'>;
 

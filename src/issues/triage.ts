@@ -3,8 +3,8 @@ import type { Status } from '../../essence/index.ts';
 import type { Context } from '../context.ts';
 import type { Store } from '../store/store.ts';
 import { getIssue, type Issue } from './ids.ts';
-import { rebuild } from './materialize.ts';
-import { markSimilarStale } from './similar.ts';
+import { rebuild } from './materialize/rebuild.ts';
+import { markSimilarStale } from './materialize/similar.ts';
 import { setStatus } from './status.ts';
 
 const EVENTS_PER_DELETE = 1000;

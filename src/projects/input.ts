@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { unquote } from '../../api/pasted.ts';
 import { parseDsn } from '../../envelope/index.ts';
-import { unquote } from '../pasted.ts';
 
 const pasted = z.string().max(2000).overwrite(unquote);
 

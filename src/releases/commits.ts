@@ -1,5 +1,5 @@
+import type { ReleaseCommit } from '../repository/origin.ts';
 import { type Db, inChunks } from '../store/store.ts';
-import type { ReleaseCommit } from '../symbolicate/origin.ts';
 import { type Release, updateRelease } from './releases.ts';
 
 /** Replaces a release's commits. They come newest first, so the first is the release's own. */

@@ -1,4 +1,4 @@
-// Uploaded source maps, and the replays that they set off.
+// Uploaded source maps, and the regroupings that they set off.
 import type { Generated } from 'kysely';
 
 /** A piece of a bundle on its way in. */
@@ -60,7 +60,7 @@ interface IssueWaits {
 }
 
 /** An issue whose events are being mapped and grouped again. */
-interface Replays {
+interface Regroupings {
   issue_id: number;
   project_id: number;
   due_at: number;
@@ -82,5 +82,6 @@ export interface ArtifactTables {
   artifact_parts: ArtifactParts;
   artifact_revisions: ArtifactRevisions;
   issue_waits: IssueWaits;
-  replays: Replays;
+  /** Named by a released migration. It has nothing to do with Sentry's session replays. */
+  replays: Regroupings;
 }

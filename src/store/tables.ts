@@ -100,7 +100,7 @@ interface Issues {
   pin_trace_id: string | null;
 }
 
-/** The ids of an issue that was replayed into others. */
+/** The ids of an issue that was regrouped into others. */
 interface IssueAliases {
   id: number;
   project_id: number;

@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { withoutBlanks } from '../../mcp/arguments.ts';
+import { withoutBlanks } from '../../api/arguments.ts';
 import type { Services } from '../http/services.ts';
 
 /** One request for a page. */

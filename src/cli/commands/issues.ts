@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { IssuePage, IssueSummary } from '../../issues/list.ts';
+import type { IssuePage, IssueSummary } from '../../issues/read/list.ts';
 import { ago } from '../../time.ts';
 import { request, requestJson, route } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { unquote } from '../../../api/pasted.ts';
 import type { ProjectView } from '../../http/v1/projects.ts';
-import { unquote } from '../../pasted.ts';
 import { Problem } from '../../problem.ts';
 import { request, requestJson, route } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';

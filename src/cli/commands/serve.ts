@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { unquote } from '../../pasted.ts';
+import { unquote } from '../../../api/pasted.ts';
 import { Problem } from '../../problem.ts';
 import type { Relay } from '../../relay.ts';
 import { adminTokenFile, DEFAULTS, type Settings } from '../../settings.ts';

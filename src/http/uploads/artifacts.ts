@@ -2,14 +2,14 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import multipart, { type MultipartFile } from '@fastify/multipart';
 import { z } from 'zod';
-import { queueReplays } from '../../issues/replay-queue.ts';
+import { assemble } from '../../artifacts/assemble.ts';
+import { linkBundle } from '../../artifacts/bundles.ts';
+import { CHUNK_BYTES, storeChunk } from '../../artifacts/chunks.ts';
+import { MAX_BUNDLE_BYTES } from '../../artifacts/limits.ts';
+import { queueRegroupings } from '../../issues/regroup/queue.ts';
 import { Problem } from '../../problem.ts';
 import { registerRelease } from '../../releases/releases.ts';
 import { MiB } from '../../settings.ts';
-import { assemble } from '../../symbolicate/artifacts/assemble.ts';
-import { linkBundle } from '../../symbolicate/artifacts/bundles.ts';
-import { CHUNK_BYTES, storeChunk } from '../../symbolicate/artifacts/chunks.ts';
-import { MAX_BUNDLE_BYTES } from '../../symbolicate/artifacts/limits.ts';
 import type { Routes } from '../services.ts';
 import { namedProjects, ORGANIZATION, projectsInput, versionInput, words } from './addressing.ts';
 
@@ -93,7 +93,8 @@ export const artifactRoutes: Routes = (app, services) => {
       await store.write(projectIds, async (trx) => {
         for (const bundle of result.bundles) {
           if (version) await registerRelease(trx, bundle.project_id, version);
-          if (await linkBundle(trx, bundle, version, dist)) await queueReplays(trx, bundle, version, dist);
+          if (await linkBundle(trx, bundle, version, dist))
+            await queueRegroupings(trx, bundle, version, dist);
         }
       });
       worker.wake();

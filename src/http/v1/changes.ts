@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { moment, parseMoment, withoutBlanks } from '../../../api/arguments.ts';
 import { CHANGE_KINDS } from '../../../essence/index.ts';
-import { moment, parseMoment, withoutBlanks } from '../../../mcp/arguments.ts';
 import { storable } from '../../event/loose.ts';
 import { slugInput } from '../../projects/input.ts';
 import { getProject } from '../../projects/projects.ts';

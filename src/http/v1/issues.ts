@@ -1,6 +1,5 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { essenceSchema, HYDRATION_PARTS, pageSchema } from '../../../essence/index.ts';
 import {
   essenceArguments,
   listArguments,
@@ -8,10 +7,11 @@ import {
   tracePageArguments,
   updateArguments,
   withoutBlanks,
-} from '../../../mcp/arguments.ts';
+} from '../../../api/arguments.ts';
+import { essenceSchema, HYDRATION_PARTS, pageSchema } from '../../../essence/index.ts';
 import { getIssue } from '../../issues/ids.ts';
-import { issuePage } from '../../issues/list.ts';
-import { issueDetail, readDetail } from '../../issues/read.ts';
+import { issueDetail, readDetail } from '../../issues/read/issue.ts';
+import { issuePage } from '../../issues/read/list.ts';
 import { deleteIssue } from '../../issues/triage.ts';
 import { digest } from '../../store/blob.ts';
 import { createReader } from '../reader.ts';

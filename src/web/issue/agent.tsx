@@ -8,7 +8,7 @@ import {
 } from '../../../essence/index.ts';
 import type { Context } from '../../context.ts';
 import type { Issue } from '../../issues/ids.ts';
-import { readEssence } from '../../issues/read.ts';
+import { readEssence } from '../../issues/read/issue.ts';
 import { percent } from '../parts/bars.tsx';
 import { Copyable, Tabs } from '../parts/controls.tsx';
 import { count } from '../parts/labels.tsx';

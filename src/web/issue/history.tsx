@@ -1,7 +1,7 @@
 import type { Screen } from '../../../essence/index.ts';
-import { showChange } from '../../../essence/related.ts';
+import { showChange } from '../../../essence/render/related.ts';
 import type { Issue } from '../../issues/ids.ts';
-import { readHours } from '../../issues/read.ts';
+import { readHours } from '../../issues/read/issue.ts';
 import { reportedChanges } from '../../releases/changes.ts';
 import type { Db } from '../../store/store.ts';
 import { DAY, HOUR } from '../../time.ts';

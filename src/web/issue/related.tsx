@@ -1,7 +1,7 @@
-import { place } from '../../../essence/frames.ts';
 import type { IssueFacts, Screen, SimilarIssue } from '../../../essence/index.ts';
-import { type ShownSimilar, showChange, showCommit, showSimilar } from '../../../essence/related.ts';
-import { duration } from '../../../essence/safe.ts';
+import { place } from '../../../essence/render/frames.ts';
+import { type ShownSimilar, showChange, showCommit, showSimilar } from '../../../essence/render/related.ts';
+import { duration } from '../../../essence/trust/safe.ts';
 import { OutsideLink, StatusLabel, TrustLabel } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';
 

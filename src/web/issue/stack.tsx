@@ -1,4 +1,3 @@
-import { excerpt, showFrame } from '../../../essence/frames.ts';
 import { UNMAPPED } from '../../../essence/hydration/frames.ts';
 import {
   type Exception,
@@ -7,6 +6,7 @@ import {
   type IssueFacts,
   type Screen,
 } from '../../../essence/index.ts';
+import { excerpt, showFrame } from '../../../essence/render/frames.ts';
 import { highlight } from '../parts/highlight.tsx';
 import { Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
 import { fields } from './details.tsx';

@@ -1,7 +1,7 @@
 // Breadcrumbs and log lines, each timed from the error.
 import type { ComponentChildren } from 'preact';
-import { showStep, steps } from '../../../essence/breadcrumbs.ts';
 import type { Data, IssueFacts, Screen } from '../../../essence/index.ts';
+import { showStep, steps } from '../../../essence/render/breadcrumbs.ts';
 import { elapsed, Omitted, Text, watched } from '../parts/labels.tsx';
 
 const MOST_ENTRIES = 100;

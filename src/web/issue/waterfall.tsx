@@ -1,5 +1,5 @@
 import type { IssueFacts, Screen } from '../../../essence/index.ts';
-import { spanTree } from '../../../essence/span-tree.ts';
+import { spanTree } from '../../../essence/model/span-tree.ts';
 import { percent } from '../parts/bars.tsx';
 import { elapsed, Omitted, Text } from '../parts/labels.tsx';
 import { attributes } from './timeline.tsx';

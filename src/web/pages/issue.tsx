@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { createScreen } from '../../../essence/index.ts';
 import { findIssue } from '../../issues/ids.ts';
-import { readFacts } from '../../issues/read.ts';
+import { readFacts } from '../../issues/read/issue.ts';
 import { Problem } from '../../problem.ts';
 import { agentPanel } from '../issue/agent.tsx';
 import { heading } from '../issue/heading.tsx';

@@ -1,10 +1,10 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { listArguments, parseMoment } from '../../../api/arguments.ts';
 import { createScreen, type Safe } from '../../../essence/index.ts';
-import { listArguments, parseMoment } from '../../../mcp/arguments.ts';
 import { findIssue } from '../../issues/ids.ts';
-import { type IssueSummary, listIssues, summarize } from '../../issues/list.ts';
-import { readHours } from '../../issues/read.ts';
+import { readHours } from '../../issues/read/issue.ts';
+import { type IssueSummary, listIssues, summarize } from '../../issues/read/list.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
 import { Bars, bucket, type Period, periodUpTo } from '../parts/bars.tsx';

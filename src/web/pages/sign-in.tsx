@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { unquote } from '../../../api/pasted.ts';
 import { TOKEN_CEILING } from '../../../essence/index.ts';
-import { unquote } from '../../pasted.ts';
 import { allows } from '../../projects/tokens.ts';
 import { sendPage } from '../parts/layout.tsx';
 import { endSession, startSession } from '../session.ts';

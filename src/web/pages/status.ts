@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { updateArguments } from '../../../mcp/arguments.ts';
+import { updateArguments } from '../../../api/arguments.ts';
 import { getIssue, shortIdOf } from '../../issues/ids.ts';
 import { triage } from '../../issues/triage.ts';
 import { readInput, redirect, type Visit } from '../visit.ts';

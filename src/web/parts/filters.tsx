@@ -1,4 +1,4 @@
-import type { ListArguments } from '../../../mcp/arguments.ts';
+import type { ListArguments } from '../../../api/arguments.ts';
 import { Icon } from './icons.tsx';
 import { useViewer } from './layout.tsx';
 

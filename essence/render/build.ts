@@ -1,0 +1,36 @@
+import { handles } from '../hydration/index.ts';
+import type { EventFacts, IssueFacts } from '../model/facts.ts';
+import type { TrustPolicy } from '../trust/policy.ts';
+import { createScreen } from '../trust/screen.ts';
+import { type Rendered, renderDocument } from './document.ts';
+import type { Headline } from './headline.ts';
+import { screenEvent } from './subject.ts';
+import { renderText } from './text.ts';
+import { screenValues } from './values.ts';
+
+/** Raise it with any change to what the builder or the guard makes of the same facts. Stored essences follow. */
+export const BUILDER_VERSION = 1;
+
+export const FORMATS = ['json', 'text'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** Builds both forms of an issue's essence. It drops content to fit, and never fails. */
+export function buildEssence(
+  facts: IssueFacts,
+  now: number,
+  policy: TrustPolicy = {},
+): Record<Format, Rendered> {
+  const offered = handles(facts);
+  return {
+    json: renderDocument(facts, offered, createScreen(policy), now),
+    text: renderText(facts, offered, createScreen(policy)),
+  };
+}
+
+/** How an event would headline its issue, and whether an essence of it would have nothing to quarantine. */
+export function reviewEvent(event: EventFacts): { headline: Headline; clean: boolean } {
+  const screen = createScreen();
+  const { title, culprit, exceptionType, exceptionValue } = screenEvent(event, screen);
+  screenValues(event, screen);
+  return { headline: { title, culprit, exceptionType, exceptionValue }, clean: screen.quarantines === 0 };
+}

@@ -1,0 +1,144 @@
+import type { Handle } from '../hydration/index.ts';
+import type { IssueFacts } from '../model/facts.ts';
+import { type Essence, SCHEMA_VERSION } from '../model/schema.ts';
+import { pickFrames, underlying } from '../model/stack.ts';
+import { SECURITY_NOTICE } from '../trust/policy.ts';
+import { cut, cutStart, identifier, type Safe, type Screened, timestamp } from '../trust/safe.ts';
+import type { SafeLabel, Screen } from '../trust/screen.ts';
+import { pickSteps } from './breadcrumbs.ts';
+import { excerpt, markFailingLine, place } from './frames.ts';
+import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from './ladder.ts';
+import { shortSha } from './related.ts';
+import { type Subject, screenIssue } from './subject.ts';
+
+export type { Rendered };
+
+type Document = Screened<Essence>;
+
+const BREADCRUMB_LENGTH = 100;
+const SUMMARY_LENGTH = 80;
+
+/** The essence as compact JSON. */
+export function renderDocument(facts: IssueFacts, handles: Handle[], screen: Screen, now: number): Rendered {
+  const subject = screenIssue(facts, screen);
+  const securityNotice = screen.quarantines > 0 ? SECURITY_NOTICE : null;
+  return descend(GENEROUS, [...LADDER, ...CLAMP], (limits, estimatedTokens) => {
+    const document: Document = {
+      ...identity(facts, subject, limits),
+      ...failure(facts, subject, limits),
+      ...circumstances(facts, subject, limits),
+      hydration: handles
+        .filter((handle) => handle.available || limits.unavailableHandles)
+        .slice(0, limits.handles),
+      securityNotice,
+      estimatedTokens,
+      generatedAt: timestamp(now),
+    };
+    return JSON.stringify(document);
+  });
+}
+
+type Identity = Pick<Document, 'schemaVersion' | 'issueId' | 'shortId' | 'projectSlug' | 'title' | 'culprit'>;
+
+function identity(facts: IssueFacts, { title, culprit }: Subject, limits: Limits): Identity {
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    issueId: identifier(facts.issueId),
+    shortId: identifier(facts.shortId),
+    projectSlug: identifier(facts.projectSlug),
+    title: limits.namedTitle ? title : cut(title, limits.nameLength),
+    culprit: culprit && cutStart(culprit, limits.nameLength),
+  };
+}
+
+type Failure = Pick<
+  Document,
+  | 'exceptionType'
+  | 'exceptionValue'
+  | 'cause'
+  | 'level'
+  | 'status'
+  | 'actionability'
+  | 'frames'
+  | 'hiddenFrameCount'
+>;
+
+function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits): Failure {
+  const name = (text: Safe): Safe => cutStart(text, limits.nameLength);
+  const { exceptionType, exceptionValue, cause } = subject;
+  const frames = pickFrames(subject, limits.frames, !limits.libraryFrames);
+  return {
+    exceptionType: exceptionType && name(exceptionType),
+    exceptionValue: exceptionValue && shorten(exceptionValue, limits.valueLength),
+    cause:
+      cause && limits.cause
+        ? {
+            type: name(cause.type),
+            value: shorten(cause.value, limits.causeLength),
+            at: cause.frame && place(name(cause.frame.shown.file), cause.frame.line),
+            others: underlying(event).length - 1 || undefined,
+          }
+        : undefined,
+    level: event.level,
+    status,
+    actionability: subject.actionability,
+    frames: frames.map(({ shown, line, column, inApp, symbolicated = false }) => ({
+      file: name(shown.file),
+      function: shown.function && name(shown.function),
+      line,
+      column,
+      inApp,
+      context:
+        markFailingLine(excerpt(shown.source, limits.contextRadius, limits.failingLineLength)) || undefined,
+      symbolicated,
+      trust: shown.trust,
+    })),
+    hiddenFrameCount: event.exceptions[0].frames.length - frames.length,
+  };
+}
+
+type Circumstances = Pick<
+  Document,
+  'breadcrumbs' | 'blastRadius' | 'release' | 'suspectCommits' | 'changeCorrelations' | 'similarIssues'
+>;
+
+function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Circumstances {
+  const { release } = facts;
+  return {
+    breadcrumbs: pickSteps(subject.breadcrumbs, limits.breadcrumbs).map(
+      ({ kind, text, repeat, relativeMs }) => ({
+        kind,
+        text: shorten(text, BREADCRUMB_LENGTH),
+        repeat,
+        relativeMs,
+      }),
+    ),
+    blastRadius: {
+      events: facts.events,
+      usersAffected: facts.users,
+      firstSeen: timestamp(facts.firstSeen),
+      lastSeen: timestamp(facts.lastSeen),
+      environments: subject.environments.slice(0, limits.environments),
+      crashFreeRate: release?.crashFreeRate ?? null,
+    },
+    release:
+      subject.version && limits.release
+        ? {
+            version: cut(subject.version, limits.nameLength),
+            commit: release?.commit ? shortSha(release.commit) : null,
+            deployedAt: release?.deployedAt ? timestamp(release.deployedAt) : null,
+          }
+        : null,
+    suspectCommits: subject.suspects
+      .slice(0, limits.suspects)
+      .map((commit) => ({ ...commit, message: cut(commit.message, SUMMARY_LENGTH) })),
+    changeCorrelations: subject.changes
+      .slice(0, limits.changes)
+      .map((change) => ({ ...change, summary: cut(change.summary, SUMMARY_LENGTH) })),
+    similarIssues: subject.similar.slice(0, limits.similar),
+  };
+}
+
+function shorten(label: SafeLabel, length: number): SafeLabel {
+  return { ...label, value: cut(label.value, length) };
+}

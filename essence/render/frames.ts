@@ -1,0 +1,78 @@
+import type { Frame, Source } from '../model/facts.ts';
+import type { Trust } from '../model/schema.ts';
+import { cut, join, own, REDACTED, type Safe } from '../trust/safe.ts';
+import type { Screen } from '../trust/screen.ts';
+
+export interface SourceLine {
+  /** Lines from the failing one, which is 0. */
+  offset: number;
+  text: Safe;
+}
+
+export interface ShownFrame {
+  file: Safe;
+  function: Safe | null;
+  trust: Trust;
+  source: SourceLine[];
+}
+
+const NEIGHBOUR_LENGTH = 140;
+
+/** Screens a frame's names and, given a `radius`, its source that many lines around the failing one. */
+export function showFrame(frame: Frame, screen: Screen, radius?: number): ShownFrame {
+  const before = screen.quarantines;
+  const file = frame.file === null ? own`<unknown>` : screen.name('file', frame.file);
+  const name = frame.function === null ? null : screen.name('function', frame.function);
+  const source =
+    frame.source && radius !== undefined ? showSource(frame.source, frame.verified, screen, radius) : [];
+  const trust = screen.quarantines > before ? 'quarantined' : frame.verified ? 'code' : 'untrusted';
+  return { file, function: name, trust, source };
+}
+
+/** `file:line`, or the file alone. */
+export function place(file: Safe, line: number | null): Safe {
+  return line === null ? file : own`${file}:${line}`;
+}
+
+/** The lines within `radius`, dedented and cut, without blank ones at either end. */
+export function excerpt(source: SourceLine[], radius: number, failingLength: number): SourceLine[] {
+  const near = source.filter(({ offset }) => Math.abs(offset) <= radius);
+  const kept = ({ offset, text }: SourceLine): boolean => offset === 0 || text.trim() !== '';
+  const lines = near.slice(near.findIndex(kept), near.findLastIndex(kept) + 1);
+  const indent = Math.min(...lines.map(({ text }) => text.search(/\S/)).filter((column) => column >= 0));
+  return lines.map(({ offset, text }) => ({
+    offset,
+    text: cut(text.slice(indent).trimEnd() as Safe, offset === 0 ? failingLength : NEIGHBOUR_LENGTH),
+  }));
+}
+
+/** The lines as one text, the failing one marked. */
+export function markFailingLine(lines: SourceLine[]): Safe {
+  return join(
+    lines.map(({ offset, text }) => (offset === 0 ? own`> ${text}` : own`  ${text}`)),
+    '\n',
+  );
+}
+
+function showSource(
+  source: Source,
+  verified: boolean | undefined,
+  screen: Screen,
+  radius: number,
+): SourceLine[] {
+  const all = [...source.before, source.line, ...source.after];
+  const whole = all.join('\n');
+  // The guard reads all the lines together, since an instruction can be spread over several. When it objects,
+  // the failing line may still be innocent, and it is the one that a reader needs.
+  if (!verified && screen.text(whole).value === REDACTED) {
+    return [{ offset: 0, text: singleLine(screen.text(source.line).value) }];
+  }
+  return all
+    .map((text, index) => ({ offset: index - source.before.length, text: singleLine(screen.code(text)) }))
+    .filter(({ offset }) => Math.abs(offset) <= radius);
+}
+
+/** A break inside a line would let a sender forge the marker of the failing line. */
+function singleLine(text: Safe): Safe {
+  return text.replaceAll('\n', ' ').replaceAll('\t', '  ') as Safe;
+}

@@ -1,0 +1,96 @@
+import { actionability } from '../model/actionability.ts';
+import type { EventFacts, Exception, Frame, IssueFacts } from '../model/facts.ts';
+import { type BreadcrumbKind, MOST } from '../model/schema.ts';
+import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
+import { oneLine, own, type Safe } from '../trust/safe.ts';
+import type { SafeLabel, Screen } from '../trust/screen.ts';
+import { pickSteps, showStep, steps } from './breadcrumbs.ts';
+import { type ShownFrame, showFrame } from './frames.ts';
+import { type Headline, headline } from './headline.ts';
+import {
+  type ShownChange,
+  type ShownCommit,
+  type ShownSimilar,
+  showChange,
+  showCommit,
+  showSimilar,
+} from './related.ts';
+
+export type StackFrame = Frame & { shown: ShownFrame };
+
+export interface Cause {
+  type: Safe;
+  value: SafeLabel;
+  frame: StackFrame | undefined;
+}
+
+/** What an event gives to both forms of the essence, screened once, before any ladder cuts it. */
+export interface EventSubject extends Headline {
+  frames: StackFrame[];
+  cause: Cause | undefined;
+  breadcrumbs: {
+    kind: BreadcrumbKind;
+    text: SafeLabel;
+    repeat: number;
+    relativeMs: number;
+    failed: boolean;
+  }[];
+  version: Safe | null;
+  environment: Safe;
+}
+
+export interface Subject extends EventSubject {
+  actionability: number;
+  environments: Safe[];
+  suspects: ShownCommit[];
+  changes: ShownChange[];
+  similar: ShownSimilar[];
+}
+
+export const CONTEXT_RADIUS = 2;
+
+export function screenIssue(facts: IssueFacts, screen: Screen): Subject {
+  const event = screenEvent(facts.event, screen);
+  const others = facts.environments
+    .filter((name) => name !== facts.event.environment)
+    .slice(0, MOST.environments - 1);
+  return {
+    ...event,
+    actionability: actionability(facts),
+    environments: [event.environment, ...others.map((name) => screen.name('environment', name))],
+    suspects: facts.suspects.slice(0, MOST.suspects).map((commit) => showCommit(commit, screen)),
+    changes: facts.changes.slice(0, MOST.changes).map((change) => showChange(change, facts.began, screen)),
+    similar: facts.similar.slice(0, MOST.similar).map((similar) => showSimilar(similar, screen)),
+  };
+}
+
+export function screenEvent(event: EventFacts, screen: Screen): EventSubject {
+  const [exception] = event.exceptions;
+  const fault = faultFrame(exception);
+  const [cause] = underlying(event);
+  return {
+    ...headline(event, screen),
+    frames: pickFrames(exception, MOST.frames, false).map((frame) => ({
+      ...frame,
+      shown: showFrame(frame, screen, frame === fault ? CONTEXT_RADIUS : undefined),
+    })),
+    cause: cause && screenCause(cause, screen),
+    breadcrumbs: pickSteps(steps(event), MOST.breadcrumbs).map((step) => ({
+      ...step,
+      text: showStep(step, screen),
+    })),
+    version: event.release === null ? null : screen.name('release', event.release),
+    environment: screen.name('environment', event.environment),
+  };
+}
+
+/** A cause with its own in-app frame and, given a `radius`, that frame's source. */
+export function screenCause(cause: Exception, screen: Screen, radius?: number): Cause {
+  const value = screen.text(cause.value ?? '');
+  const frame = cause.frames.find(({ inApp }) => inApp);
+  return {
+    type: cause.type === null ? own`Error` : screen.name('type', cause.type),
+    value: { ...value, value: oneLine(value.value) },
+    frame: frame && { ...frame, shown: showFrame(frame, screen, radius) },
+  };
+}

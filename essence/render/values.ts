@@ -1,0 +1,98 @@
+// The runtime values that explain a bug, which the text form has room for.
+
+import type { Data, EventFacts, Exception, Frame, Json } from '../model/facts.ts';
+import { MOST } from '../model/schema.ts';
+import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
+import { join, oneLine, own, type Safe } from '../trust/safe.ts';
+import type { Screen } from '../trust/screen.ts';
+import { pathOf } from './breadcrumbs.ts';
+import { showFrame } from './frames.ts';
+import { type Cause, CONTEXT_RADIUS, type StackFrame, screenCause } from './subject.ts';
+
+export interface Values {
+  /** The root cause, or the first members of a group, with source. */
+  causes: (Cause & { locals: Safe | null })[];
+  /** The app's frames with the line that each was on, and the library's frame that threw, if one did. */
+  frames: StackFrame[];
+  locals: Safe | null;
+  request: Safe | null;
+  extra: Safe | null;
+  logger: Safe | null;
+  message: Safe | null;
+}
+
+const MOST_MEMBERS = 3;
+/** The most that one line of values may take. */
+export const VALUES_LENGTH = 160;
+
+/** What SDKs attach to every event. It describes the machine, not the bug. */
+const AMBIENT = new Set(
+  `app browser client_os cloud_resource culture device gpu memory_info os otel profile react replay response
+  runtime spring threadpool_info trace unity node sys.argv`.split(/\s+/),
+);
+
+export function screenValues(event: EventFacts, screen: Screen): Values {
+  const custom = Object.entries({ ...event.contexts, ...event.extra }).filter(([key]) => !AMBIENT.has(key));
+  return {
+    causes: underlying(event)
+      .slice(0, MOST_MEMBERS)
+      .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause), screen) })),
+    frames: frames(event.exceptions[0], screen),
+    locals: locals(faultFrame(event.exceptions[0]), screen),
+    request: request(event, screen),
+    extra: assignments(custom, screen),
+    logger: event.logger === null ? null : screen.name('logger', event.logger),
+    message: event.message === null ? null : oneLine(screen.text(event.message).value),
+  };
+}
+
+function frames(exception: Exception, screen: Screen): StackFrame[] {
+  const fault = faultFrame(exception);
+  const thrower = exception.frames.find(({ runtime }) => !runtime);
+  const telling = exception.frames
+    .filter((frame) => frame.inApp || frame === thrower || !fault?.inApp)
+    // A one-line callback and the call that runs it would read the same.
+    .filter((frame, index, all) => frame === fault || !isSameLine(frame, all[index - 1]));
+  return pickFrames({ frames: telling }, MOST.frames, false).map((frame) => {
+    const radius = frame === fault ? CONTEXT_RADIUS : frame.inApp ? 0 : undefined;
+    return { ...frame, shown: showFrame(frame, screen, radius) };
+  });
+}
+
+function isSameLine(frame: Frame, other: Frame | undefined): boolean {
+  return frame.line !== null && frame.line === other?.line && frame.file === other.file && !isMinified(frame);
+}
+
+/** The variables that the failing line names, then those that the lines before it name. */
+function locals(frame: Frame | undefined, screen: Screen): Safe | null {
+  const variables: Data = frame?.locals ?? {};
+  const lines = frame?.source
+    ? [frame.source.line, ...frame.source.before.slice(-2)]
+    : Object.keys(variables);
+  const named = [...new Set(lines.join(' ').match(/[\p{L}_$][\p{L}\p{N}_$]*/gu))];
+  const telling = named
+    .filter((name) => Object.hasOwn(variables, name))
+    .map((name): [string, Json] => [name, variables[name] ?? null])
+    .filter(
+      ([, value]) =>
+        typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) /.test(value),
+    );
+  return assignments(telling, screen);
+}
+
+function request({ request, transaction }: EventFacts, screen: Screen): Safe | null {
+  if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
+  const { method, url, query, body } = request;
+  const line = screen.text(`${method ?? ''} ${pathOf(url)}`, 'untrusted', [method, url]).value;
+  const target = query === undefined ? line : own`${line}?${screen.data(query, VALUES_LENGTH)}`;
+  return oneLine(join([target, body === undefined ? null : screen.data(body, VALUES_LENGTH)], ' '));
+}
+
+function assignments(entries: [string, Json][], screen: Screen): Safe | null {
+  let shown = own``;
+  for (const [key, value] of entries) {
+    if (shown.length > VALUES_LENGTH) break;
+    shown = own`${shown} ${screen.data(key)}=${screen.data(value, VALUES_LENGTH)}`;
+  }
+  return oneLine(shown) || null;
+}

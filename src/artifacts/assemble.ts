@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { Context } from '../context.ts';
+import { Problem } from '../problem.ts';
+import type { StoreSettings } from '../settings.ts';
+import type { Row } from '../store/tables.ts';
+import { reuseBundles } from './bundles.ts';
+import { missingChunks } from './chunks.ts';
+import { LEFTOVER_AGE } from './limits.ts';
+import type { Upload } from './unpack.ts';
+
+export interface Job {
+  settings: StoreSettings;
+  upload: Upload;
+}
+
+type Unpacked = { bundles: Row<'bundles'>[] } | { refusal: string };
+export type Outcome = Unpacked | { outage: true };
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/**
+ * Gives each project's bundle for an upload, or else why not. Uploads take turns, which bounds the memory that they
+ * need, and lets a client's retry find the work of its first try.
+ */
+export function assemble(context: Context, upload: Upload): Promise<Unpacked | { missing: string[] }> {
+  const turn = queue.then(() => assembleNow(context, upload));
+  queue = turn.catch(() => {});
+  return turn;
+}
+
+async function assembleNow({ store, settings }: Context, upload: Upload): ReturnType<typeof assemble> {
+  const held = await reuseBundles(store, upload.projectIds, upload.checksum);
+  const projectIds = upload.projectIds.filter((id) => !held.some(({ project_id }) => project_id === id));
+  if (projectIds.length === 0) return { bundles: held };
+
+  const missing = await missingChunks(
+    store.db,
+    upload.uploader,
+    upload.chunks,
+    Date.now() - LEFTOVER_AGE / 2,
+  );
+  if (missing.length > 0) return { missing };
+
+  // Checking a large map takes long enough that this thread, which answers SDKs, cannot be the one to do it.
+  const workerData: Job = { settings, upload: { ...upload, projectIds } };
+  const thread = new Worker(new URL('./unpack-thread.js', import.meta.url), { workerData });
+  const [outcome] = (await once(thread, 'message')) as [Outcome];
+  if ('outage' in outcome)
+    throw new Problem('unavailable', 'The database is down or full. Try again shortly.');
+  return 'bundles' in outcome ? { bundles: [...held, ...outcome.bundles] } : outcome;
+}

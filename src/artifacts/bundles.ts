@@ -1,0 +1,75 @@
+import { type ExpressionBuilder, sql } from 'kysely';
+import type { Db, Store } from '../store/store.ts';
+import type { Row, Tables } from '../store/tables.ts';
+
+/** By project. One that never had an upload is absent. */
+export type Revisions = Map<number, number>;
+
+export async function readRevisions(db: Db): Promise<Revisions> {
+  const rows = await db.selectFrom('artifact_revisions').selectAll().execute();
+  return new Map(rows.map(({ project_id, revision }) => [project_id, revision]));
+}
+
+/** `trx` must hold the project's lock. */
+export async function nextRevision(trx: Db, projectId: number): Promise<number> {
+  const { revision } = await trx
+    .insertInto('artifact_revisions')
+    .values({ project_id: projectId, revision: 1 })
+    .onConflict((row) =>
+      row.column('project_id').doUpdateSet({ revision: sql`artifact_revisions.revision + 1` }),
+    )
+    .returning('revision')
+    .executeTakeFirstOrThrow();
+  return revision;
+}
+
+export function isLinked({ exists, selectFrom }: ExpressionBuilder<Tables, 'bundles'>) {
+  return exists(selectFrom('bundle_links').select('revision').whereRef('bundle_id', '=', 'bundles.id'));
+}
+
+/** The finished bundles that these projects hold under a checksum. Asking counts as use, so none expires now. */
+export function reuseBundles(
+  store: Store,
+  projectIds: number[],
+  checksum: string,
+): Promise<Row<'bundles'>[]> {
+  return store.write(projectIds, (trx) =>
+    trx
+      .updateTable('bundles')
+      .set({ used_at: Date.now() })
+      .where('project_id', 'in', projectIds)
+      .where('checksum', '=', checksum)
+      .where(isLinked)
+      .returningAll()
+      .execute(),
+  );
+}
+
+/**
+ * Makes a bundle the newest of its project, under a release and dist. False when it already is, as when a client
+ * asks twice. `trx` must hold the project's lock.
+ */
+export async function linkBundle(
+  trx: Db,
+  bundle: Row<'bundles'>,
+  version: string,
+  dist: string,
+): Promise<boolean> {
+  const link = { bundle_id: bundle.id, version, dist };
+  const newest = await trx
+    .selectFrom('bundle_links')
+    .innerJoin('artifact_revisions', 'artifact_revisions.revision', 'bundle_links.revision')
+    .select('bundle_id')
+    .where('project_id', '=', bundle.project_id)
+    .where((row) => row.and(link))
+    .executeTakeFirst();
+  if (newest) return false;
+
+  const revision = await nextRevision(trx, bundle.project_id);
+  await trx
+    .insertInto('bundle_links')
+    .values({ ...link, revision })
+    .onConflict((row) => row.columns(['bundle_id', 'version', 'dist']).doUpdateSet({ revision }))
+    .execute();
+  return true;
+}

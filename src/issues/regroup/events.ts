@@ -1,0 +1,142 @@
+// What a page of a regrouping does to an issue. `trx` must hold the project's lock.
+import { sql } from 'kysely';
+import { sightReleases } from '../../releases/releases.ts';
+import { markStale } from '../../store/stale.ts';
+import type { Db } from '../../store/store.ts';
+import type { Row } from '../../store/tables.ts';
+import { recordEvents } from '../record/index.ts';
+import type { Occurrence } from '../record/occurrence.ts';
+import { challenge, pinOf } from '../record/pin.ts';
+import { tallyFacets, tallyUsers, tallyWaits, untally } from '../record/tallies.ts';
+import type { Successor } from './succession.ts';
+
+type Issue = Row<'issues'>;
+
+export interface Remapped extends Occurrence {
+  /** Whether mapping it again made a difference. */
+  changed: boolean;
+}
+
+/**
+ * Files the events that now group elsewhere under their new issues, which it adds to `successors`, and updates the
+ * rest in place. Says whether the pinned event left.
+ */
+export async function moveEvents(
+  trx: Db,
+  issue: Issue,
+  page: Remapped[],
+  successors: Successor[],
+): Promise<boolean> {
+  const own = await trx.selectFrom('issue_hashes').select('hash').where('issue_id', '=', issue.id).execute();
+  const stays = ({ changed, hashes }: Remapped): boolean =>
+    !changed || own.some(({ hash }) => hashes.includes(hash));
+  const leaving = page.filter((regrouped) => !stays(regrouped));
+
+  await keep(trx, issue, page.filter(stays));
+  if (leaving.length > 0) await send(trx, issue, leaving, successors);
+  await markStale(trx, [issue.id]);
+  return leaving.some(({ event }) => event.id === issue.pin_event_id);
+}
+
+/** Gives back the users and facets that events took along when they left, and finds a pin if that left too. */
+export async function recountEvents(
+  trx: Db,
+  issue: Issue,
+  page: Remapped[],
+  departedPin: string | null,
+): Promise<void> {
+  const filed = page.map((occurrence) => ({ ...occurrence, issueId: issue.id }));
+  const users = (await tallyUsers(trx, filed)).get(issue.id) ?? 0;
+  await tallyFacets(trx, filed);
+  await trx
+    .updateTable('issues')
+    .set({ users: issue.users + users })
+    .where('id', '=', issue.id)
+    .execute();
+
+  const first = page.reduce((a, b) => (a && a.receivedAt <= b.receivedAt ? a : b), page[0]);
+  await repin(trx, issue, issue.pin_event_id === departedPin ? first : undefined, page);
+  await markStale(trx, [issue.id]);
+}
+
+async function keep(trx: Db, issue: Issue, staying: Remapped[]): Promise<void> {
+  const changed = staying.filter(({ changed }) => changed);
+  for (const { event, packed } of changed) {
+    await trx
+      .updateTable('events')
+      .set({ data: packed })
+      .where((row) => row.and({ project_id: issue.project_id, event_id: event.id, issue_id: issue.id }))
+      .execute();
+  }
+  await tallyWaits(
+    trx,
+    issue.project_id,
+    staying.map((occurrence) => ({ ...occurrence, issueId: issue.id })),
+  );
+  await repin(
+    trx,
+    issue,
+    changed.find(({ event }) => event.id === issue.pin_event_id),
+    changed,
+  );
+}
+
+async function send(trx: Db, issue: Issue, leaving: Remapped[], successors: Successor[]): Promise<void> {
+  const remove = (issueIds: number[], eventIds: string[]) =>
+    trx
+      .deleteFrom('events')
+      .where('project_id', '=', issue.project_id)
+      .where('event_id', 'in', eventIds)
+      .where('issue_id', 'in', issueIds)
+      .returning('event_id')
+      .execute();
+  const removed = await remove(
+    [issue.id],
+    leaving.map(({ event }) => event.id),
+  );
+  const stored = new Set(removed.map(({ event_id }) => event_id));
+  const moving = leaving.filter(({ event }) => stored.has(event.id) || event.id === issue.pin_event_id);
+
+  const users = await untally(trx, issue.id, moving);
+  await trx
+    .updateTable('issues')
+    .set({ events: sql`events - ${moving.length}`, users: sql`users - ${users}` })
+    .where('id', '=', issue.id)
+    .execute();
+
+  for (const { issueId, event, opened } of await recordEvents(trx, issue.project_id, moving, issue)) {
+    const successor = successors.find(({ id }) => id === issueId);
+    if (successor) successor.events++;
+    else successors.push({ id: issueId, events: 1, opened });
+    // A pin that outlived its event does not bring the event back.
+    if (!stored.has(event.id)) await remove([issueId], [event.id]);
+  }
+}
+
+/** Pins `forced`, if there is one, and then lets each of `challengers` make its case as a new event would. */
+async function repin(
+  trx: Db,
+  issue: Issue,
+  forced: Occurrence | undefined,
+  challengers: Occurrence[],
+): Promise<void> {
+  const releases = await sightReleases(
+    trx,
+    issue.project_id,
+    challengers.map(({ event }) => event),
+  );
+  const releaseOf = ({ event }: Occurrence) => releases.get(event.release ?? '');
+
+  let best = forced && { occurrence: forced, pin: pinOf(forced, releaseOf(forced)) };
+  for (const occurrence of challengers) {
+    const pin = challenge(best?.pin ?? issue, occurrence, releaseOf(occurrence), false);
+    if (pin) best = { occurrence, pin };
+  }
+  if (!best) return;
+  await trx.updateTable('issues').set(best.pin).where('id', '=', issue.id).execute();
+  await trx
+    .updateTable('pins')
+    .set({ indexed: 0, data: best.occurrence.packed })
+    .where('issue_id', '=', issue.id)
+    .execute();
+}

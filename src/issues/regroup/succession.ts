@@ -1,0 +1,173 @@
+// What becomes of an issue whose events a regrouping has moved. `trx` must hold the project's lock.
+import { sql } from 'kysely';
+import { markStale } from '../../store/stale.ts';
+import type { Db } from '../../store/store.ts';
+import type { Row } from '../../store/tables.ts';
+import { findIssue } from '../ids.ts';
+import { markSimilarStale } from '../materialize/similar.ts';
+
+type Issue = Row<'issues'>;
+
+export interface Successor {
+  id: number;
+  /** How many events it took. */
+  events: number;
+  /** Whether it began with this regrouping. */
+  opened: boolean;
+}
+
+/**
+ * Passes an issue's status to its largest successor. If no event stayed, that one also takes over its ids and what
+ * it knew of expired events, and the issue goes. Says whether the issue is still there.
+ */
+export async function handOver(
+  trx: Db,
+  issueId: number,
+  successors: Successor[],
+  departedPin: string | null,
+): Promise<boolean> {
+  const issue = await trx
+    .selectFrom('issues')
+    .selectAll()
+    .where('id', '=', issueId)
+    .executeTakeFirstOrThrow();
+  const candidates: (Issue & { opened: boolean })[] = [];
+  for (const { id, opened } of successors.toSorted((a, b) => b.events - a.events)) {
+    // Since it took its events, a successor may have been deleted or regrouped in its turn.
+    const successor = await findIssue(trx, String(id), issue.project_id);
+    if (successor && successor.id !== issueId)
+      candidates.push({ ...successor, opened: opened && successor.id === id });
+  }
+
+  const [successor] = candidates;
+  const stored = await trx
+    .selectFrom('events')
+    .select(({ fn }) => [
+      fn.countAll<number>().as('events'),
+      fn.min('at').as('first'),
+      fn.max('at').as('last'),
+    ])
+    .where('issue_id', '=', issueId)
+    .executeTakeFirstOrThrow();
+  const stays = stored.events > 0 || issue.pin_event_id !== departedPin;
+
+  if (successor) {
+    await inheritStatus(trx, issue, successor);
+    if (!stays) await absorb(trx, issue, successor, candidates);
+    await markStale(trx, [successor.id]);
+    await markSimilarStale(trx, [successor.id]);
+  }
+  if (stays) await shrink(trx, issue, stored);
+  else {
+    await markSimilarStale(trx, [issueId]);
+    await trx.deleteFrom('issues').where('id', '=', issueId).execute();
+  }
+  return stays;
+}
+
+/** An issue that was there before keeps its status, unless someone has since decided about its minified twin. */
+async function inheritStatus(trx: Db, issue: Issue, successor: Issue & { opened: boolean }): Promise<void> {
+  const closed = ({ status }: Issue): boolean => status === 'RESOLVED' || status === 'IGNORED';
+  const inherits = closed(successor)
+    ? closed(issue) && issue.status_at > successor.status_at
+    : successor.opened || closed(issue) || (successor.status === 'NEW' && successor.id > issue.id);
+  const { status, status_at, pr, began_at, last_seen } = issue;
+  // The successor may have had events of its own since the fix.
+  const cameBack = status === 'RESOLVED' && successor.last_seen > Math.max(status_at, last_seen);
+  const inherited = {
+    status: cameBack ? ('REGRESSED' as const) : status,
+    status_at: cameBack ? Date.now() : status_at,
+    began_at: began_at > issue.first_seen ? Math.max(began_at, successor.began_at) : successor.began_at,
+  };
+  await trx
+    .updateTable('issues')
+    .set(inherits ? { ...inherited, pr: pr ?? successor.pr } : { pr: successor.pr ?? pr })
+    .where('id', '=', successor.id)
+    .execute();
+}
+
+/** What is left of the issue's tallies is from events that retention removed. They most likely were the successor's. */
+async function absorb(
+  trx: Db,
+  issue: Issue,
+  successor: Issue & { opened: boolean },
+  candidates: Issue[],
+): Promise<void> {
+  const copy = (table: string, columns: string, onConflict: string) =>
+    sql`insert into ${sql.table(table)} (issue_id, ${sql.raw(columns)})
+      select ${sql.lit(successor.id)}, ${sql.raw(columns)} from ${sql.table(table)} where issue_id = ${issue.id}
+      on conflict ${sql.raw(onConflict)}`.execute(trx);
+  const users = await copy('issue_users', 'user_hash', 'do nothing');
+  await copy('issue_facets', 'kind, value, first_seen', 'do nothing');
+  await copy(
+    'issue_hours',
+    'hour, events',
+    '(issue_id, hour) do update set events = issue_hours.events + excluded.events',
+  );
+
+  const firstSeen = candidates.some(({ first_seen }) => first_seen <= issue.first_seen)
+    ? successor.first_seen
+    : issue.first_seen;
+  await trx
+    .updateTable('issues')
+    .set({
+      events: successor.events + issue.events,
+      users: successor.users + Number(users.numAffectedRows ?? 0),
+      began_at: sql`case when began_at = first_seen then ${firstSeen} else began_at end`,
+      first_seen: firstSeen,
+      last_seen: candidates.some(({ last_seen }) => last_seen >= issue.last_seen)
+        ? successor.last_seen
+        : issue.last_seen,
+      latest_release_id: latestRelease(trx, successor),
+    })
+    .where('id', '=', successor.id)
+    .execute();
+
+  await trx
+    .updateTable('issue_aliases')
+    .set({ issue_id: successor.id })
+    .where('issue_id', '=', issue.id)
+    .execute();
+  await trx
+    .insertInto('issue_aliases')
+    .values({ id: issue.id, project_id: issue.project_id, number: issue.number, issue_id: successor.id })
+    .execute();
+
+  // A regrouping is no news, but news that the webhook has not heard yet must not be lost with the issue.
+  const unsent = trx.selectFrom('essences').select('announce').where('issue_id', '=', issue.id);
+  if (successor.opened) {
+    await trx
+      .updateTable('essences')
+      .set(({ fn }) => ({ announce: fn.coalesce('announce', unsent) }))
+      .where('issue_id', '=', successor.id)
+      .execute();
+  }
+}
+
+/** Draws an issue's dates in around the events that stayed. */
+async function shrink(
+  trx: Db,
+  issue: Issue,
+  stored: { events: number; first: number | null; last: number | null },
+): Promise<void> {
+  // Expired events were the oldest, and their dates are gone with them.
+  const firstSeen = stored.events < issue.events ? issue.first_seen : (stored.first ?? issue.first_seen);
+  await trx
+    .updateTable('issues')
+    .set({
+      first_seen: firstSeen,
+      began_at: Math.max(issue.began_at, firstSeen),
+      last_seen: stored.last ?? issue.last_seen,
+      latest_release_id: latestRelease(trx, issue),
+    })
+    .where('id', '=', issue.id)
+    .execute();
+}
+
+function latestRelease(trx: Db, issue: Issue) {
+  return trx
+    .selectFrom('issue_facets')
+    .innerJoin('releases', 'releases.version', 'issue_facets.value')
+    .select(({ fn }) => fn.max('releases.id').as('id'))
+    .where((row) => row.and({ issue_id: issue.id, kind: 'release', project_id: issue.project_id }));
+}

@@ -1,0 +1,82 @@
+// The worker thread: everything that happens after a 200, on a connection of its own.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parentPort, workerData } from 'node:worker_threads';
+import { expireArtifacts } from '../artifacts/expiry.ts';
+import type { Context } from '../context.ts';
+import { trimOutbox } from '../forward/outbox.ts';
+import { createSender } from '../forward/sender.ts';
+import { BATCH_ROWS, backlog } from '../ingest/inbox.ts';
+import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
+import { regroupStep } from '../issues/regroup/index.ts';
+import { fadeStatuses } from '../issues/status.ts';
+import { createLog } from '../log.ts';
+import { enforceRetention } from '../retention/index.ts';
+import type { Settings } from '../settings.ts';
+import { openStore } from '../store/store.ts';
+import { MINUTE, SECOND } from '../time.ts';
+import { type Loop, startLoop } from './loop.ts';
+import { processBatch } from './process.ts';
+import type { FromWorker, ToWorker } from './start.ts';
+
+/** How soon work that nobody woke us for is noticed: the outbox, another relay's, or a lease that ran out. */
+const POLL = 250;
+/** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
+const INGEST_SHARE = 24;
+/** However slow they are to build, they get a turn this often. */
+const REBUILD_AT_LEAST = 2 * SECOND;
+/** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
+const LINGER = 40;
+/** On stopping, what is left after this long stays in the inbox for the next start. */
+const DRAIN_PATIENCE = 5 * SECOND;
+
+const settings = workerData as Settings;
+const store = await openStore(settings);
+const context: Context = { settings, store, log: createLog(settings.logLevel) };
+const tell = (message: FromWorker): void => void parentPort?.postMessage(message);
+
+let rebuildAt = 0;
+
+/** An essence rebuilt after every batch of a storm would be stale again before anyone read it. */
+async function ingest(): Promise<boolean> {
+  // Regrouping goes first, so that a known bug's successor is there before a fresh event would announce it as new.
+  const regrouped = await regroupStep(context);
+  const envelopes = await processBatch(context);
+  const busy = envelopes > 0 || regrouped;
+  if (busy && performance.now() < rebuildAt) {
+    if (!regrouped && envelopes < BATCH_ROWS / 2) await sleep(LINGER);
+    return true;
+  }
+
+  const started = performance.now();
+  const essences = await rebuildStale(context);
+  rebuildAt = performance.now() + Math.min(INGEST_SHARE * (performance.now() - started), REBUILD_AT_LEAST);
+  return busy || essences > 0;
+}
+
+const sender = createSender(context);
+const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
+  startLoop(context.log, name, pause, step);
+
+const ingesting = loop('ingest', POLL, ingest);
+const forwarding = loop('forwarding', POLL, sender.dispatch);
+const chores = [
+  loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
+  loop('trimming the outbox', 5 * SECOND, () => trimOutbox(context)),
+  loop('retention', 5 * SECOND, () => enforceRetention(context)),
+  loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),
+  loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
+  loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
+];
+
+parentPort?.on('message', async (message: ToWorker) => {
+  if (message === 'wake') return ingesting.wake();
+  await Promise.all([
+    ingesting.stop(DRAIN_PATIENCE),
+    forwarding.stop(DRAIN_PATIENCE),
+    ...chores.map(({ stop }) => stop(0)),
+  ]);
+  await sender.stop(DRAIN_PATIENCE);
+  await store.close();
+  process.exit();
+});
+tell('ready');

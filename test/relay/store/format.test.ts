@@ -1,0 +1,69 @@
+// Every release has to open what the first one wrote. When this fails, mend the release and not the fixture.
+
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { essenceSchema } from '../../../essence/index.ts';
+import { createDatabase, onBothDatabases } from '../../support/database.ts';
+import { errorEvent } from '../../support/events.ts';
+import { FIXTURES } from '../../support/paths.ts';
+import { cli, startRelay } from '../../support/relay.ts';
+
+const fixture = (name) => join(FIXTURES, 'format-1', name);
+const expected = JSON.parse(readFileSync(fixture('expected.json'), 'utf8'));
+
+const PAGES = {
+  frames: 'return cart.lines.length;',
+  event: 'The page went blank',
+  changes: 'pool size set to 5',
+  trace: 'POST /checkout',
+  logs: 'cart came back empty',
+};
+
+async function expectServed(database) {
+  const relay = await startRelay(database, { flags: ['--retention-days', '36500'] });
+  onTestFinished(() => relay.stop());
+  await relay.settled();
+  const read = (path) => relay.api('GET', `/v1/issues${path}`, { token: expected.token });
+
+  expect((await read('/SHOP-1')).json).toMatchObject({ events: 2, usersAffected: 2 });
+  expect((await read('/SHOP-2')).json).toMatchObject({ events: 1, status: 'RESOLVED' });
+  expect((await read('?query=cart')).json.issues).toMatchObject([{ shortId: 'SHOP-1' }]);
+  expect(essenceSchema.parse((await read('/SHOP-1/essence')).json).exceptionType).toBe('TypeError');
+  for (const [part, words] of Object.entries(PAGES))
+    expect((await read(`/SHOP-1/${part}`)).text).toContain(words);
+  expect((await read(`/SHOP-1/event?eventId=${'2'.repeat(32)}`)).status).toBe(200);
+
+  // The old key still sends, the old bug still groups, and a new one gets ids that were never used.
+  await relay
+    .attach(expected.project)
+    .send({ ...expected.event, timestamp: Date.now() / 1000 }, errorEvent({ type: 'URIError' }));
+  expect((await read('/SHOP-1')).json.events).toBe(3);
+  expect(Number((await read('/SHOP-4')).json.issueId)).toBeGreaterThan(Number(expected.deletedIssueId));
+}
+
+it('serves a database of format 1', async () => {
+  const database = await createDatabase();
+  onTestFinished(database.remove);
+  copyFileSync(fixture('relay.db'), join(database.data, 'relay.db'));
+  await expectServed(database);
+});
+
+it('exports a database of format 1', async () => {
+  const [old, fresh] = [await createDatabase(), await createDatabase()];
+  onTestFinished(() => Promise.all([old.remove(), fresh.remove()]));
+  const file = join(old.data, 'export.jsonl.gz');
+  copyFileSync(fixture('relay.db'), join(old.data, 'relay.db'));
+  expect(await cli(['export', file, ...old.flags])).toMatchObject({ status: 0 });
+  expect(await cli(['import', file, ...fresh.flags])).toMatchObject({ status: 0 });
+  await expectServed(fresh);
+});
+
+onBothDatabases('an export of format 1', (kind) => {
+  it('is imported and served', async () => {
+    const database = await createDatabase(kind);
+    onTestFinished(database.remove);
+    expect(await cli(['import', fixture('export.jsonl.gz'), ...database.flags])).toMatchObject({ status: 0 });
+    await expectServed(database);
+  });
+});
