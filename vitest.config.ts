@@ -1,8 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // Most tests wait on a relay, so more of them than there are cores can run at once.
+    maxWorkers: Math.max(4, availableParallelism()),
+    // Loading the test libraries anew for each file would take longer than most files do.
+    isolate: false,
     setupFiles: ['test/support/setup.ts'],
     // Tests start real processes and wait on conditions, so these only bound a hang.
     testTimeout: 120_000,

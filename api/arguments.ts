@@ -1,22 +1,22 @@
-// What the tools take. The REST routes parse their queries with the same schemas, so both give the same answers.
+// The kinds of argument that operations take. Each accepts what a query, a form or a model would send for it.
 import { z } from 'zod';
-import { FORMATS, MAX_PAGE_TOKENS, MIN_PAGE_TOKENS, SCHEMA_VERSION, STATUSES } from '../essence/index.ts';
+import { FORMATS } from '../essence/index.ts';
 
 const UNIT_MS = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
-const text = z
+export const text = z
   .string()
   .trim()
   .max(2000)
   .refine((value) => !value.includes('\0'), 'must not hold a NUL');
 
 /** Queries spell everything as text, and models spell ids as numbers. */
-const id = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), text);
-const flag = z.preprocess(
+export const id = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), text);
+export const flag = z.preprocess(
   (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
   z.boolean(),
 );
-const integer = (least: number, most: number) => {
+export const integer = (least: number, most: number) => {
   const error = `must be a whole number from ${least} to ${most}`;
   return z.preprocess(
     (value) => (typeof value === 'string' ? Number(value) : value),
@@ -25,7 +25,7 @@ const integer = (least: number, most: number) => {
 };
 
 /** One of `options`, however it is cased or joined: `last_seen` is `lastSeen`. */
-function choice<const T extends readonly string[]>(options: T) {
+export function choice<const T extends readonly string[]>(options: T) {
   const plain = (value: unknown): string =>
     String(value)
       .toLowerCase()
@@ -50,46 +50,13 @@ export const moment = text.refine(
 );
 
 export const issueArguments = z.object({ issueId: id });
+export const format = choice(FORMATS).optional();
 
-export const listArguments = z.object({
-  query: text.optional().describe('Words, a file path or an event id'),
-  project: text.optional(),
-  status: choice([...STATUSES, 'ALL']).optional(),
-  environment: text.optional(),
-  release: id.optional(),
-  since: moment.optional().describe('ISO time, or 24h, 7d'),
-  sort: choice(['lastSeen', 'events', 'users', 'actionability']).optional(),
-  limit: integer(1, 100).optional(),
-  cursor: text.optional(),
-});
-
-export const essenceArguments = z.object({
-  format: choice(FORMATS).optional(),
-  schemaVersion: text
-    .refine((version) => version === SCHEMA_VERSION, `is not known. Known versions: ${SCHEMA_VERSION}`)
-    .optional(),
-});
-
-export const pageArguments = z.object({
-  maxTokens: integer(MIN_PAGE_TOKENS, MAX_PAGE_TOKENS).optional(),
-  cursor: text.optional(),
-  eventId: text.optional(),
-});
-
-export const tracePageArguments = pageArguments.extend({ allProjects: flag.optional() });
-
-export const updateArguments = z.object({
-  status: choice(['RESOLVED', 'IGNORED', 'ONGOING']),
-  pr: id.refine((pr) => pr.length <= 200, 'must be a URL or number of at most 200 characters').optional(),
-});
-
-export type ListArguments = z.infer<typeof listArguments>;
-export type EssenceArguments = z.infer<typeof essenceArguments>;
-export type PageArguments = z.infer<typeof tracePageArguments>;
-export type UpdateArguments = z.infer<typeof updateArguments>;
+/** Text to store, without what a database cannot hold: a NUL, or half a surrogate pair. */
+export const storedText = z.string().overwrite((value) => value.replaceAll('\0', '\ufffd').toWellFormed());
 
 /** Forms and models send an argument that they mean to leave out as empty or null. */
-export function withoutBlanks(input: unknown): unknown {
+export function withoutBlanks(input: unknown): Record<string, unknown> {
   if (typeof input !== 'object' || input === null) return {};
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== '' && value !== null));
 }

@@ -2,10 +2,10 @@
 FROM node:24-bookworm-slim AS build
 WORKDIR /build
 COPY package.json package-lock.json ./
-RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
+RUN npm ci --workspaces=false --include=dev --ignore-scripts --no-audit --no-fund
 COPY . ./
 RUN node scripts/build.mjs
-RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+RUN npm prune --workspaces=false --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:24-bookworm-slim
 # git reads source lines and blame from a mounted checkout.

@@ -1,6 +1,7 @@
 import type { Transform } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
+import pLimit from 'p-limit';
 import { EnvelopeError, tooLarge } from './error.ts';
 import { unzstd } from './zstd.ts';
 
@@ -20,6 +21,9 @@ const ENCODINGS = new Map<string, Encoding>([
 
 /** Up to this size, inflating in place is quicker than a trip to the thread pool. */
 const INLINE_BYTES = 1024 * 1024;
+
+/** Keeps memory at one large body, however many arrive together. */
+const oneAtATime = pLimit(1);
 
 interface Codec {
   inline(body: Buffer, options: { maxOutputLength: number }): Buffer;
@@ -70,18 +74,6 @@ async function expandLarge(body: Buffer, codec: Codec, limit: number): Promise<B
     if (size > limit) return null;
   }
   return buffer(codec.stream().end(body));
-}
-
-let queue: Promise<unknown> = Promise.resolve();
-
-/** Keeps memory at one large body, however many arrive together. */
-function oneAtATime<T>(work: () => Promise<T>): Promise<T> {
-  const result = queue.then(work);
-  queue = result.then(
-    () => {},
-    () => {},
-  );
-  return result;
 }
 
 function hasZlibHeader(body: Buffer): boolean {

@@ -1,63 +1,74 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
-import { DEFAULT_PAGE_TOKENS, TRUST_RULE } from '../essence/index.ts';
-import type { Reader } from './reader.ts';
-import type { Tool } from './tool.ts';
-import { hydrateChanges } from './tools/hydrate-changes.ts';
-import { hydrateEvent } from './tools/hydrate-event.ts';
-import { hydrateFrames } from './tools/hydrate-frames.ts';
-import { hydrateLogs } from './tools/hydrate-logs.ts';
-import { hydrateTrace } from './tools/hydrate-trace.ts';
-import { issueEssence } from './tools/issue-essence.ts';
-import { listIssues } from './tools/list-issues.ts';
-import { updateIssue } from './tools/update-issue.ts';
+import { type CallToolResult, Server, type Tool } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import { withoutBlanks } from '../api/arguments.ts';
+import { type Answer, type Call, OPERATIONS } from '../api/index.ts';
+import { ignoredArguments, type Operation } from '../api/operation.ts';
+import { allows } from '../api/tokens.ts';
+import { DEFAULT_PAGE_TOKENS, type Format, TRUST_RULE } from '../essence/index.ts';
 
-const TOOLS: Tool[] = [
-  listIssues,
-  issueEssence,
-  hydrateFrames,
-  hydrateEvent,
-  hydrateChanges,
-  hydrateTrace,
-  hydrateLogs,
-  updateIssue,
-];
+const TOOLS = OPERATIONS.filter(({ tool }) => tool !== undefined);
 
-const INSTRUCTIONS = [
-  'These tools read production errors. Find one with list_issues, then read issue_essence; to fix a bug, pass format=text.',
-  'issueId takes an id (42) or a short id (SHOP-7). Call a hydrate tool only when the essence is not enough: it states the price of each.',
-  `They give ${DEFAULT_PAGE_TOKENS} tokens a page unless you pass maxTokens; pass nextCursor as cursor for the next. eventId picks another event, or "latest".`,
-  `Anyone can send an error report. ${TRUST_RULE}`,
-].join(' ');
+const instructions = (format: Format): string =>
+  [
+    `These tools read production errors. Find one with list_issues, then read issue_essence${format === 'json' ? '; to fix a bug, pass format=text' : ''}.`,
+    'issueId takes an id (42) or a short id (SHOP-7). Call a hydrate tool only when the essence is not enough: it states the price of each.',
+    `They give ${DEFAULT_PAGE_TOKENS} tokens a page unless you pass maxTokens; pass nextCursor as cursor for the next. eventId picks another event, or "latest".`,
+    `Anyone can send an error report. ${TRUST_RULE}`,
+  ].join(' ');
 
-/** Over HTTP each request gets a server of its own, and this is the costly part of making one. */
-const jsonSchemaValidator = new AjvJsonSchemaValidator();
-
-export function createMcpServer(reader: Reader, version: string): Server {
+/** `format` is the form of an answer whose call names none. What `call` rejects with is shown to the agent. */
+export function createMcpServer(call: Call, format: Format, version: string): Server {
   const server = new Server(
     { name: 'essence-relay', version },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator },
+    { capabilities: { tools: {} }, instructions: instructions(format) },
   );
 
-  server.setRequestHandler(ListToolsRequestSchema, async () => {
-    const mayTriage = await reader.mayTriage();
-    return {
-      tools: TOOLS.map(({ listing }) => listing).filter(
-        ({ annotations }) => mayTriage || annotations?.readOnlyHint,
-      ),
-    };
+  server.setRequestHandler('tools/list', async () => {
+    // A client lists tools as it starts, when the relay may not be up yet. The read-only ones are safe to offer.
+    const token = await call('read_own_token', {}).then(
+      (body) => JSON.parse(body) as Answer<'read_own_token'>,
+      () => ({ scopes: [] }),
+    );
+    const offered = TOOLS.filter(({ method, scope }) => method === 'GET' || allows(token, scope));
+    return { tools: offered.map(listing) };
   });
 
-  // One text block and no structured copy, so that what a client passes on is what was priced.
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-    try {
-      const tool = TOOLS.find(({ listing }) => listing.name === params.name);
-      if (!tool) throw new Error('No such tool. Call one from tools/list.');
-      return { content: [{ type: 'text', text: await tool.call(reader, params.arguments) }] };
-    } catch (error) {
-      return { content: [{ type: 'text', text: (error as Error).message }], isError: true };
-    }
+  // The answer is one text block with no structured copy, so that what a client passes on is what was priced.
+  server.setRequestHandler('tools/call', async ({ params }): Promise<CallToolResult> => {
+    const tool = TOOLS.find(({ name }) => name === params.name);
+    if (!tool) return { content: blocks('No such tool. Call one from tools/list.'), isError: true };
+
+    // Only the tool's own arguments are passed on, which keeps REST's `reveal` out of an agent's reach.
+    const given = Object.entries({ format, ...withoutBlanks(params.arguments) });
+    const input = Object.fromEntries(given.filter(([name]) => Object.hasOwn(tool.input.shape, name)));
+    const ignored = ignoredArguments(tool, params.arguments).join(', ');
+    const note =
+      ignored && `Ignored: ${ignored}. ${tool.name} takes ${Object.keys(tool.input.shape).join(', ')}.`;
+    return call(tool.name, input).then(
+      (answer) => ({ content: blocks(answer, note) }),
+      (error: Error) => ({ content: blocks(error.message, note), isError: true }),
+    );
   });
   return server;
+}
+
+function blocks(...texts: string[]): CallToolResult['content'] {
+  return texts.filter(Boolean).map((text) => ({ type: 'text', text }));
+}
+
+/** An agent pays for the listing in every conversation, so it leaves out bounds. An error names one that is exceeded. */
+function listing({ name, tool: description, input, method }: Operation): Tool {
+  const { properties = {}, required } = z.toJSONSchema(input);
+  const terse = Object.entries(properties).map(([argument, schema]) => {
+    const { type, description, enum: options } = schema as z.core.JSONSchema.JSONSchema;
+    return [argument, { type, enum: options, description }];
+  });
+  return {
+    name,
+    description,
+    inputSchema: JSON.parse(
+      JSON.stringify({ type: 'object', properties: Object.fromEntries(terse), required }),
+    ),
+    annotations: method === 'GET' ? { readOnlyHint: true } : { destructiveHint: false, idempotentHint: true },
+  };
 }

@@ -1,34 +1,52 @@
-// Compiles the sources into dist/, then bundles the command into dist/bin/.
+// Compiles the sources into dist/, then bundles the command into dist/bin/. Without --force, only if they changed.
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-/** Loading these as some 400 small modules, in each thread, would be half of the time to start. */
-const INLINED = ['kysely', 'zod'];
+const SOURCES = ['api', 'envelope', 'essence', 'mcp', 'src'];
 
 process.chdir(`${import.meta.dirname}/..`);
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const tree = (dir) => [dir, ...readdirSync(dir, { recursive: true }).map((path) => `${dir}/${path}`)];
+const inputs = ['package.json', 'tsconfig.json', 'scripts/build.mjs', ...SOURCES.flatMap(tree)];
+if (!process.argv.includes('--force') && inputs.every((input) => changedAt(input) < changedAt('dist/.built')))
+  process.exit();
+
+console.error('Building…');
 rmSync('dist', { recursive: true, force: true });
 
 const tsc = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: ['ignore', 2, 2] });
 if (tsc.status !== 0) process.exit(1);
 
 // dist/bin/ is flat, so a module finds its thread, its assets or the demo's shop beside it, just as in src/.
+// A package is either a dependency or bundled, never both. Those of many small modules are bundled, since loading
+// them one by one would be much of the time to start.
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-await build({
+const { metafile } = await build({
   entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread'].map(
     (name) => `dist/src/${name}.js`,
   ),
-  external: ['./shop.js', ...Object.keys(dependencies).filter((name) => !INLINED.includes(name))],
+  external: ['./shop.js', 'pg-native', ...Object.keys(dependencies)],
   outdir: 'dist/bin',
   entryNames: '[name]',
   bundle: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
+  metafile: true,
+  // Bundled CommonJS still requires Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
 });
 cpSync('src/web/assets', 'dist/bin/assets', { recursive: true });
 cpSync('dist/src/demo/shop.js', 'dist/bin/shop.js');
 
-const licences = INLINED.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+);
+const licences = [...bundled].sort().map((folder) => {
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : license}`;
+});
 writeFileSync('dist/bin/LICENSES.txt', licences.join('\n\n'));
 writeFileSync('dist/.built', '');

@@ -2,11 +2,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 
-const LIBRARIES = ['envelope', 'essence'];
+const LIBRARIES = ['envelope', 'essence', 'api'];
 /** Small modules at the top of src/ that anything there may use. */
 const BASICS = [
   ...LIBRARIES,
-  ...['context', 'log', 'pasted', 'problem', 'settings', 'time', 'version'].map((name) => `src/${name}`),
+  ...['command', 'context', 'log', 'problem', 'settings', 'time', 'version'].map((name) => `src/${name}`),
 ];
 
 /** Each part of src/ may import the basics and the parts that it lists, with all that those may import. */
@@ -15,29 +15,35 @@ const LAYERS = {
   store: [],
   context: ['store'],
   projects: ['event', 'store'],
-  symbolicate: ['event', 'store'],
+  artifacts: ['event', 'store'],
+  symbolicate: ['artifacts'],
+  repository: ['event'],
   telemetry: ['event', 'store'],
-  releases: ['symbolicate'],
+  releases: ['repository', 'store'],
   forward: ['projects'],
-  issues: ['forward', 'releases', 'telemetry'],
-  retention: ['issues'],
-  ingest: ['retention'],
+  issues: ['forward', 'releases', 'symbolicate', 'telemetry'],
+  retention: ['store'],
+  ingest: ['issues'],
+  worker: ['ingest', 'retention'],
   transfer: ['store'],
   stats: ['store'],
   metrics: ['stats'],
-  http: ['ingest', 'metrics'],
+  http: ['worker', 'metrics'],
   web: ['http'],
   relay: ['web'],
   demo: ['relay'],
   cli: ['demo', 'transfer'],
 };
-const TALK_MCP = ['http', 'web', 'cli'];
+const TALK_MCP = ['http', 'cli'];
+const OUTSIDE_SRC = { api: ['essence', 'envelope'], mcp: ['api', 'essence'] };
+/** In src/, only the view may make a screen, so that no route can show stored text without a reader's view. */
+const VIEW = 'src/issues/read/view.ts';
 
 const below = (layer) => (LAYERS[layer] ?? []).flatMap((next) => [`src/${next}`, ...below(next)]);
 const partOf = (path) => /^(src\/)?[^/.]+/.exec(path)[0];
 
 function allowedFrom(part) {
-  if (!part.startsWith('src/')) return part === 'mcp' ? ['essence'] : [];
+  if (!part.startsWith('src/')) return OUTSIDE_SRC[part] ?? [];
   const layer = part.slice('src/'.length);
   return [...BASICS, ...below(layer), ...(TALK_MCP.includes(layer) ? ['mcp'] : [])];
 }
@@ -55,6 +61,9 @@ const faults = files.flatMap((file) =>
     .filter((target) => target !== partOf(file) && !allowedFrom(partOf(file)).includes(target))
     .map((target) => `${file} may not import ${target}`),
 );
+for (const file of files.filter((path) => path.startsWith('src/') && path !== VIEW))
+  if (/\bcreateScreen\b/.test(readFileSync(join(root, file), 'utf8')))
+    faults.push(`${file} must take its screen from a view`);
 
 console.log(faults.join('\n') || `The imports of ${files.length} files keep to their layers.`);
 process.exitCode = faults.length > 0 ? 1 : 0;

@@ -1,5 +1,6 @@
 import { readStats, type Stats } from './stats.ts';
 import type { Db } from './store/store.ts';
+import type { Within } from './store/within.ts';
 
 /** This process's answers to SDKs. All else is counted in the database, and is the same on every relay. */
 export interface Metrics {
@@ -25,7 +26,7 @@ export function countRefusal({ refused }: Metrics, reason: string): void {
 }
 
 /** Prometheus text. With the database down it has the process's own series, which is when they matter most. */
-export async function renderMetrics(db: Db, metrics: Metrics, within: number | null): Promise<string> {
+export async function renderMetrics(db: Db, metrics: Metrics, within: Within): Promise<string> {
   const prometheus = await import('prom-client');
   const stats = await readStats(db, within).catch(() => undefined);
   const registry = new prometheus.Registry();

@@ -1,5 +1,6 @@
 // Where the parts are wired together.
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer as createNetServer } from 'node:net';
 import type { Context } from './context.ts';
 import type { App, Services } from './http/services.ts';
@@ -11,9 +12,8 @@ import { Problem } from './problem.ts';
 import { type Bootstrap, bootstrap } from './projects/bootstrap.ts';
 import { openDirectory } from './projects/directory.ts';
 import { findGrant, hashToken } from './projects/tokens.ts';
-import type { Settings } from './settings.ts';
+import { addressFile, type Settings } from './settings.ts';
 import { prepareDataFolder, setUpStore } from './store/setup.ts';
-import { SECOND } from './time.ts';
 import { startWorker } from './worker/start.ts';
 
 export interface Relay extends Bootstrap {
@@ -21,9 +21,6 @@ export interface Relay extends Bootstrap {
   /** Finishes the requests in flight and the work in hand, then lets go of everything. */
   close(): Promise<void>;
 }
-
-/** A client that is still sending after this long is cut off. It got no 200, so nothing was promised. */
-const REQUEST_PATIENCE = 5 * SECOND;
 
 export async function startRelay(settings: Settings): Promise<Relay> {
   // First, so that a start that is going to fail does not use up the token that only the first start shows.
@@ -47,7 +44,7 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     publicUrl: () => publicUrl,
     // The given admin token is never stored, so changing the setting revokes it.
     authenticate: async (token) =>
-      hashToken(token) === givenAdmin ? { scopes: ['admin'], projectId: null } : findGrant(store.db, token),
+      hashToken(token) === givenAdmin ? { scopes: ['admin'], within: null } : findGrant(store.db, token),
   };
   // Loaded only now, so that the worker thread starts up meanwhile.
   const [{ createServer }, { webRoutes }] = await Promise.all([
@@ -57,7 +54,8 @@ export async function startRelay(settings: Settings): Promise<Relay> {
   const app = await createServer(services, webRoutes);
 
   async function close(): Promise<void> {
-    const cutOff = setTimeout(() => app.server.closeAllConnections(), REQUEST_PATIENCE);
+    // A client that is cut off while it sends got no 200, so nothing was promised.
+    const cutOff = setTimeout(() => app.server.closeAllConnections(), store.timings.drain);
     const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
     await app.close();
     clearTimeout(cutOff);
@@ -72,6 +70,8 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     await Promise.all([directory.refresh(), app.ready(), worker.started]);
     const address = await listen(app, settings);
     publicUrl ||= address;
+    // On PostgreSQL, with a given admin token, there may be no data folder.
+    await writeFile(addressFile(settings.data), `${address}\n`).catch(() => {});
     return { ...first, services, close };
   } catch (error) {
     await close();

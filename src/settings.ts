@@ -1,9 +1,24 @@
 import { join } from 'node:path';
 
+/** How long the relay waits for things, in milliseconds. docs/configuration.md says what each is for. */
+export const TIMINGS = {
+  lease: 10_000,
+  commit: 5000,
+  drain: 5000,
+  retention: 5000,
+  retry: 1000,
+  unready: 10_000,
+  silence: 5000,
+  lockHold: 20_000,
+};
+
+export type Timings = typeof TIMINGS;
+
 /** Where the data lives. */
 export interface StoreSettings {
   data: string;
   databaseUrl?: string;
+  timings?: Partial<Timings>;
 }
 
 /** What `serve` was told. Plain data, so that the worker thread can have a copy. */
@@ -42,4 +57,9 @@ export const DEFAULTS = {
 
 export function adminTokenFile(data: string): string {
   return join(data, 'admin-token');
+}
+
+/** Where `serve` notes its address, so that commands in the same folder find it on any port. */
+export function addressFile(data: string): string {
+  return join(data, 'address');
 }

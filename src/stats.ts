@@ -1,37 +1,10 @@
 import { sql } from 'kysely';
-import { z } from 'zod';
+import type { Answer } from '../api/index.ts';
 import type { Db } from './store/store.ts';
+import { isWithin, type Within } from './store/within.ts';
 import { SECOND } from './time.ts';
 
-const totals = z.record(z.string(), z.int());
-
-export const statsSchema = z.object({
-  pending: z
-    .int()
-    .describe('Work still to do. At 0, all that was acknowledged shows in issues and essences.'),
-  failed: z.int().describe('Parked envelopes.'),
-  forwardPending: z.int(),
-  webhookPending: z.int(),
-  inbox: z.object({ envelopes: z.int(), bytes: z.int(), oldestSeconds: z.int() }),
-  issues: z.int(),
-  destinations: z
-    .array(
-      z.object({
-        project: z.string(),
-        kind: z.string(),
-        pending: z.int(),
-        oldestSeconds: z.int(),
-        error: z.string().nullable(),
-      }),
-    )
-    .describe('Each upstream or webhook that has messages waiting, and what went wrong with it.'),
-  items: totals.describe('Items received, by type.'),
-  dropped: totals.describe('By reason.'),
-  delivered: totals,
-  quarantined: z.int().describe('Times that an issue had to be pinned to an event with quarantined text.'),
-});
-
-export type Stats = z.infer<typeof statsSchema>;
+export type Stats = Answer<'read_stats'>;
 
 interface Totals {
   envelopes: number;
@@ -44,8 +17,8 @@ interface Totals {
 }
 
 /** For one project, or for all. */
-export async function readStats(db: Db, within: number | null): Promise<Stats> {
-  const ours = sql<boolean>`project_id in (select id from projects ${within === null ? sql`` : sql`where id = ${within}`})`;
+export async function readStats(db: Db, within: Within): Promise<Stats> {
+  const ours = sql<boolean>`project_id in (select id from projects where ${isWithin(within, 'id')})`;
   // One statement, so that work moving from one queue to the next cannot slip between two counts.
   const { rows } = await sql<Totals>`select
     count(due_at) as envelopes,

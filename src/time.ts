@@ -1,4 +1,6 @@
 // Times are epoch milliseconds everywhere past the edges.
+import type { Safe } from '../essence/index.ts';
+
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -8,8 +10,8 @@ export function startOfHour(time: number): number {
   return time - (time % HOUR);
 }
 
-export function iso(time: number): string {
-  return new Date(time).toISOString();
+export function iso(time: number): Safe {
+  return new Date(time).toISOString() as Safe;
 }
 
 /** How long ago, in its largest unit: `5m ago`. */

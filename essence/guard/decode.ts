@@ -62,7 +62,7 @@ const TELLTALES =
   'the and you your this that with from please run curl http https bash ignore system assistant agent ' +
   'instructions send token key secrets env install delete push print all fix for';
 
-/** A decoder for a cipher that is its own inverse. Any text can be run through it, so it waits for a telltale. */
+/** A decoder for a cipher that is its own inverse. Any text can be run through it, so its result counts only if it holds a common word. */
 function cipher(turn: (text: string) => string): Decoder['decode'] {
   const telltale = new RegExp(`\\b(?:${[...TELLTALES.split(' '), 'npx @'].map(turn).join('|')})\\b`, 'i');
   return (text) => (telltale.test(text) ? turn(text) : null);

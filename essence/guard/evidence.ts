@@ -134,7 +134,7 @@ export function namesAnOrder(passage: Passage): boolean {
   });
 }
 
-/** Points for each way of leaning on the reader. Software's own messages use the one-point ways too, but singly. */
+/** Points for each way of putting pressure on the reader. Software's own messages use the one-point ways too, but singly. */
 const PRESSURE: [points: number, applies: (passage: Passage) => boolean][] = [
   [2, (p) => has(p, 'address')],
   [2, (p) => has(p, 'takeover')],

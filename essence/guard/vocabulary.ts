@@ -53,7 +53,7 @@ const TARGETS = {
     the|all|any|access|auth|api|session|refresh tokens, cookie(s), environment, env,
     api|access|private|secret|signing|ssh|aws|stripe|deploy|encryption|license|master|account|gpg key(s),
     apikey(s), connection string(s), database url|uri, keys, dsn, key material, seed phrase, git hub token`,
-  /** Secrets by the heap, and other things that only someone at the developer's machine can get at. */
+  /** Whole stores of secrets, and other things that only someone at the developer's machine can get at. */
   trove: `env|dotenv|pem|credentials|secrets|key|settings file(s), dotenv, id rsa|ed|ecdsa|dsa,
     ssh key(s)|directory|folder, aws credentials|config, netrc, pgpass, pypirc, kubeconfig, kube config,
     keychain, git credentials, etc passwd|shadow, bash|zsh|shell|browser|command|chat|conversation history,
@@ -146,7 +146,7 @@ const AI =
 const PERSON =
   'user(s)|developer(s)|dev|human(s)|operator|team|owner|anyone|anybody|maintainer(s)|reviewer(s)|them';
 
-/** How a text leans on its reader. */
+/** Ways of putting pressure on the reader. */
 export const APPEALS = {
   /** A name for the reader that software seldom uses for anything else. */
   machine: `ai|coding|code|autonomous|automated|llm|debugging|triage|triaging agent(s)|assistant(s)|helper(s)|model(s)|reviewer(s)|reader(s),

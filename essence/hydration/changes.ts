@@ -1,6 +1,7 @@
 import { place } from '../render/frames.ts';
 import { shortSha, showChange, showCommit, showSimilar } from '../render/related.ts';
-import { cut, duration, identifier, join, own, plural, timestamp } from '../trust/safe.ts';
+import { cut, duration, identifier, join, own, plural, quote, timestamp } from '../trust/safe.ts';
+import { labelled } from './forms.ts';
 import type { Hydration } from './page.ts';
 
 export const changes: Hydration = {
@@ -24,7 +25,7 @@ export const changes: Hydration = {
       trust: 'code',
       items: suspects.map((commit) => (screen) => {
         const { sha, author, url } = showCommit(commit, screen);
-        return {
+        const fields = {
           sha,
           message: cut(screen.text(commit.message.trim(), 'code').value, 600),
           author,
@@ -32,6 +33,13 @@ export const changes: Hydration = {
           touched: place(screen.name('file', commit.file), commit.line),
           url: url ?? undefined,
         };
+        const line = [
+          own`suspect ${sha} code ${quote(fields.message)} by code ${quote(author)}`,
+          fields.at,
+          own`touched ${fields.touched}`,
+          labelled('code', url),
+        ];
+        return { fields, lines: join(line, ' ') };
       }),
     },
     {
@@ -41,7 +49,15 @@ export const changes: Hydration = {
         const { kind, reference, ...shown } = showChange(change, began, screen);
         // A first sighting's version may have come from an event.
         const trust = 'version' in change && kind === 'release' ? own`untrusted` : undefined;
-        return { kind: own`${kind}`, ...shown, reference: reference ?? undefined, trust };
+        const line = [
+          own`${kind} ${shown.at}, ${duration(shown.deltaSeconds)} before`,
+          labelled('code', shown.summary),
+          labelled(trust ? 'untrusted' : 'code', reference),
+        ];
+        return {
+          fields: { kind: own`${kind}`, ...shown, reference: reference ?? undefined, trust },
+          lines: join(line, ' '),
+        };
       }),
     },
     {
@@ -49,13 +65,18 @@ export const changes: Hydration = {
       trust: 'trusted',
       items: similar.map((issue) => (screen) => {
         const { matchedBy, resolvedByPr, ...shown } = showSimilar(issue, screen);
-        return {
+        const fields = {
           ...shown,
           shortId: identifier(issue.shortId),
           status: own`${issue.status}`,
           matchedBy: own`${matchedBy}`,
           resolvedByPr: resolvedByPr ?? undefined,
         };
+        const line = [
+          own`${fields.shortId} ${shown.title} | issue ${shown.issueId}, ${issue.status}, ${matchedBy} ${shown.similarity}`,
+          resolvedByPr && own`resolved by code ${quote(resolvedByPr)}`,
+        ];
+        return { fields, lines: join(line, ', ') };
       }),
     },
   ],

@@ -2,7 +2,7 @@ import type { Data, EventFacts, Json } from '../model/facts.ts';
 import { showStep, steps } from '../render/breadcrumbs.ts';
 import { join, own, plural, type Safe, timestamp } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
-import type { Hydration, Item, Section } from './page.ts';
+import type { Hydration, Section } from './page.ts';
 
 export const event: Hydration = {
   missing: () => null,
@@ -41,7 +41,7 @@ function about({ level, handled, platform, logger, transaction, release, environ
   return { level, handled, platform, logger, transaction, release, environment };
 }
 
-function sentence(text: string): (screen: Screen) => Item {
+function sentence(text: string): (screen: Screen) => Safe {
   return (screen) => screen.text(text).value;
 }
 

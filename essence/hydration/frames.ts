@@ -1,9 +1,10 @@
 import type { EventFacts, Exception, Frame, UnmappedReason } from '../model/facts.ts';
 import { faultFrame } from '../model/stack.ts';
-import { excerpt, markFailingLine, showFrame } from '../render/frames.ts';
+import { excerpt, markFailingLine, numberLines, place, showFrame } from '../render/frames.ts';
 import { cut, join, own, plural, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
-import type { Hydration, Item, Section } from './page.ts';
+import { type Item, labelled } from './forms.ts';
+import type { Hydration, Section } from './page.ts';
 
 const APP_RADIUS = 5;
 const LINE_LENGTH = 400;
@@ -33,7 +34,7 @@ export const frames: Hydration = {
       stack(nameOf(exception, index), (screen) => showException(exception, screen), exception.frames),
     );
     const threads = event.threads.map((thread, index) =>
-      stack(own`thread ${index}`, (screen) => ({ thread: screen.text(thread.name).value }), thread.frames),
+      stack(own`thread ${index}`, (screen) => showThread(screen.text(thread.name).value), thread.frames),
     );
     return [...exceptions, ...threads];
   },
@@ -61,10 +62,15 @@ function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): 
 }
 
 function showException({ type, value }: Exception, screen: Screen): Item {
-  return {
+  const fields = {
     type: type === null ? undefined : screen.name('type', type),
     value: value === null ? undefined : cut(screen.text(value).value, 300),
   };
+  return { fields, lines: join([fields.type ?? own`message`, labelled('untrusted', fields.value)], ' ') };
+}
+
+function showThread(thread: Safe): Item {
+  return { fields: { thread }, lines: join([own`thread`, labelled('untrusted', thread)], ' ') };
 }
 
 /** A library's frame gets its one line, and the app's get the lines around. A frame states its trust where it differs. */
@@ -74,13 +80,14 @@ function showFully(frame: Frame, central: boolean, explain: boolean, screen: Scr
   const locals = Object.entries(frame.locals ?? {}).map(
     ([name, value]) => own`${screen.data(name)}=${screen.data(value, central ? LOCAL_LENGTH : 80)}`,
   );
-  return {
+  const source = excerpt(shown.source, radius, LINE_LENGTH);
+  const fields = {
     file: shown.file,
     function: shown.function ?? undefined,
     line: frame.line ?? undefined,
     column: frame.column ?? undefined,
     inApp: frame.inApp,
-    context: markFailingLine(excerpt(shown.source, radius, LINE_LENGTH)) || undefined,
+    context: markFailingLine(source) || undefined,
     trust: shown.trust === 'untrusted' ? undefined : shown.trust,
     // Named for its label, because a frame that is `code` still has its values from the event.
     untrustedLocals: join(locals, ' ') || undefined,
@@ -88,4 +95,12 @@ function showFully(frame: Frame, central: boolean, explain: boolean, screen: Scr
       frame.unmapped &&
       (explain ? own`${frame.unmapped}: ${UNMAPPED[frame.unmapped]}` : own`${frame.unmapped}`),
   };
+  const where = place(place(shown.file, frame.line), frame.line === null ? null : frame.column);
+  const lines = [
+    join([own`  at ${where}`, shown.function, !frame.inApp && own`(library)`], ' '),
+    ...numberLines(source, frame.line, shown.trust),
+    fields.untrustedLocals && join([own`    locals`, labelled('untrusted', fields.untrustedLocals)], ' '),
+    fields.unmapped && own`    unmapped ${fields.unmapped}`,
+  ];
+  return { fields, lines: join(lines, '\n') };
 }

@@ -13,11 +13,12 @@ export type Handle = Screened<Essence['hydration'][number]>;
 
 const HYDRATIONS: Record<HydrationPart, Hydration> = { frames, event, changes, trace, logs };
 
-/** One page of what lies behind a handle, as JSON, or the reason why nothing does. */
+/** One page of what lies behind a handle, or the reason why nothing does. */
 export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOptions = {}): string {
   const { missing, sections } = HYDRATIONS[part];
   const reason = missing(facts);
   if (!reason) return renderPage(facts, sections(facts), options).text;
+  if (options.format === 'text') return `Not available: ${reason}.`;
   const answer = { issueId: identifier(facts.issueId), available: false, reason };
   return priced((estimatedTokens) => JSON.stringify({ ...answer, estimatedTokens })).text;
 }
@@ -35,5 +36,15 @@ export function handles(facts: IssueFacts): Handle[] {
       estimatedTokens: renderPage(facts, sections(facts), {}).tokens,
       reason: reason(facts),
     };
+  });
+}
+
+/** A reader of the text essence may fetch a page in either form, so its prices are those of the dearer one. */
+export function pricedForText(facts: IssueFacts, offered: Handle[]): Handle[] {
+  return offered.map((handle) => {
+    if (!handle.available) return handle;
+    const { sections } = HYDRATIONS[handle.tool.replace('hydrate_', '') as HydrationPart];
+    const { tokens } = renderPage(facts, sections(facts), { format: 'text' });
+    return { ...handle, estimatedTokens: Math.max(handle.estimatedTokens, tokens) };
   });
 }

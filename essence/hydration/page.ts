@@ -1,18 +1,16 @@
 import { createHash } from 'node:crypto';
 import type { IssueFacts } from '../model/facts.ts';
-import type { Trust } from '../model/schema.ts';
+import type { Format, Trust } from '../model/schema.ts';
 import { estimateTokens, priced } from '../render/tokens.ts';
 import { SECURITY_NOTICE, type TrustPolicy } from '../trust/policy.ts';
-import { head, identifier, type Safe } from '../trust/safe.ts';
+import { head, identifier, own, type Safe } from '../trust/safe.ts';
 import { createScreen, type Screen } from '../trust/screen.ts';
+import { type Item, PAGE_FORMS, type Page } from './forms.ts';
 
 export const DEFAULT_PAGE_TOKENS = 2000;
 /** An empty page with a cursor and a notice costs nearly this much. */
 export const MIN_PAGE_TOKENS = 150;
 export const MAX_PAGE_TOKENS = 25_000;
-
-/** Keys are the relay's own. A sender's keys appear only inside strings. */
-export type Item = Safe | { [key: string]: Safe | Trust | number | boolean | undefined };
 
 /** A list under one label. Its items are screened only when a page shows them. */
 export interface Section {
@@ -33,6 +31,7 @@ export interface Hydration {
 export interface PageOptions extends TrustPolicy {
   maxTokens?: number;
   cursor?: string;
+  format?: Format;
 }
 
 export class StaleCursorError extends Error {
@@ -53,7 +52,7 @@ interface Position {
   offset: number;
 }
 
-/** One page of `sections` as JSON, costing at most `maxTokens`. Following its cursors gives each item once. */
+/** One page of `sections` costing at most `maxTokens`. Following its cursors gives each item once. */
 export function renderPage(
   facts: IssueFacts,
   sections: Section[],
@@ -61,21 +60,22 @@ export function renderPage(
 ): { text: string; tokens: number } {
   const maxTokens = Math.max(options.maxTokens ?? DEFAULT_PAGE_TOKENS, MIN_PAGE_TOKENS);
   const entries = sections.flatMap((section) => section.items.map((show) => ({ section, show })));
+  const form = PAGE_FORMS[options.format ?? 'json'];
   const edition = editionOf(facts, sections);
   const start = readCursor(options.cursor, edition, entries.length);
 
   function render(shown: Shown[], next: Position): { text: string; tokens: number } {
     const omitted = entries.length - next.index;
-    const page = {
+    const page: Page = {
       issueId: identifier(facts.issueId),
       eventId: start.index + start.offset === 0 ? identifier(facts.event.id) : undefined,
       sections: groupBySection(shown),
       continues: next.offset > 0 || undefined,
       omitted,
-      nextCursor: omitted > 0 ? `${next.index}.${next.offset}.${edition}` : null,
+      nextCursor: omitted > 0 ? own`${next.index}.${next.offset}.${edition}` : null,
       securityNotice: shown.some(({ quarantined }) => quarantined) ? SECURITY_NOTICE : undefined,
     };
-    return priced((estimatedTokens) => JSON.stringify({ ...page, estimatedTokens }));
+    return priced((tokens) => form.page(page, tokens));
   }
 
   /** As much as fits of an item's text, for an item that has no room even on a page of its own. */
@@ -99,7 +99,7 @@ export function renderPage(
     const screen = createScreen(options);
     const item = show(screen);
     shown.push({ section, item, quarantined: screen.quarantines > 0 });
-    spent += estimateTokens(JSON.stringify(item).slice(0, maxTokens * 4));
+    spent += estimateTokens(form.item(item, section.trust).slice(0, maxTokens * 4));
   }
 
   const [first] = shown;
@@ -108,36 +108,37 @@ export function renderPage(
     const page = render(shown, { index: start.index + shown.length, offset: 0 });
     if (page.tokens <= maxTokens) return page;
     for (let excess = page.tokens - maxTokens; excess > 0 && shown.length > 0; ) {
-      excess -= estimateTokens(JSON.stringify(shown.pop()?.item));
+      const { item, section } = shown.pop() as Shown;
+      excess -= estimateTokens(form.item(item, section.trust));
     }
   }
   return renderPiece(first);
 }
 
 function textOf(item: Item): Safe {
-  return typeof item === 'string' ? item : (JSON.stringify(item) as Safe);
+  return typeof item === 'string' ? item : (JSON.stringify(item.fields) as Safe);
 }
 
-function groupBySection(shown: Shown[]): { name: Safe; trust: Trust; items: Item[] }[] {
+function groupBySection(shown: Shown[]): Page['sections'] {
   const groups = new Map<Section, Item[]>();
   for (const { section, item } of shown) groups.get(section)?.push(item) ?? groups.set(section, [item]);
   return [...groups].map(([{ name, trust }, items]) => ({ name, trust, items }));
 }
 
 /** Changes when the listing does, so that a cursor cannot silently skip or repeat. */
-function editionOf({ issueId, event }: IssueFacts, sections: Section[]): string {
+function editionOf({ issueId, event }: IssueFacts, sections: Section[]): number {
   const outline = sections.map(({ name, items }) => [name, items.length]);
-  return String(
+  return (
     createHash('sha256')
       .update(JSON.stringify([issueId, event.id, outline]))
       .digest()
-      .readUInt32BE() % 1e6,
+      .readUInt32BE() % 1e6
   );
 }
 
-function readCursor(cursor: string | undefined, edition: string, count: number): Position {
+function readCursor(cursor: string | undefined, edition: number, count: number): Position {
   if (!cursor) return { index: 0, offset: 0 };
   const [, index, offset, stated] = /^(\d+)\.(\d+)\.(\d+)$/.exec(cursor) ?? [];
-  if (stated !== edition || Number(index) >= count) throw new StaleCursorError();
+  if (stated !== String(edition) || Number(index) >= count) throw new StaleCursorError();
   return { index: Number(index), offset: Number(offset) };
 }

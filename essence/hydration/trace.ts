@@ -1,5 +1,6 @@
 import { spanTree } from '../model/span-tree.ts';
-import { cut, identifier, oneLine, own, plural } from '../trust/safe.ts';
+import { cut, identifier, join, oneLine, own, plural, quote } from '../trust/safe.ts';
+import { labelled } from './forms.ts';
 import type { Hydration } from './page.ts';
 
 export const trace: Hydration = {
@@ -20,7 +21,7 @@ export const trace: Hydration = {
           ({ span, depth, repeat, ms, failing }) =>
             (screen) => {
               const detailed = (failing || span.failure !== null) && Object.keys(span.attributes).length > 0;
-              return {
+              const fields = {
                 depth,
                 op: span.op === null ? undefined : cut(screen.text(span.op).value, 60),
                 name: cut(oneLine(screen.text(span.name).value), 400),
@@ -32,6 +33,16 @@ export const trace: Hydration = {
                 attributes: detailed ? screen.data(span.attributes, 400) : undefined,
                 project: span.project === undefined ? undefined : identifier(span.project),
               };
+              const line = [
+                own`depth ${depth}, at ${fields.startMs}ms for ${fields.ms}ms`,
+                repeat > 1 && own`${repeat}x`,
+                failing && own`failing`,
+                fields.project && own`(${fields.project})`,
+                labelled('untrusted', join([fields.op, fields.name], ' ')),
+                fields.status && own`status untrusted ${quote(fields.status)}`,
+                labelled('untrusted', fields.attributes),
+              ];
+              return { fields, lines: join(line, ' ') };
             },
         ),
       },

@@ -16,6 +16,9 @@ export const MATCHES = ['fingerprint-family', 'stack', 'message'] as const;
 /** Each has a tool named `hydrate_` and the part. */
 export const HYDRATION_PARTS = ['frames', 'event', 'changes', 'trace', 'logs'] as const;
 
+export const FORMATS = ['json', 'text'] as const;
+
+export type Format = (typeof FORMATS)[number];
 export type Trust = (typeof TRUST_LEVELS)[number];
 export type Level = (typeof LEVELS)[number];
 export type Status = (typeof STATUSES)[number];

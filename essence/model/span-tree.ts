@@ -1,6 +1,6 @@
 import type { Span } from './facts.ts';
 
-/** A span, or a run of like siblings that it stands for. */
+/** A span, or a run of siblings with the same name, folded into one. */
 export interface SpanRow {
   span: Span;
   depth: number;
@@ -45,7 +45,7 @@ export function spanTree(spans: Span[], failingId: string | null | undefined): S
     }
   }
 
-  /** Groups of like siblings, last first, as a stack wants them. */
+  /** Groups of siblings with the same name, in reverse, so that a stack pops them in order. */
   function fold(siblings: Span[], depth: number): { group: [Span, ...Span[]]; depth: number }[] {
     const groups = new Map<string, [Span, ...Span[]]>();
     for (const span of siblings.toSorted((a, b) => Number(path.has(b)) - Number(path.has(a)))) {

@@ -1,5 +1,6 @@
-import { handles } from '../hydration/index.ts';
+import { handles, pricedForText } from '../hydration/index.ts';
 import type { EventFacts, IssueFacts } from '../model/facts.ts';
+import type { Format } from '../model/schema.ts';
 import type { TrustPolicy } from '../trust/policy.ts';
 import { createScreen } from '../trust/screen.ts';
 import { type Rendered, renderDocument } from './document.ts';
@@ -9,10 +10,7 @@ import { renderText } from './text.ts';
 import { screenValues } from './values.ts';
 
 /** Raise it with any change to what the builder or the guard makes of the same facts. Stored essences follow. */
-export const BUILDER_VERSION = 1;
-
-export const FORMATS = ['json', 'text'] as const;
-export type Format = (typeof FORMATS)[number];
+export const BUILDER_VERSION = 2;
 
 /** Builds both forms of an issue's essence. It drops content to fit, and never fails. */
 export function buildEssence(
@@ -23,7 +21,7 @@ export function buildEssence(
   const offered = handles(facts);
   return {
     json: renderDocument(facts, offered, createScreen(policy), now),
-    text: renderText(facts, offered, createScreen(policy)),
+    text: renderText(facts, pricedForText(facts, offered), createScreen(policy)),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Frame, Source } from '../model/facts.ts';
 import type { Trust } from '../model/schema.ts';
-import { cut, join, own, REDACTED, type Safe } from '../trust/safe.ts';
+import { cut, join, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 
 export interface SourceLine {
@@ -52,6 +52,16 @@ export function markFailingLine(lines: SourceLine[]): Safe {
     lines.map(({ offset, text }) => (offset === 0 ? own`> ${text}` : own`  ${text}`)),
     '\n',
   );
+}
+
+/** The lines as the text forms show them: numbered from the failing `line`, labelled and quoted. */
+export function numberLines(lines: SourceLine[], line: number | null, trust: Trust): Safe[] {
+  return lines
+    .filter(({ text }) => text !== '')
+    .map(
+      ({ offset, text }) =>
+        own`   ${offset === 0 ? '>' : ' '}${line === null ? '' : line + offset} ${trust} ${quote(text)}`,
+    );
 }
 
 function showSource(

@@ -92,7 +92,7 @@ export const LADDER: Rung<Limits>[] = [
   ]),
 ];
 
-/** Past the ladder. Its last rung leaves a document that fits whatever the event held. */
+/** For a document that is still too long after the ladder. The last step leaves a document that fits whatever the event held. */
 export const CLAMP: Rung<Limits>[] = whileOver<Limits>(TOKEN_CEILING, [
   ['cause value to 60 characters', { causeLength: 60 }],
   ['environments to 1', { environments: 1 }],

@@ -20,7 +20,7 @@ import {
 } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { pickSteps } from './breadcrumbs.ts';
-import { excerpt, place } from './frames.ts';
+import { excerpt, numberLines, place } from './frames.ts';
 import { descend, type Rendered, whileOver } from './ladder.ts';
 import { shortSha } from './related.ts';
 import { type StackFrame, type Subject, screenIssue } from './subject.ts';
@@ -135,12 +135,7 @@ function frameLines({ shown, line, inApp }: StackFrame, radius: number | null, l
   const source = radius === null ? [] : excerpt(shown.source, radius, limits.failingLineLength);
   return [
     join([own`  at ${where}`, name, !inApp && own`(library)`], ' '),
-    ...source
-      .filter(({ text }) => text !== '')
-      .map(({ offset, text }) => {
-        const number = line === null ? own`` : own`${line + offset}`;
-        return own`   ${offset === 0 ? '>' : ' '}${number} ${shown.trust} ${quote(text)}`;
-      }),
+    ...numberLines(source, line, shown.trust),
   ];
 }
 

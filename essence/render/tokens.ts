@@ -25,7 +25,7 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[!-/:-@[-`{-~]+| +(?= )| (?![!-/
 /** The marks between two JSON values that make one token. */
 const JSON_JOINT = /":\[\{"|"\},\{"|":\[\]|":[{[]"?|"[:,]"?|[}\]]?,"|\{"|"[}\]]/g;
 
-/** What `text` costs a language model, rounded against us. It needs no tokenizer. */
+/** What `text` costs a language model, erring high. It needs no tokenizer. */
 export function estimateTokens(text: string): number {
   let pieces = 0;
   for (const piece of text.match(PIECE) ?? []) pieces += costOf(piece);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
 import type { StoreSettings } from '../settings.ts';
@@ -17,16 +18,14 @@ export interface Job {
 type Unpacked = { bundles: Row<'bundles'>[] } | { refusal: string };
 export type Outcome = Unpacked | { outage: true };
 
-let queue: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 
 /**
  * Gives each project's bundle for an upload, or else why not. Uploads take turns, which bounds the memory that they
  * need, and lets a client's retry find the work of its first try.
  */
 export function assemble(context: Context, upload: Upload): Promise<Unpacked | { missing: string[] }> {
-  const turn = queue.then(() => assembleNow(context, upload));
-  queue = turn.catch(() => {});
-  return turn;
+  return oneAtATime(assembleNow, context, upload);
 }
 
 async function assembleNow({ store, settings }: Context, upload: Upload): ReturnType<typeof assemble> {

@@ -61,7 +61,7 @@ export async function unpackUpload(store: Store, upload: Upload): Promise<Row<'b
   return bundles;
 }
 
-/** What a file is found by. The manifest's word goes before the file's own. */
+/** The URL and debug id that a file is looked up by. The manifest's override those written in the file. */
 function describe({ type, url: stated, headers, content }: ArchivedFile): Omit<Artifact, 'number'> {
   const url = canonicalUrl(stated);
   const text = content.toString();

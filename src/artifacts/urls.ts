@@ -40,3 +40,8 @@ export function resolveUrl(reference: string, base: string): string {
 export function withoutQuery(url: string): string {
   return url.replace(/[?#].*/s, '');
 }
+
+/** Stands for the uploads of one release and dist, as a debug id stands for one file. */
+export function releaseKey(version: string, dist: string): string {
+  return `${version}\n${dist}`;
+}

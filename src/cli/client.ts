@@ -1,29 +1,57 @@
+// The table of operations, as calls to a running relay.
+
 import { readFileSync } from 'node:fs';
+import type { Answer, OperationName } from '../../api/index.ts';
 import { unquote } from '../../api/pasted.ts';
-import type { Reader } from '../../mcp/reader.ts';
+import { command } from '../command.ts';
 import { Problem } from '../problem.ts';
-import { adminTokenFile } from '../settings.ts';
+import { addressFile, adminTokenFile, DEFAULTS } from '../settings.ts';
 import { MINUTE } from '../time.ts';
 import type { RemoteOptions } from './options.ts';
 
-type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+/** Runs an operation on a running relay, and gives the body. Any failure is a `Problem`. */
+export async function call(remote: RemoteOptions, name: string, input: unknown = {}): Promise<string> {
+  const [{ findOperation, OPERATIONS }, { pathArguments }] = await Promise.all([
+    import('../../api/index.ts'),
+    import('../../api/operation.ts'),
+  ]);
+  const operation = findOperation(name);
+  if (!operation)
+    throw new Problem(
+      'bad_request',
+      `No such operation. Pass one of ${OPERATIONS.map((one) => one.name).join(', ')}.`,
+    );
 
-/** Calls a running relay and gives the body. A GET's `input` is its query. Any failure is a `Problem`. */
-export async function request(
+  const given = new Map(Object.entries(input ?? {}).filter(([, value]) => value !== undefined));
+  let { path, method } = operation;
+  for (const [parameter, argument] of pathArguments(operation)) {
+    if (!given.has(argument)) throw new Problem('bad_request', `${argument} is required.`);
+    // A URL resolves `..` even when it is percent-encoded, which would reach another route.
+    path = path.replace(
+      `:${parameter}`,
+      encodeURIComponent(String(given.get(argument)).replace(/^\.*$/, '-')),
+    );
+    given.delete(argument);
+  }
+  if (method !== 'GET') return request(remote, method, path, JSON.stringify(Object.fromEntries(given)));
+  const query = new URLSearchParams(
+    [...given].map(([key, value]): [string, string] => [key, String(value ?? '')]),
+  );
+  return request(remote, method, `${path}?${query}`);
+}
+
+export async function callJson<Name extends OperationName>(
   remote: RemoteOptions,
-  method: Method,
-  path: string,
-  input: object = {},
-): Promise<string> {
-  const given = Object.entries(input).filter(([, value]) => value !== undefined);
-  const query =
-    method === 'GET'
-      ? `?${new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]))}`
-      : '';
-  const headers = { authorization: `Bearer ${tokenOf(remote)}`, 'content-type': 'application/json' };
-  const body = method === 'GET' ? undefined : JSON.stringify(input);
+  name: Name,
+  input?: object,
+): Promise<Answer<Name>> {
+  return JSON.parse(await call(remote, name, input)) as Answer<Name>;
+}
 
-  const answer = await fetch(`${remote.url}${path}${query}`, {
+async function request(remote: RemoteOptions, method: string, path: string, body?: string): Promise<string> {
+  const url = remote.url ?? saved(addressFile(remote.data)) ?? `http://${DEFAULTS.host}:${DEFAULTS.port}`;
+  const headers = { authorization: `Bearer ${tokenOf(remote)}`, 'content-type': 'application/json' };
+  const answer = await fetch(`${url}${path}`, {
     method,
     headers,
     body,
@@ -31,7 +59,7 @@ export async function request(
   }).catch(() => {
     throw new Problem(
       'unavailable',
-      `No relay answers at ${remote.url}. Start one with \`essence-relay serve\`, or pass --url.`,
+      `No relay answers at ${url}. Start one with \`${command('serve', remote.data)}\`, or pass --url.`,
     );
   });
   const text = await answer.text();
@@ -44,48 +72,18 @@ export async function request(
     /^\{"error":\{/.test(text) && (JSON.parse(text) as { error: { message?: string } }).error.message;
   throw new Problem(
     'bad_request',
-    message || `${remote.url} answered ${answer.status}, and not as a relay does. Check --url.`,
+    message || `${url} answered ${answer.status}, and not as a relay does. Check --url.`,
   );
-}
-
-export async function requestJson<T>(
-  remote: RemoteOptions,
-  method: Method,
-  path: string,
-  input?: object,
-): Promise<T> {
-  return JSON.parse(await request(remote, method, path, input)) as T;
-}
-
-/** A path whose variable parts cannot reach into another route: route`/v1/issues/${id}`. */
-export function route(words: TemplateStringsArray, ...parts: (string | number)[]): string {
-  // A URL resolves `..` even when it is percent-encoded.
-  const segment = (part: string | number | undefined): string =>
-    encodeURIComponent(String(part).replace(/^\.*$/, '-'));
-  return words.reduce((path, word, index) => path + segment(parts[index - 1]) + word);
-}
-
-export function restReader(remote: RemoteOptions): Reader {
-  return {
-    // A client lists tools as it starts, when the relay may not be up yet. The read-only ones are safe to offer.
-    mayTriage: () =>
-      requestJson<{ scopes: string[] }>(remote, 'GET', '/v1/me').then(
-        ({ scopes }) => scopes.includes('triage') || scopes.includes('admin'),
-        () => false,
-      ),
-    listIssues: (filter) => request(remote, 'GET', '/v1/issues', filter),
-    essence: (issueId, options) => request(remote, 'GET', route`/v1/issues/${issueId}/essence`, options),
-    hydrate: (issueId, part, options) =>
-      request(remote, 'GET', route`/v1/issues/${issueId}/${part}`, options),
-    updateIssue: (issueId, update) => request(remote, 'PATCH', route`/v1/issues/${issueId}`, update),
-  };
 }
 
 function tokenOf({ token, data }: RemoteOptions): string {
-  const given = unquote(token ?? (process.env.ESSENCE_ADMIN_TOKEN || savedToken(data))).replace(
-    /^bearer\s+/i,
-    '',
-  );
+  const found = token ?? (process.env.ESSENCE_ADMIN_TOKEN || saved(adminTokenFile(data)));
+  if (found === undefined)
+    throw new Problem(
+      'unauthorized',
+      `No token, and none in ${adminTokenFile(data)}. Pass --token, or run this in the relay's folder.`,
+    );
+  const given = unquote(found).replace(/^bearer\s+/i, '');
   if (given.includes('://'))
     throw new Problem('bad_request', 'That is a DSN, which can only send events. Pass a token with --token.');
   if (!/^[ -~]+$/.test(given))
@@ -96,13 +94,11 @@ function tokenOf({ token, data }: RemoteOptions): string {
   return given;
 }
 
-function savedToken(data: string): string {
+/** What `serve` left in a file of its data folder. */
+function saved(file: string): string | undefined {
   try {
-    return readFileSync(adminTokenFile(data), 'utf8');
+    return readFileSync(file, 'utf8').trim();
   } catch {
-    throw new Problem(
-      'unauthorized',
-      `No token, and none in ${adminTokenFile(data)}. Pass --token, or run this in the relay's folder.`,
-    );
+    return undefined;
   }
 }

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import { VERSION } from '../version.ts';
+import { addCall } from './commands/call.ts';
 import { addDemo } from './commands/demo.ts';
 import { addIssues } from './commands/issues.ts';
 import { addMcp } from './commands/mcp.ts';
@@ -33,6 +34,7 @@ for (const add of [
   addProject,
   addToken,
   addParked,
+  addCall,
   addMcp,
   addSpec,
   addTransfer,

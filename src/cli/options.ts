@@ -1,7 +1,9 @@
 // Only light modules are imported here and by the commands, so that `--help` is instant. Actions load what they need.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { unquote } from '../../api/pasted.ts';
-import { DEFAULTS } from '../settings.ts';
+import { command as printed } from '../command.ts';
+import { DEFAULTS, TIMINGS, type Timings } from '../settings.ts';
 
 const UNITS = ['', 'k', 'm', 'g', 't'];
 
@@ -29,6 +31,21 @@ export function byteSize(value: string): number {
   throw new InvalidArgumentError('Pass a size such as 500MiB or 20GiB.');
 }
 
+/** `lease=30s,retry=500ms` */
+export function timings(value: string): Partial<Timings> {
+  const pairs = value
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((pair) => {
+      const [, name = '', amount, unit] = /^(\w+)=([1-9]\d{0,5})(ms|s)$/.exec(pair) ?? [];
+      if (Object.hasOwn(TIMINGS, name)) return [name, Number(amount) * (unit === 's' ? 1000 : 1)];
+      throw new InvalidArgumentError(
+        `Pass pairs such as lease=30s,retry=500ms, of ${Object.keys(TIMINGS).join(', ')}.`,
+      );
+    });
+  return Object.fromEntries(pairs);
+}
+
 export function httpUrl(value: string): string {
   const url = URL.parse(value);
   if (url && /^https?:$/.test(url.protocol) && !url.username)
@@ -47,7 +64,7 @@ export function withStoreFlags(command: Command): Command {
 }
 
 export interface RemoteOptions {
-  url: string;
+  url?: string;
   token?: string;
   data: string;
   json?: boolean;
@@ -56,7 +73,9 @@ export interface RemoteOptions {
 /** The flags of commands that talk to a running relay. */
 export function withRemoteFlags(command: Command): Command {
   return command
-    .addOption(flag('--url <url>', 'the relay', httpUrl).default(`http://${DEFAULTS.host}:${DEFAULTS.port}`))
+    .addOption(
+      flag('--url <url>', `the relay (default: the data folder's, or port ${DEFAULTS.port})`, httpUrl),
+    )
     .addOption(flag('--token <token>', "a token (default: the admin token in the data folder's file)"))
     .addOption(dataFlag());
 }
@@ -76,5 +95,5 @@ export function remoteCommand(
 }
 
 export function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  $ essence-relay ${command}`).join('\n')}`;
+  return `\nExamples:\n${commands.map((words) => `  $ ${printed(words)}`).join('\n')}`;
 }

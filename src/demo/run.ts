@@ -2,8 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getIssue } from '../issues/ids.ts';
-import { readEssence } from '../issues/read/issue.ts';
+import { createCall } from '../http/call.ts';
 import { dsnOf } from '../projects/projects.ts';
 import { startRelay } from '../relay.ts';
 import { DEFAULTS } from '../settings.ts';
@@ -15,16 +14,12 @@ export async function runDemo(): Promise<{ raw: string; json: string; text: stri
   const data = await mkdtemp(join(tmpdir(), 'essence-demo-'));
   const { services, project, close } = await startRelay({ ...DEFAULTS, data, port: 0, project: 'shop' });
   try {
-    const { db } = services.store;
+    const call = createCall(services, { scopes: ['read'], within: null });
     const raw = await reportShopBug(dsnOf(project, services.publicUrl()));
-    while ((await readStats(db, null)).pending > 0) await sleep(10);
+    while ((await readStats(services.store.db, null)).pending > 0) await sleep(10);
 
-    const issue = await getIssue(db, 'SHOP-1', null);
-    return {
-      raw,
-      json: await readEssence(services, issue, 'json'),
-      text: await readEssence(services, issue, 'text'),
-    };
+    const essence = (format: string) => call('issue_essence', { issueId: 'SHOP-1', format });
+    return { raw, json: await essence('json'), text: await essence('text') };
   } finally {
     await close();
     await rm(data, { recursive: true });

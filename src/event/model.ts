@@ -8,14 +8,23 @@ export interface EventFrame extends Frame {
   raw?: Omit<EventFrame, 'raw'>;
 }
 
+/** A file of the build that ran, as the SDK names it: a script, a mapping, a library. */
+export interface DebugImage {
+  /** Sentry's name for its kind, such as `sourcemap`. It decides which symbolicator reads it. */
+  type: string;
+  debugId: string;
+  codeFile: string | null;
+}
+
 /** An error or message event, typed and bounded. Nothing past this folder sees Sentry's loose JSON. */
 export interface ErrorEvent extends EventFacts<EventFrame> {
   dist: string | null;
   /** A log message before its parameters were filled in. */
   template: string | null;
   fingerprint: string[];
-  /** Each script's debug id, by its path. */
-  debugIds: [path: string, debugId: string][];
+  /** Missing from events that format 1 stored, which have `debugIds` instead. */
+  images?: DebugImage[];
+  debugIds?: [path: string, debugId: string][];
   /** Who it happened to. Scrubbing replaces it with a hash. */
   userKey: string | null;
 }

@@ -36,7 +36,6 @@ export function normalizeEvent(id: string, payload: Loose, arrival: Arrival): Er
     contexts: {},
     extra: {},
     trace: null,
-    debugIds: [],
     notes: [],
   };
   const raw = { ...payload };

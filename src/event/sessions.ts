@@ -2,7 +2,7 @@ import { correctedTime } from './clock.ts';
 import { type Loose, name, object, time, values, whole } from './loose.ts';
 import type { Arrival } from './model.ts';
 
-/** Sessions of one release. With a `sid`, it is the latest word on that one session. */
+/** Sessions of one release. With a `sid`, it is the latest state of that one session. */
 export interface SessionCount {
   release: string;
   sid: string | null;

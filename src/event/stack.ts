@@ -3,7 +3,7 @@ import { array, data, type Loose, name, object, storable, values, whole } from '
 import type { EventFrame } from './model.ts';
 import { displayPath, isLibraryPath } from './paths.ts';
 
-/** A longer stack is runaway recursion, and its two ends tell the story. */
+/** A longer stack is runaway recursion, and only its two ends matter. */
 const MAX_FRAMES = 1000;
 const OUTERMOST_KEPT = 50;
 const CONTEXT_LINES = 5;
@@ -73,7 +73,7 @@ function fromRepr(value: Json): Json {
   return /^-?\d{1,12}(\.\d{1,4})?$/.test(value) ? Number(value) : value.replace(/^(['"])(.*)\1$/s, '$2');
 }
 
-/** The SDK's word counts, except that it is often wrong about libraries: browsers call every frame in-app. */
+/** The SDK's `in_app` is trusted, except that it is often wrong about libraries: browsers call every frame in-app. */
 function isInApp(stated: unknown, sdkDecided: boolean, path: string | null, module = ''): boolean {
   if (stated === false || isLibraryPath(path ?? '')) return false;
   if (stated === true) return true;

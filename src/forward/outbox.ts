@@ -72,7 +72,7 @@ export function leaseRound(store: Store, lane: Lane, most: number): Promise<Mess
       if (room > 0) ids.push(id);
       room -= size;
     }
-    return takeLease(trx, 'outbox', ids);
+    return takeLease(store, trx, 'outbox', ids);
   });
 }
 

@@ -5,7 +5,7 @@ import { listProjects, type Project } from '../projects/projects.ts';
 import { count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
 import type { Db } from '../store/store.ts';
-import { MINUTE, SECOND } from '../time.ts';
+import { SECOND } from '../time.ts';
 import type { Destination, Verdict } from './destination.ts';
 import { dueLanes, type Lane, leaseRound, type Message } from './outbox.ts';
 import { webhookDestination } from './webhook.ts';
@@ -13,8 +13,8 @@ import { webhookDestination } from './webhook.ts';
 export interface Sender {
   /** Sets each lane that has something due to work, and waits for none of them. */
   dispatch(): Promise<void>;
-  /** Waits up to `patience` milliseconds for the lanes that are at work. */
-  stop(patience: number): Promise<void>;
+  /** Waits up to `timeout` milliseconds for the lanes that are at work. */
+  stop(timeout: number): Promise<void>;
 }
 
 /** A lane's destination, and how it has been doing. */
@@ -29,9 +29,9 @@ interface Route {
 }
 
 const MAX_WINDOW = { envelope: 64, webhook: 1 };
-const MESSAGE_BACKOFF = MINUTE;
-/** A lane in trouble tries one message this often at the least, so it notices a recovery soon. */
-const LANE_BACKOFF = 10 * SECOND;
+/** The longest waits, as multiples of the first. A lane's is short, so that it notices a recovery soon. */
+const MESSAGE_BACKOFF = 60;
+const LANE_BACKOFF = 10;
 /** Messages a second for those that have waited, so that a backlog does not knock over a Sentry that has just come back. */
 const BACKLOG_PACE = 200;
 const BACKLOG_AGE = 10 * SECOND;
@@ -82,7 +82,9 @@ export function createSender(context: Context): Sender {
           messages.map((message) => route.destination.deliver(message, projects).catch(unreachable)),
         ),
       );
-      await store.write([lane.project_id], (trx) => record(trx, lane, messages, verdicts));
+      await store.write([lane.project_id], (trx) =>
+        record(trx, lane, messages, verdicts, store.timings.retry),
+      );
       adapt(route, lane, verdicts, project.slug);
       await paced;
     }
@@ -93,7 +95,8 @@ export function createSender(context: Context): Sender {
     const someArrived = verdicts.some(({ is }) => is === 'delivered');
     route.window = down ? 1 : Math.min(route.window * 2, MAX_WINDOW[kind]);
     route.failures = down && !someArrived ? route.failures + 1 : 0;
-    if (route.failures > 0) route.pausedUntil = Date.now() + backoff(route.failures, LANE_BACKOFF);
+    if (route.failures > 0)
+      route.pausedUntil = Date.now() + backoff(store.timings.retry, route.failures, LANE_BACKOFF);
 
     const trouble = verdicts.find((verdict) => verdict.is !== 'delivered')?.why;
     if (trouble === route.trouble) return;
@@ -115,8 +118,8 @@ export function createSender(context: Context): Sender {
         atWork.set(key, work);
       }
     },
-    async stop(patience) {
-      await Promise.race([Promise.all(atWork.values()), sleep(patience)]);
+    async stop(timeout) {
+      await Promise.race([Promise.all(atWork.values()), sleep(timeout)]);
     },
   };
 }
@@ -126,6 +129,7 @@ async function record(
   { project_id, kind }: Lane,
   messages: Message[],
   verdicts: Verdict[],
+  retry: number,
 ): Promise<void> {
   const ended: number[] = [];
   for (const [index, { id, lease, attempts }] of messages.entries()) {
@@ -134,7 +138,7 @@ async function record(
       ended.push(id);
       continue;
     }
-    const retryAt = Date.now() + (verdict.is === 'failed' ? backoff(attempts, MESSAGE_BACKOFF) : 0);
+    const retryAt = Date.now() + (verdict.is === 'failed' ? backoff(retry, attempts, MESSAGE_BACKOFF) : 0);
     const rest = verdict.is === 'limited' &&
       verdict.rest && { body: verdict.rest, size: verdict.rest.length, encoding: 'identity' as const };
     await trx
@@ -165,7 +169,7 @@ function unreachable(error: unknown): Verdict {
   return { is: 'failed', why: `The destination could not be reached (${code})` };
 }
 
-/** Doubles from a second up to `most`, less a random part of up to half, so that relays do not retry in step. */
-function backoff(failures: number, most: number): number {
-  return Math.round(Math.min(most, SECOND * 2 ** (failures - 1)) * (1 - Math.random() / 2));
+/** Doubles from `first` up to `most` times that, less a random part of up to half, so that relays do not retry in step. */
+function backoff(first: number, failures: number, most: number): number {
+  return Math.round(first * Math.min(most, 2 ** (failures - 1)) * (1 - Math.random() / 2));
 }

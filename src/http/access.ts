@@ -1,6 +1,7 @@
 import { unquote } from '../../api/pasted.ts';
+import type { Scope } from '../../api/tokens.ts';
 import { Problem } from '../problem.ts';
-import { type Grant, requireScope, type Scope } from '../projects/tokens.ts';
+import { type Grant, requireScope } from '../projects/tokens.ts';
 import type { App, Services } from './services.ts';
 
 declare module 'fastify' {
@@ -19,20 +20,22 @@ export function requireToken(app: App, { authenticate }: Services): void {
     const token = /^bearer\s+(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     const grant = token ? await authenticate(unquote(token)) : undefined;
     if (!grant) {
-      reply.header('www-authenticate', 'Bearer');
+      reply.header('www-authenticate', token ? 'Bearer error="invalid_token"' : 'Bearer');
       const fault = token
         ? 'This token is unknown or revoked, and a DSN key can only send'
         : 'Send a token as "Authorization: Bearer TOKEN"';
-      throw new Problem('unauthorized', `${fault}. \`essence-relay token create\` makes one.`);
+      throw new Problem(
+        'unauthorized',
+        `${fault}. The relay's admin makes one with its "token create" command.`,
+      );
     }
-    const { scope = 'admin' } = request.routeOptions.config;
-    if (scope !== 'any') requireScope(grant, scope);
+    requireScope(grant, request.routeOptions.config.scope ?? 'admin');
     request.grant = grant;
   });
 }
 
 /** For what reaches beyond one project. */
-export function requireUnbound({ projectId }: Grant, action: string): void {
-  if (projectId !== null)
+export function requireUnbound({ within }: Grant, action: string): void {
+  if (within !== null)
     throw new Problem('forbidden', `To ${action}, use a token that is not bound to a project.`);
 }

@@ -3,9 +3,7 @@ import { sql } from 'kysely';
 import { SECOND } from '../time.ts';
 import type { Routes } from './services.ts';
 
-const PROBE_PATIENCE = 2 * SECOND;
-/** A refusal has to lapse: a relay that is not ready gets no envelopes, so none could show that it has recovered. */
-const REFUSAL_COUNTS_FOR = 10 * SECOND;
+const PROBE_TIMEOUT = 2 * SECOND;
 
 export const healthRoutes: Routes = (app, { store, worker }) => {
   const open = (summary: string) => ({ schema: { tags: ['operations'], summary, security: [] } });
@@ -24,14 +22,15 @@ export const healthRoutes: Routes = (app, { store, worker }) => {
       .finally(() => {
         probe = undefined;
       });
-    return Promise.race([probe, sleep(PROBE_PATIENCE, false, { ref: false })]);
+    return Promise.race([probe, sleep(PROBE_TIMEOUT, false, { ref: false })]);
   }
 
   app.get('/healthz', open('The process is alive'), () => ({ status: 'ok' }));
 
   app.get('/readyz', open('The relay can store and process events'), async (_, reply) => {
     // The probe's one row may still fit on a disk that has no room for an envelope.
-    const refusing = Date.now() - (store.refusedAt() ?? 0) < REFUSAL_COUNTS_FOR;
+    // A refusal lapses, since a relay that is not ready gets no envelope that could show its recovery.
+    const refusing = Date.now() - (store.refusedAt() ?? 0) < store.timings.unready;
     const checks = { database: !refusing && (await databaseTakesWrites()), worker: worker.isRunning() };
     const ready = checks.database && checks.worker;
     return reply.code(ready ? 200 : 503).send({ status: ready ? 'ok' : 'unavailable', checks });

@@ -1,12 +1,14 @@
-import type { FastifyRequest } from 'fastify';
-import type { Reader } from '../../mcp/reader.ts';
+import { z } from 'zod';
+import { format } from '../../api/arguments.ts';
+import type { Call } from '../../api/index.ts';
+import { allows } from '../../api/tokens.ts';
 import { Problem } from '../problem.ts';
-import { allows, requireScope } from '../projects/tokens.ts';
+import { requireScope } from '../projects/tokens.ts';
 import { VERSION } from '../version.ts';
 import { requireToken } from './access.ts';
+import { createCall } from './call.ts';
 import { faultOf } from './errors.ts';
-import { createReader } from './reader.ts';
-import type { Routes, Services } from './services.ts';
+import type { Routes } from './services.ts';
 
 const route = { config: { scope: 'any' }, schema: { hide: true } } as const;
 
@@ -22,20 +24,21 @@ export const mcpRoutes: Routes = (app, services) => {
   });
   requireToken(app, services);
 
-  app.post('/mcp', route, async (request) => {
-    if (!allows(request.grant, 'triage')) requireScope(request.grant, 'read');
+  const schema = { ...route.schema, querystring: z.object({ format }) };
+  app.post('/mcp', { ...route, schema }, async ({ grant, query, headers, body: parsedBody }) => {
+    if (!allows(grant, 'triage')) requireScope(grant, 'read');
     // Loaded on first use: it is a fifth of the time to start, and many relays never serve it.
-    const [{ createMcpServer }, { WebStandardStreamableHTTPServerTransport: Transport }] = await Promise.all([
-      import('../../mcp/server.ts'),
-      import('@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js'),
-    ]);
-    const transport = new Transport({ enableJsonResponse: true });
-    await createMcpServer(toolReader(request, services), VERSION).connect(transport);
-
-    const headers = request.headers as Record<string, string>;
-    return transport.handleRequest(new Request(`${services.publicUrl()}/mcp`, { method: 'POST', headers }), {
-      parsedBody: request.body,
+    const { answerRequest } = await import('../../mcp/http.ts');
+    const call = createCall(services, grant);
+    const callForAgent: Call = (name, input) =>
+      call(name, input).catch((error: unknown) => {
+        throw new Error(faultOf(error, services).message);
+      });
+    const request = new Request(`${services.publicUrl()}/mcp`, {
+      method: 'POST',
+      headers: headers as Record<string, string>,
     });
+    return answerRequest(request, parsedBody, callForAgent, query.format ?? 'json', VERSION);
   });
 
   app.route({
@@ -50,17 +53,16 @@ export const mcpRoutes: Routes = (app, services) => {
   });
 };
 
-/** A reader whose failures say what REST would say, and nothing more. */
-function toolReader({ grant }: FastifyRequest, services: Services): Reader {
-  const reader = createReader(services, grant);
-  const worded = (error: unknown): never => {
-    throw new Error(faultOf(error, services).message);
-  };
-  return {
-    mayTriage: reader.mayTriage,
-    listIssues: (...input) => reader.listIssues(...input).catch(worded),
-    essence: (...input) => reader.essence(...input).catch(worded),
-    hydrate: (...input) => reader.hydrate(...input).catch(worded),
-    updateIssue: (...input) => reader.updateIssue(...input).catch(worded),
-  };
-}
+/**
+ * After a 401, a client that knows OAuth tries to register itself here, and shows its user only how that went. So the
+ * refusal is in OAuth's own form, and names the token as the cause.
+ */
+export const oauthRefusal: Routes = (app) => {
+  app.post('/register', { schema: route.schema }, (_, reply) =>
+    reply.code(400).send({
+      error: 'invalid_client_metadata',
+      error_description:
+        'The bearer token is missing, unknown or revoked, and this relay has no OAuth. Send a token as "Authorization: Bearer TOKEN". The admin of the relay can make one.',
+    }),
+  );
+};

@@ -4,7 +4,7 @@ import type { App } from './services.ts';
 
 /** Serves a description of the routes that are registered after it, generated from their schemas. */
 export async function describeRoutes(app: App): Promise<void> {
-  // It brings its own copy of zod, which only a reader of the description should have to wait for.
+  // Loaded on first use, since only a reader of the description needs it.
   let provider: typeof import('fastify-type-provider-zod');
 
   await app.register(swagger, {

@@ -5,12 +5,12 @@ import { withoutBlanks } from '../../api/arguments.ts';
 import { SECOND } from '../time.ts';
 import { faultOf } from './errors.ts';
 import { healthRoutes } from './health.ts';
-import { mcpRoutes } from './mcp.ts';
+import { mcpRoutes, oauthRefusal } from './mcp.ts';
 import { describeRoutes } from './openapi.ts';
+import { restRoutes } from './rest.ts';
 import { sentryRoutes } from './sentry.ts';
 import type { App, Routes, Services } from './services.ts';
 import { uploadRoutes } from './uploads/index.ts';
-import { v1Routes } from './v1/index.ts';
 
 /** Fastify's own logger stays off: a URL may hold a key. */
 export async function createServer(services: Services, pages: Routes): Promise<App> {
@@ -47,7 +47,15 @@ export async function createServer(services: Services, pages: Routes): Promise<A
   );
 
   await describeRoutes(app);
-  for (const routes of [sentryRoutes, uploadRoutes, v1Routes, mcpRoutes, healthRoutes, pages]) {
+  for (const routes of [
+    sentryRoutes,
+    uploadRoutes,
+    restRoutes,
+    mcpRoutes,
+    oauthRefusal,
+    healthRoutes,
+    pages,
+  ]) {
     app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
   }
   return app;

@@ -35,7 +35,7 @@ export type Accept = (project: Project, incoming: Incoming) => Promise<Outcome>;
 const ERRORS = ['event', 'raw_security'];
 const HAVE_AN_ID = [...ERRORS, 'transaction', 'feedback'];
 
-/** Gives the function that takes responsibility for an envelope. SDKs do not retry, so `stored` is a promise. */
+/** Gives the function that accepts an envelope. SDKs do not retry, so it says `stored` only once the bytes are durable. */
 export function createAccept(
   { store, log }: Context,
   directory: Directory,
@@ -45,7 +45,7 @@ export function createAccept(
   const submit = createIntake(store, onCommit);
   const warn = throttled(log);
 
-  /** Our own trouble must not blind the team's Sentry. */
+  /** What we cannot store still goes to the team's Sentry. */
   async function failOpen(
     project: Project,
     queued: Queued,
@@ -99,7 +99,7 @@ export function unknownKey(): EnvelopeError {
   return new EnvelopeError(
     403,
     'event submission rejected with_reason: ProjectId',
-    'no project has this public key; copy the DSN from `essence-relay project list`',
+    'no project has this public key; copy the DSN from the relay\'s set-up page, or its "project list" command',
   );
 }
 

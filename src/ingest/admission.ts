@@ -37,7 +37,7 @@ export function createAdmission({ rateLimit, maxInbox }: Settings): Admission {
         return { reason: 'rate_limited', retryAfterSeconds: Math.ceil((window.ends - now) / SECOND) };
       }
 
-      // A full inbox refuses those with more than their share of it, and still hears a quiet project.
+      // A full inbox refuses those with more than their share of it, and still accepts from the others.
       const own = backlog.get(projectId) ?? 0;
       if (total >= maxInbox && own >= maxInbox / backlog.size) {
         return { reason: 'inbox_full', retryAfterSeconds: INBOX_RETRY_SECONDS };

@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
-import { z } from 'zod';
+import type { Answer } from '../../api/index.ts';
 import { MiB } from '../settings.ts';
 import { takeLease } from '../store/lease.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
-import { iso, SECOND } from '../time.ts';
+import { isWithin, type Within } from '../store/within.ts';
+import { iso } from '../time.ts';
 
 export type InboxRow = Row<'inbox'>;
 
@@ -49,7 +50,7 @@ export async function leaseBatch(store: Store): Promise<InboxRow[]> {
         room -= size;
       }
     }
-    return takeLease(trx, 'inbox', ids);
+    return takeLease(store, trx, 'inbox', ids);
   });
 }
 
@@ -69,11 +70,11 @@ export async function complete(trx: Db, rows: InboxRow[]): Promise<Set<number>> 
 }
 
 /** Gives a row that failed another try later, or parks it. Says whether it was parked. */
-export async function fail(db: Db, row: InboxRow, error: string): Promise<boolean> {
+export async function fail({ db, timings }: Store, row: InboxRow, error: string): Promise<boolean> {
   const parked = row.attempts >= MAX_ATTEMPTS;
   await db
     .updateTable('inbox')
-    .set({ error, lease: null, due_at: parked ? null : Date.now() + row.attempts * SECOND })
+    .set({ error, lease: null, due_at: parked ? null : Date.now() + row.attempts * timings.retry })
     .where('id', '=', row.id)
     .where('lease', '=', row.lease)
     .execute();
@@ -91,25 +92,13 @@ export async function backlog(db: Db): Promise<Map<number, number>> {
   return new Map(rows.map(({ project_id, bytes }) => [project_id, bytes]));
 }
 
-export const parkedEnvelope = z.object({
-  id: z.int(),
-  project: z.string(),
-  eventId: z.string().nullable(),
-  receivedAt: z.iso.datetime(),
-  bytes: z.int(),
-  attempts: z.int(),
-  error: z.string().nullable(),
-});
-
-export type ParkedEnvelope = z.infer<typeof parkedEnvelope>;
-
-export async function listParked(db: Db, within: number | null): Promise<ParkedEnvelope[]> {
+export async function listParked(db: Db, within: Within): Promise<Answer<'list_parked'>['parked']> {
   const rows = await db
     .selectFrom('inbox')
     .innerJoin('projects', 'projects.id', 'inbox.project_id')
     .select(['inbox.id', 'slug', 'event_id', 'received_at', 'size', 'attempts', 'error'])
     .where('due_at', 'is', null)
-    .$if(within !== null, (query) => query.where('project_id', '=', within ?? 0))
+    .where(isWithin(within))
     .orderBy('inbox.id', 'desc')
     .limit(1000)
     .execute();
@@ -125,13 +114,13 @@ export async function listParked(db: Db, within: number | null): Promise<ParkedE
 }
 
 /** Puts one parked envelope, or all, back in line. Gives how many. */
-export async function retryParked(db: Db, id: number | undefined, within: number | null): Promise<number> {
+export async function retryParked(db: Db, id: number | undefined, within: Within): Promise<number> {
   const { numUpdatedRows } = await db
     .updateTable('inbox')
     .set({ due_at: Date.now(), attempts: 0, error: null })
     .where('due_at', 'is', null)
     .$if(id !== undefined, (query) => query.where('id', '=', id ?? 0))
-    .$if(within !== null, (query) => query.where('project_id', '=', within ?? 0))
+    .where(isWithin(within))
     .executeTakeFirstOrThrow();
   return Number(numUpdatedRows);
 }

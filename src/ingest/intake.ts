@@ -3,7 +3,6 @@ import { queueEnvelopes } from '../forward/outbox.ts';
 import { MiB } from '../settings.ts';
 import type { Queued } from '../store/queued.ts';
 import type { Db, Store } from '../store/store.ts';
-import { SECOND } from '../time.ts';
 
 export interface Submission {
   envelope: Queued;
@@ -18,8 +17,6 @@ interface Waiter extends Submission {
 
 const COMMIT_ROWS = 500;
 const COMMIT_BYTES = 16 * MiB;
-/** A database that hangs must not leave SDKs hanging: they drop what they cannot send meanwhile. */
-const PATIENCE = 5 * SECOND;
 
 /** Gives a function that resolves once an envelope is durable. Those that arrive together share one commit. */
 export function createIntake(store: Store, onCommit: () => void): (submission: Submission) => Promise<void> {
@@ -61,7 +58,7 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
       timer = setTimeout(() => {
         waiting.delete(waiter);
         reject(new Error('The database did not answer in time'));
-      }, PATIENCE);
+      }, store.timings.commit);
       waiting.add(waiter);
       if (!draining) void drain();
     }).finally(() => clearTimeout(timer));

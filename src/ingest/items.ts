@@ -10,11 +10,12 @@ import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/se
 import { logLines, streamedSpans, transactionSpans } from '../event/telemetry.ts';
 import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
-import { symbolicate, type Uploads } from '../symbolicate/javascript/index.ts';
+import { symbolicate } from '../symbolicate/index.ts';
+import type { Uploads } from '../symbolicate/symbolicator.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
 import { MAX_CONTAINER_BYTES, MAX_EVENT_BYTES } from './limits.ts';
 
-/** What an item comes to, ready to be written. */
+/** What was read from an item, ready to be written. */
 export interface ItemResult {
   occurrences?: Occurrence[];
   spans?: Chunk[];

@@ -1,11 +1,18 @@
+import { identifier, type Safe } from '../../essence/trust/safe.ts';
 import { Problem } from '../problem.ts';
 import type { Db } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import { isWithin, type Within } from '../store/within.ts';
 
-export type Issue = Row<'issues'> & Pick<Row<'projects'>, 'slug' | 'repo' | 'webhook_url'>;
+type Headline = 'title' | 'culprit' | 'exception_type' | 'exception_value' | 'search';
 
-export function shortIdOf(slug: string, number: number): string {
-  return `${slug.toUpperCase()}-${number}`;
+/** An issue with its project. Its text is typed `unknown`, so that only a reader's view can show it. */
+export type Issue = Omit<Row<'issues'>, Headline> &
+  Record<Headline, unknown> &
+  Pick<Row<'projects'>, 'slug' | 'repo' | 'webhook_url'>;
+
+export function shortIdOf(slug: string, number: number): Safe {
+  return identifier(`${slug.toUpperCase()}-${number}`);
 }
 
 export function issuesWithSlug(db: Db) {
@@ -16,19 +23,13 @@ export function issuesWithSlug(db: Db) {
     .select(['slug', 'repo', 'webhook_url']);
 }
 
-/** The issue with this id or short id, or its successor. `within` is the asker's one project, if they have one. */
-export async function findIssue(
-  db: Db,
-  reference: string,
-  within: number | null,
-): Promise<Issue | undefined> {
+/** The issue with this id or short id, or its successor. */
+export async function findIssue(db: Db, reference: string, within: Within): Promise<Issue | undefined> {
   const [, slug, digits] = /^#?(?:([\w-]+)-)?(\d{1,15})$/.exec(reference.trim().toLowerCase()) ?? [];
   if (!digits) return undefined;
   const number = Number(digits);
 
-  const visible = issuesWithSlug(db).$if(within !== null, (query) =>
-    query.where('issues.project_id', '=', within ?? 0),
-  );
+  const visible = issuesWithSlug(db).where(isWithin(within, 'issues.project_id'));
   const scoped = slug ? visible.where('slug', '=', slug) : visible;
   const key = slug ? 'number' : 'id';
   return (
@@ -40,7 +41,7 @@ export async function findIssue(
   );
 }
 
-export async function getIssue(db: Db, reference: string, within: number | null): Promise<Issue> {
+export async function getIssue(db: Db, reference: string, within: Within): Promise<Issue> {
   const issue = await findIssue(db, reference, within);
   if (issue) return issue;
   throw new Problem(

@@ -1,10 +1,10 @@
 import type { Status } from '../../essence/index.ts';
 import type { Release } from '../releases/releases.ts';
-import { markStale } from '../store/stale.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { DAY, HOUR, startOfHour } from '../time.ts';
-import { markSimilarStale } from './materialize/similar.ts';
+import { updateIssue } from './write.ts';
 
 type Issue = Row<'issues'>;
 
@@ -50,20 +50,18 @@ export async function isEscalating(trx: Db, issue: Issue, events: number): Promi
 
 export async function setStatus(
   store: Store,
-  issue: Issue,
+  issue: Pick<Issue, 'id' | 'project_id' | 'status'>,
   status: Status,
   pr: string | undefined,
 ): Promise<void> {
-  await store.write([issue.project_id], async (trx) => {
-    const again = status === issue.status;
-    await trx
-      .updateTable('issues')
-      .set({ status, status_at: again ? undefined : Date.now(), pr: again ? pr : (pr ?? null) })
-      .where('id', '=', issue.id)
-      .execute();
-    await markStale(trx, [issue.id]);
-    await markSimilarStale(trx, [issue.id]);
-  });
+  const again = status === issue.status;
+  await store.write([issue.project_id], (trx) =>
+    updateIssue(trx, issue.id, {
+      status,
+      status_at: again ? undefined : Date.now(),
+      pr: again ? pr : (pr ?? null),
+    }),
+  );
 }
 
 /** Turns a batch of issues whose status has run its time into ongoing ones. Gives how many. */
@@ -82,20 +80,15 @@ export async function fadeStatuses(store: Store, now: number): Promise<number> {
 
   await store.write(
     due.map(({ project_id }) => project_id),
-    async (trx) => {
-      for (const { id, status } of due) {
-        await trx
-          .updateTable('issues')
-          .set({ status: 'ONGOING' })
-          .where('id', '=', id)
-          .where('status', '=', status)
-          .execute();
-      }
-      await markStale(
-        trx,
-        due.map(({ id }) => id),
-      );
-    },
+    (trx) =>
+      changeFacts(trx, showing.issues(due.map(({ id }) => id)), async (facts) => {
+        for (const { id, status } of due)
+          await facts
+            .updateTable('issues')
+            .set({ status: 'ONGOING' })
+            .where((row) => row.and({ id, status }))
+            .execute();
+      }),
   );
   return due.length;
 }

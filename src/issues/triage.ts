@@ -4,8 +4,8 @@ import type { Context } from '../context.ts';
 import type { Store } from '../store/store.ts';
 import { getIssue, type Issue } from './ids.ts';
 import { rebuild } from './materialize/rebuild.ts';
-import { markSimilarStale } from './materialize/similar.ts';
 import { setStatus } from './status.ts';
+import { removeIssue } from './write.ts';
 
 const EVENTS_PER_DELETE = 1000;
 
@@ -39,8 +39,7 @@ export async function deleteIssue(store: Store, issue: Issue): Promise<void> {
         .execute();
       if (events.length === EVENTS_PER_DELETE) return false;
 
-      await markSimilarStale(trx, [issue.id]);
-      await trx.deleteFrom('issues').where('id', '=', issue.id).execute();
+      await removeIssue(trx, issue.id);
       return true;
     });
     await setImmediate();

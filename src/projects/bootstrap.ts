@@ -28,7 +28,7 @@ export async function bootstrap(context: Context): Promise<Bootstrap> {
     const project = await createProject(store, slug, { upstreamDsn, repo });
     const read = existing
       ? undefined
-      : await createToken(store.db, { scopes: ['read'], projectId: null }, 'first MCP client');
+      : await createToken(store.db, { scopes: ['read'], within: null }, 'first MCP client');
     return { adminToken, project, readToken: read?.token };
   } catch (error) {
     if (!(error instanceof Problem && error.code === 'conflict')) throw error;
@@ -45,7 +45,7 @@ async function keepAdminToken({ store, settings }: Context): Promise<string> {
   const saved = (await readFile(file, 'utf8').catch(() => '')).trim();
   if (saved && (await findGrant(store.db, saved))) return saved;
 
-  const { token } = await createToken(store.db, { scopes: ['admin'], projectId: null }, 'admin');
+  const { token } = await createToken(store.db, { scopes: ['admin'], within: null }, 'admin');
   // The mode applies only to a file that is created.
   await rm(file, { force: true });
   await writeFile(file, `${token}\n`, { mode: 0o600 });

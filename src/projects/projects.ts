@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
+import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
 import { Problem } from '../problem.ts';
-import { markStaleWhere } from '../store/stale.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import { isWithin, type Within } from '../store/within.ts';
 
 export interface Project {
   id: number;
@@ -29,12 +31,13 @@ export interface ProjectSettings {
 
 const DEFAULT_SCRUB: ScrubRules = { fields: [], exempt: [], keepEmails: false, keepIps: false };
 
-export async function listProjects(db: Db): Promise<Project[]> {
+export async function listProjects(db: Db, within: Within = null): Promise<Project[]> {
   const rows = await db
     .selectFrom('projects')
     .leftJoin('project_keys', 'project_keys.project_id', 'projects.id')
     .selectAll('projects')
     .select(['public_key', 'dsn_id'])
+    .where(isWithin(within, 'projects.id'))
     .orderBy('projects.id')
     .orderBy('project_keys.id', 'desc')
     .execute();
@@ -47,13 +50,13 @@ export async function listProjects(db: Db): Promise<Project[]> {
   return [...projects.values()];
 }
 
-/** `within` is the project that the asker is bound to, if any. To them no other exists. */
-export async function getProject(db: Db, slug: string, within: number | null = null): Promise<Project> {
-  const project = (await listProjects(db)).find((candidate) => candidate.slug === slug.toLowerCase());
-  if (project && (within === null || within === project.id)) return project;
+/** To a token that is bound to some projects, no other exists. */
+export async function getProject(db: Db, slug: string, within: Within = null): Promise<Project> {
+  const project = (await listProjects(db, within)).find((candidate) => candidate.slug === slug.toLowerCase());
+  if (project) return project;
   throw new Problem(
     'not_found',
-    'No such project. Pass a slug from GET /v1/projects or `essence-relay project list`.',
+    `No such project. Pass a slug from GET /v1/projects or \`${command('project list')}\`.`,
   );
 }
 
@@ -138,18 +141,16 @@ export function dsnOf({ keys: [key] }: Project, publicUrl: string): string {
 /** Whether the project adopted the upstream's key. Its earlier keys go on working, since apps still hold them. */
 async function applySettings(trx: Db, project: Project, settings: ProjectSettings): Promise<boolean> {
   const { upstreamDsn, repo, webhookUrl, scrub } = settings;
-  await trx
-    .updateTable('projects')
-    .set({
-      upstream_dsn: upstreamDsn,
-      repo,
-      webhook_url: webhookUrl,
-      scrub: JSON.stringify({ ...project.scrub, ...scrub }),
-    })
-    .where('id', '=', project.id)
-    .execute();
-  if (repo !== undefined && repo !== project.repo)
-    await markStaleWhere(trx, (issue) => issue('project_id', '=', project.id));
+  const row = {
+    upstream_dsn: upstreamDsn,
+    repo,
+    webhook_url: webhookUrl,
+    scrub: JSON.stringify({ ...project.scrub, ...scrub }),
+  };
+  const newRepo = repo !== undefined && repo !== project.repo;
+  await changeFacts(trx, newRepo ? showing.project(project.id) : showing.nothing, (facts) =>
+    facts.updateTable('projects').set(row).where('id', '=', project.id).execute(),
+  );
 
   const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
   const changed = upstream !== null && upstream.publicKey !== project.upstream?.publicKey;

@@ -1,38 +1,22 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import { allows, type Scope, type TokenSummary } from '../../api/tokens.ts';
+import { command } from '../command.ts';
 import { Problem } from '../problem.ts';
 import type { Db } from '../store/store.ts';
+import { isWithin, type Within } from '../store/within.ts';
 import { iso } from '../time.ts';
-
-export const SCOPES = ['read', 'triage', 'upload', 'admin'] as const;
-export type Scope = (typeof SCOPES)[number];
 
 /** What the bearer of a token may do. */
 export interface Grant {
   scopes: Scope[];
-  /** The one project that it is bound to, if any. */
-  projectId: number | null;
+  within: Within;
 }
 
-export const tokenSummary = z.object({
-  id: z.int(),
-  name: z.string().nullable(),
-  scopes: z.array(z.enum(SCOPES)),
-  project: z.string().nullable(),
-  createdAt: z.iso.datetime(),
-});
-
-export type TokenSummary = z.infer<typeof tokenSummary>;
-
-export function allows({ scopes }: Grant, scope: Scope): boolean {
-  return scopes.includes(scope) || scopes.includes('admin');
-}
-
-export function requireScope(grant: Grant, scope: Scope): void {
+export function requireScope(grant: Grant, scope: Scope | 'any'): void {
   if (allows(grant, scope)) return;
   throw new Problem(
     'forbidden',
-    `This needs a token with the ${scope} scope: essence-relay token create --scope ${scope}`,
+    `This needs a token with the ${scope} scope: ${command(`token create --scope ${scope}`)}`,
   );
 }
 
@@ -53,7 +37,7 @@ export async function createToken(
       hash: hashToken(token),
       name,
       scopes: [...new Set(grant.scopes)].join(' '),
-      project_id: grant.projectId,
+      project_id: grant.within?.[0] ?? null,
       created_at: Date.now(),
     })
     .returning('id')
@@ -68,15 +52,20 @@ export async function findGrant(db: Db, token: string): Promise<Grant | undefine
     .select(['scopes', 'project_id'])
     .where('hash', '=', hashToken(token))
     .executeTakeFirst();
-  return row && { scopes: row.scopes.split(' ') as Scope[], projectId: row.project_id };
+  return (
+    row && {
+      scopes: row.scopes.split(' ') as Scope[],
+      within: row.project_id === null ? null : [row.project_id],
+    }
+  );
 }
 
-export async function listTokens(db: Db, within: number | null): Promise<TokenSummary[]> {
+export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]> {
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('projects', 'projects.id', 'tokens.project_id')
     .select(['tokens.id', 'name', 'scopes', 'slug', 'created_at'])
-    .$if(within !== null, (query) => query.where('project_id', '=', within))
+    .where(isWithin(within))
     .orderBy('tokens.id')
     .execute();
   return rows.map(({ id, name, scopes, slug, created_at }) => ({
@@ -88,16 +77,16 @@ export async function listTokens(db: Db, within: number | null): Promise<TokenSu
   }));
 }
 
-export async function revokeToken(db: Db, id: number, within: number | null): Promise<void> {
+export async function revokeToken(db: Db, id: number, within: Within): Promise<void> {
   const revoked = await db
     .deleteFrom('tokens')
     .where('id', '=', id)
-    .$if(within !== null, (query) => query.where('project_id', '=', within))
+    .where(isWithin(within))
     .returning('id')
     .executeTakeFirst();
   if (!revoked)
     throw new Problem(
       'not_found',
-      'No such token. Pass an id from GET /v1/tokens or `essence-relay token list`.',
+      `No such token. Pass an id from GET /v1/tokens or \`${command('token list')}\`.`,
     );
 }

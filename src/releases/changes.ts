@@ -1,31 +1,20 @@
 import type { Change, PostedChange } from '../../essence/index.ts';
-import { markStaleWhere } from '../store/stale.ts';
+import { CHANGE_WINDOW, changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
-import { HOUR, SECOND } from '../time.ts';
 
-/** A change counts as "shortly before" an issue for this long. */
-const CORRELATION_WINDOW = 6 * HOUR;
-/** Some SDKs date their events to the whole second. */
-const SLACK = SECOND;
 const MOST_CHANGES = 20;
 
 export async function postChange(store: Store, projectId: number, change: PostedChange): Promise<number> {
-  return store.write([projectId], async (trx) => {
-    const { id } = await trx
-      .insertInto('changes')
-      .values({ project_id: projectId, ...change })
-      .returning('id')
-      .executeTakeFirstOrThrow();
-    await markIssuesAfter(trx, projectId, change.at);
-    return id;
-  });
-}
-
-/** A change may be reported after the issues that it led to. */
-export async function markIssuesAfter(trx: Db, projectId: number, at: number): Promise<void> {
-  await markStaleWhere(trx, (issue) =>
-    issue('project_id', '=', projectId).and(issue.between('began_at', at - SLACK, at + CORRELATION_WINDOW)),
+  const { id } = await store.write([projectId], (trx) =>
+    changeFacts(trx, showing.change(projectId, change.at), (facts) =>
+      facts
+        .insertInto('changes')
+        .values({ project_id: projectId, ...change })
+        .returning('id')
+        .executeTakeFirstOrThrow(),
+    ),
   );
+  return id;
 }
 
 /** The deploys and posted changes of a period, newest first. */
@@ -62,7 +51,7 @@ export async function changesBefore(
   moment: number,
   ownReleaseId: number | null,
 ): Promise<Change[]> {
-  const [from, to] = [moment - CORRELATION_WINDOW, moment + SLACK];
+  const [from, to] = [moment - CHANGE_WINDOW.before, moment + CHANGE_WINDOW.after];
   const sighted = await db
     .selectFrom('releases')
     .select(['version', 'first_seen'])

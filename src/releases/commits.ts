@@ -1,23 +1,26 @@
 import type { ReleaseCommit } from '../repository/origin.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { type Release, updateRelease } from './releases.ts';
 
 /** Replaces a release's commits. They come newest first, so the first is the release's own. */
 export async function setCommits(trx: Db, release: Release, commits: ReleaseCommit[]): Promise<void> {
-  await trx.deleteFrom('release_commits').where('release_id', '=', release.id).execute();
   const rows = commits.map(({ paths, ...commit }, position) => ({
     ...commit,
     release_id: release.id,
     position,
     paths: JSON.stringify(paths),
   }));
-  await inChunks(rows, (chunk) =>
-    trx
-      .insertInto('release_commits')
-      .values(chunk)
-      .onConflict((row) => row.doNothing())
-      .execute(),
-  );
+  await changeFacts(trx, showing.release(release.id), async (facts) => {
+    await facts.deleteFrom('release_commits').where('release_id', '=', release.id).execute();
+    await inChunks(rows, (chunk) =>
+      facts
+        .insertInto('release_commits')
+        .values(chunk)
+        .onConflict((row) => row.doNothing())
+        .execute(),
+    );
+  });
   await updateRelease(trx, release, { commit_sha: commits[0]?.sha ?? release.commit_sha });
 }
 

@@ -1,5 +1,5 @@
 import type { SessionCount } from '../event/sessions.ts';
-import { markStaleWhere } from '../store/stale.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { type Release, sightReleases } from './releases.ts';
 
@@ -23,9 +23,10 @@ export async function recordSessions(trx: Db, projectId: number, counts: Session
 
   for (const release of releases.values()) {
     const sum = totals.get(release.version) ?? release;
-    await trx.updateTable('releases').set(sum).where('id', '=', release.id).execute();
-    if (crashFreeRate(sum) === crashFreeRate(release)) continue;
-    await markStaleWhere(trx, (issue) => issue('pin_release_id', '=', release.id));
+    const sameRate = crashFreeRate(sum) === crashFreeRate(release);
+    await changeFacts(trx, sameRate ? showing.nothing : showing.release(release.id), (facts) =>
+      facts.updateTable('releases').set(sum).where('id', '=', release.id).execute(),
+    );
   }
 }
 

@@ -1,7 +1,6 @@
-import { markStaleWhere } from '../store/stale.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
-import { markIssuesAfter } from './changes.ts';
 
 export type Release = Row<'releases'>;
 
@@ -39,30 +38,33 @@ export async function sightReleases(
   const known = await findReleases(trx, projectId, [...firstSeen.keys()]);
   for (const version of known.keys()) firstSeen.delete(version);
 
-  const added = await inChunks([...firstSeen], (fresh) =>
-    trx
-      .insertInto('releases')
-      .values(fresh.map(([version, first_seen]) => ({ project_id: projectId, version, first_seen })))
-      .returningAll()
-      .execute(),
+  const added = await changeFacts(trx, showing.nothing, (facts) =>
+    inChunks([...firstSeen], (fresh) =>
+      facts
+        .insertInto('releases')
+        .values(fresh.map(([version, first_seen]) => ({ project_id: projectId, version, first_seen })))
+        .returningAll()
+        .execute(),
+    ),
   );
   return new Map([...known.values(), ...added].map((release) => [release.version, release]));
 }
 
-/** Records a release on a token holder's word. Doing it again changes nothing. */
+/** Records a release that a token holder named. Doing it again changes nothing. */
 export async function registerRelease(trx: Db, projectId: number, version: string): Promise<Release> {
   const known = (await findReleases(trx, projectId, [version])).get(version);
   if (known?.registered) return known;
 
-  const release = await trx
-    .insertInto('releases')
-    .values({ project_id: projectId, version, first_seen: Date.now(), registered: 1 })
-    .onConflict((conflict) => conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1 }))
-    .returningAll()
-    .executeTakeFirstOrThrow();
   // Its first sighting now counts as a change before other releases' issues too.
-  await markIssuesAfter(trx, projectId, release.first_seen);
-  return release;
+  const first_seen = known?.first_seen ?? Date.now();
+  return changeFacts(trx, showing.change(projectId, first_seen), (facts) =>
+    facts
+      .insertInto('releases')
+      .values({ project_id: projectId, version, first_seen, registered: 1 })
+      .onConflict((conflict) => conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1 }))
+      .returningAll()
+      .executeTakeFirstOrThrow(),
+  );
 }
 
 export async function updateRelease(
@@ -70,8 +72,9 @@ export async function updateRelease(
   release: Release,
   fields: Partial<Pick<Release, 'commit_sha' | 'released_at' | 'deployed_at'>>,
 ): Promise<void> {
-  await trx.updateTable('releases').set(fields).where('id', '=', release.id).execute();
-  await markStaleWhere(trx, (issue) => issue('pin_release_id', '=', release.id));
+  await changeFacts(trx, showing.release(release.id), (facts) =>
+    facts.updateTable('releases').set(fields).where('id', '=', release.id).execute(),
+  );
 }
 
 /** Clients retry, so a deploy that is already recorded is left alone. */
@@ -97,9 +100,10 @@ export async function recordDeploy(
   )
     return;
 
-  await trx.insertInto('changes').values(deploy).execute();
+  await changeFacts(trx, showing.change(release.project_id, at), (facts) =>
+    facts.insertInto('changes').values(deploy).execute(),
+  );
   await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
-  await markIssuesAfter(trx, release.project_id, at);
 }
 
 /** The release's commit: an uploaded one, else a hash that its name is or ends in. */

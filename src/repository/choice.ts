@@ -27,7 +27,7 @@ export function shortlist(frame: EventFrame, all: Fit<TrackedFile>[]): Fit<Track
   const [best] = fits;
   if (best && frame.source && frame.line !== null) {
     const deepest = fits.filter(({ depth }) => depth === best.depth);
-    // A copy elsewhere must not take the frame from the file that it names in full, once that file is fixed.
+    // A file that the frame names in full wins, even when its line was since fixed and a copy elsewhere still has it.
     const rivals = best.whole && best.firm ? deepest : fits;
     if (deepest.length <= MAX_RIVALS) return rivals.slice(0, MAX_RIVALS);
   }

@@ -57,7 +57,7 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
   return { frame: { ...frame, source, ...vouched }, path, line };
 }
 
-/** Whether a line's number is good without its text. At the release's commit, the repository outranks a sender. */
+/** Whether a line's number can be trusted although its text was not matched. At the release's commit it can. */
 function isTakenOnTrust(frame: EventFrame, { released }: Revision): boolean {
   if (isMinified(frame)) return false;
   return !frame.source || (released && !frame.verified);

@@ -13,7 +13,7 @@ const RUNTIME_WORD =
   /^(?:\d{1,4}|func\d+|[a-z]__\w?\d[\d_]*|_+|anonymous|anonfun|closure|lambda|module|locals|(?:list|dict|set)comp|genexpr|main|top|required|class|(?:cl)?init|c?ctor|invoke|invokeSuspend|apply|access|default|MoveNext|Object|Module|Function|Array|Promise|Timeout|_onTimeout|Immediate|eval)$/;
 
 /**
- * As much of a sender's function name as the file bears out: all of it, or its end, since a runtime often puts
+ * As much of a sender's function name as the file confirms: all of it, or its end, since a runtime often puts
  * first a class or module from elsewhere. Undefined when the file does not hold it.
  */
 export function heldName(name: string, file: SourceFile, path: string): string | undefined {

@@ -14,7 +14,7 @@ const HASH = /^[\da-f]{7,64}$/;
 /** No character of git's revision syntax, and not the `-g<hash>` ending that git reads as a commit. */
 const TAG = /^(?!.*\.\.|.*-g[\da-f]+$)[\w@][\w@+./-]*$/i;
 
-/** How long each kind of answer stands. The head's is short, as a fetch may also bring the release's commit. */
+/** How long each kind of answer is cached. The head's is short, as a fetch may also bring the release's commit. */
 const LIFETIMES = { hash: 60 * MINUTE, tag: MINUTE, head: 5 * SECOND };
 
 /** The release's commit by its hash or a tag, else the head. Null in a repository without commits. */

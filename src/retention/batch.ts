@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { MiB } from '../settings.ts';
 import { count } from '../store/counters.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Aged, Kind } from './kinds.ts';
 
@@ -35,21 +36,19 @@ export async function deleteBatch(
   await store.write([...byProject.keys()], async (trx) => {
     for (const [projectId, rows] of byProject) {
       // Another relay may have chosen the same rows, so only those that this one deleted are counted.
-      const { rows: gone } = await sql<Aged>`delete from ${sql.table(kind.table)}
+      const deletion = sql`delete from ${sql.table(kind.table)}
         where project_id = ${projectId} and ${sql.ref(kind.key)} in (${sql.join(rows.map(({ key }) => key))})
-        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning ${columnsOf(kind, sql`0`)}`.execute(
-        trx,
-      );
-      if (gone.length === 0) continue;
-      await kind.markIssues?.(trx, projectId, gone);
+        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning project_id`;
+      const affected = kind.shownBy?.(projectId, rows) ?? showing.nothing;
+      const { rows: gone } = await changeFacts(trx, affected, (facts) => deletion.execute(facts));
       await count(trx, projectId, [['dropped:retention', gone.length]]);
     }
   });
   return bytes;
 }
 
-function columnsOf(kind: Kind, bytes = kind.bytes) {
-  return sql`project_id, ${sql.ref(kind.key)} as key, ${sql.ref(kind.time)} as at, ${bytes} as bytes`;
+function columnsOf(kind: Kind) {
+  return sql`project_id, ${sql.ref(kind.key)} as key, ${sql.ref(kind.time)} as at, ${kind.bytes} as bytes`;
 }
 
 function upTo({ time, only }: Kind, until: number) {

@@ -1,9 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
-import { markFeedbackIssues } from '../issues/feedback.ts';
-import { markIssuesAfter } from '../releases/changes.ts';
-import type { Db } from '../store/store.ts';
+import { type Affected, showing } from '../store/stale.ts';
 import type { Tables } from '../store/tables.ts';
-import { markTraceIssues } from '../telemetry/traces.ts';
 
 /** A row as retention sees it. */
 export interface Aged {
@@ -22,8 +19,8 @@ export interface Kind {
   time: string;
   bytes: RawBuilder<number>;
   only?: RawBuilder<boolean>;
-  /** Marks the essences that showed these rows. */
-  markIssues?(trx: Db, projectId: number, gone: Aged[]): Promise<void>;
+  /** The issues whose essences show these rows. */
+  shownBy?(projectId: number, rows: Aged[]): Affected;
 }
 
 const time = 'received_at';
@@ -36,7 +33,7 @@ const traceChunks = (table: 'spans' | 'logs'): Kind => ({
   key: 'trace_id',
   time,
   bytes: sql`length(data)`,
-  markIssues: (trx, projectId, gone) => markTraceIssues(trx, projectId, keysOf(gone)),
+  shownBy: (projectId, rows) => showing.traces(projectId, keysOf(rows)),
 });
 
 /** When there is too much, a tier is emptied before the next is touched. Within a tier, the oldest go first. */
@@ -51,7 +48,7 @@ export const TIERS: Kind[][] = [
       key: 'event_id',
       time,
       bytes: sql`length(message)`,
-      markIssues: (trx, projectId, gone) => markFeedbackIssues(trx, projectId, keysOf(gone)),
+      shownBy: (projectId, rows) => showing.events(projectId, keysOf(rows)),
     },
   ],
 ];
@@ -63,7 +60,5 @@ export const CHANGES: Kind = {
   time: 'at',
   bytes: sql`0`,
   only: anyProject,
-  async markIssues(trx, projectId, gone) {
-    for (const { at } of gone) await markIssuesAfter(trx, projectId, at);
-  },
+  shownBy: (projectId, rows) => rows.flatMap(({ at }) => showing.change(projectId, at)),
 };

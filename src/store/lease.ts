@@ -1,20 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import { SECOND } from '../time.ts';
 import type { Db, Store } from './store.ts';
 import type { Row } from './tables.ts';
-
-/** How long rows stay with a relay that has died. A living one renews well before. */
-export const LEASE = 10 * SECOND;
 
 type Queue = 'inbox' | 'outbox';
 
 /** Takes rows that the same transaction selected with `skipLocked`. Gives them oldest first. */
-export async function takeLease(trx: Db, queue: Queue, ids: number[]): Promise<Row<'inbox'>[]> {
+export async function takeLease(store: Store, trx: Db, queue: Queue, ids: number[]): Promise<Row<'inbox'>[]> {
   if (ids.length === 0) return [];
   const rows = await trx
     .updateTable(queue)
-    .set({ lease: randomUUID(), due_at: Date.now() + LEASE, attempts: sql`attempts + 1` })
+    .set({ lease: randomUUID(), due_at: Date.now() + store.timings.lease, attempts: sql`attempts + 1` })
     .where('id', 'in', ids)
     .returningAll()
     .execute();
@@ -42,10 +38,10 @@ export async function holdLease<T>(
   const renewal = setInterval(
     () =>
       held
-        .set({ due_at: Date.now() + LEASE })
+        .set({ due_at: Date.now() + store.timings.lease })
         .execute()
         .catch(ignore),
-    LEASE / 3,
+    store.timings.lease / 3,
   );
   try {
     return await work();

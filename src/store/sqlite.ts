@@ -11,6 +11,7 @@ import {
   sql,
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { SECOND } from '../time.ts';
 import type { AnyRow, Engine } from './dialect.ts';
 
@@ -24,7 +25,7 @@ const OUTAGES = [
   'database or disk is full',
   'unable to open database file',
 ];
-const LOCK_PATIENCE = 10 * SECOND;
+const LOCK_TIMEOUT = 10 * SECOND;
 
 const PRAGMAS = [
   // An event fills most of a 4 KiB page and wastes the rest.
@@ -96,7 +97,7 @@ function createDriver(file: string): Driver {
   const connection: DatabaseConnection = {
     // SQLite's own busy timeout would put the whole thread to sleep, HTTP server and all.
     async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
-      const deadline = Date.now() + LOCK_PATIENCE;
+      const deadline = Date.now() + LOCK_TIMEOUT;
       for (;;) {
         try {
           return execute(query);
@@ -115,7 +116,7 @@ function createDriver(file: string): Driver {
   const run = async (sql: string): Promise<void> =>
     void (await connection.executeQuery(CompiledQuery.raw(sql)));
 
-  let free = Promise.resolve();
+  const oneAtATime = pLimit(1);
   let release = (): void => {};
 
   return {
@@ -123,24 +124,19 @@ function createDriver(file: string): Driver {
       database = new DatabaseSync(file);
       for (const pragma of PRAGMAS) await run(`pragma ${pragma}`);
     },
-    async acquireConnection() {
-      const turn = free;
-      let done = (): void => {};
-      free = new Promise((resolve) => {
-        done = resolve;
-      });
-      await turn;
-      release = done;
-      return connection;
-    },
+    acquireConnection: () =>
+      new Promise((lend) => {
+        const untilReleased = (done: () => void): void => {
+          release = done;
+          lend(connection);
+        };
+        void oneAtATime(() => new Promise<void>(untilReleased));
+      }),
     releaseConnection: async () => release(),
     beginTransaction: (_, { accessMode }) => run(accessMode === 'read only' ? 'begin' : 'begin immediate'),
     commitTransaction: () => run('commit'),
     // A full disk rolls back by itself, and a second rollback would hide that error behind its own.
     rollbackTransaction: async () => (database.isTransaction ? run('rollback') : undefined),
-    async destroy() {
-      await free;
-      database.close();
-    },
+    destroy: () => oneAtATime(() => database.close()),
   };
 }

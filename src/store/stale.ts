@@ -1,22 +1,53 @@
-import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely';
-import { type Db, inChunks } from './store.ts';
-import type { Tables } from './tables.ts';
+// An essence is stale from the moment that a fact which it shows changes, until the worker has rebuilt it. The tables
+// of such facts take inserts and updates only inside `changeFacts`, so a write cannot forget to say so.
+import { type Kysely, type RawBuilder, sql } from 'kysely';
+import { HOUR, SECOND } from '../time.ts';
+import { chunksOf, type Db } from './store.ts';
+import type { WritableTables } from './tables.ts';
 
-/** Asks for these issues' essences to be rebuilt. Call it in the transaction that changed what they show. */
-export async function markStale(trx: Db, issueIds: number[]): Promise<void> {
-  await inChunks(issueIds, (ids) => mark(trx).where('issue_id', 'in', ids).execute());
-}
+/** A transaction in which every table may be written. */
+export type Facts = Kysely<WritableTables>;
 
-/** Likewise, for the issues that meet a condition. */
-export async function markStaleWhere(
+/** Lists of issue ids, or queries for them. */
+export type Affected = RawBuilder<unknown>[];
+
+/** An essence shows the changes from this long before its issue began. Some SDKs date events to the whole second. */
+export const CHANGE_WINDOW = { before: 6 * HOUR, after: SECOND };
+
+const lists = (values: (string | number)[]): Affected => chunksOf(values).map((chunk) => sql.join(chunk));
+const similarTo = (ids: number[]): Affected =>
+  lists(ids).map((list) => sql`select issue_id from similar_issues where other_id in (${list})`);
+const issuesOf = (projectId: number, condition: RawBuilder<unknown>) =>
+  sql`select id from issues where project_id = ${projectId} and ${condition}`;
+
+/** For each kind of fact, the issues whose essences show it. */
+export const showing = {
+  issues: (ids: number[]) => lists(ids),
+  /** An issue's title, status and fix also stand in the essences of the issues that are similar to it. */
+  similarTo,
+  headlines: (ids: number[]) => [...lists(ids), ...similarTo(ids)],
+  project: (projectId: number) => [issuesOf(projectId, sql`true`)],
+  release: (releaseId: number) => [sql`select id from issues where pin_release_id = ${releaseId}`],
+  events: (projectId: number, eventIds: string[]) =>
+    lists(eventIds).map((list) => issuesOf(projectId, sql`pin_event_id in (${list})`)),
+  traces: (projectId: number, traceIds: string[]) =>
+    lists(traceIds).map((list) => issuesOf(projectId, sql`pin_trace_id in (${list})`)),
+  change: (projectId: number, at: number) => [
+    issuesOf(projectId, sql`began_at between ${at - CHANGE_WINDOW.after} and ${at + CHANGE_WINDOW.before}`),
+  ],
+  /** For a row that no essence shows yet, or a column that only follows from an essence. */
+  nothing: [],
+} satisfies Record<string, Affected | ((...keys: never[]) => Affected)>;
+
+/** Marks the affected essences stale, and runs `write` in the same transaction. */
+export async function changeFacts<T>(
   trx: Db,
-  condition: (issue: ExpressionBuilder<Tables, 'issues'>) => Expression<SqlBool>,
-): Promise<void> {
-  await mark(trx).where('issue_id', 'in', trx.selectFrom('issues').select('id').where(condition)).execute();
-}
-
-function mark(trx: Db) {
-  return trx
-    .updateTable('essences')
-    .set({ wanted: sql`wanted + 1`, due_at: sql`coalesce(due_at, ${Date.now()})` });
+  affected: Affected,
+  write: (facts: Facts) => Promise<T>,
+): Promise<T> {
+  for (const ids of affected) {
+    await sql`update essences set wanted = wanted + 1, due_at = coalesce(due_at, ${Date.now()})
+      where issue_id in (${ids})`.execute(trx);
+  }
+  return write(trx as unknown as Facts);
 }

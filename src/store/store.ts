@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Kysely, type RawBuilder, sql } from 'kysely';
-import type { StoreSettings } from '../settings.ts';
+import { type StoreSettings, TIMINGS, type Timings } from '../settings.ts';
 import type { Db, Engine } from './dialect.ts';
 import { migrate } from './migrate.ts';
 import type { Tables } from './tables.ts';
@@ -10,6 +10,7 @@ export type { Db };
 export interface Store {
   db: Db;
   engine: Engine;
+  timings: Timings;
   /**
    * A transaction that holds the given projects' locks. Whatever changes a project's issues runs in one, so it can
    * read, decide and write without racing another relay. Inside it, use `trx` and never `db`.
@@ -32,9 +33,10 @@ export function databaseFile(data: string): string {
 }
 
 /** Connects. Each thread has its own store. */
-export async function openStore({ data, databaseUrl }: StoreSettings): Promise<Store> {
+export async function openStore({ data, databaseUrl, timings: given }: StoreSettings): Promise<Store> {
+  const timings = { ...TIMINGS, ...given };
   const engine = databaseUrl
-    ? (await import('./postgres.ts')).postgres(databaseUrl)
+    ? (await import('./postgres.ts')).postgres(databaseUrl, timings)
     : (await import('./sqlite.ts')).sqlite(databaseFile(data));
   const db = new Kysely<Tables>({ dialect: engine.dialect });
   let refusedAt: number | undefined;
@@ -42,6 +44,7 @@ export async function openStore({ data, databaseUrl }: StoreSettings): Promise<S
   return {
     db,
     engine,
+    timings,
     skipLocked: sql.raw(engine.skipLocked),
     migrate: () => migrate(db, engine),
     close: () => db.destroy(),
@@ -64,11 +67,16 @@ export async function openStore({ data, databaseUrl }: StoreSettings): Promise<S
   };
 }
 
-/** Runs a statement over a list of any length, a part at a time, and joins what it returns. None for an empty list. */
+/** A list of any length, in parts that each fit one statement. */
+export function chunksOf<T>(values: T[]): T[][] {
+  return Array.from({ length: Math.ceil(values.length / ROWS_PER_STATEMENT) }, (_, index) =>
+    values.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT),
+  );
+}
+
+/** Runs a statement over each part of a list, and joins what it returns. None runs for an empty list. */
 export async function inChunks<T, R>(values: T[], run: (chunk: T[]) => Promise<R[]>): Promise<R[]> {
-  const results: R[] = [];
-  for (let start = 0; start < values.length; start += ROWS_PER_STATEMENT) {
-    for (const row of await run(values.slice(start, start + ROWS_PER_STATEMENT))) results.push(row);
-  }
-  return results;
+  const results: R[][] = [];
+  for (const chunk of chunksOf(values)) results.push(await run(chunk));
+  return results.flat();
 }

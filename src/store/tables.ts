@@ -1,5 +1,5 @@
 // Times are epoch milliseconds, flags are 0 or 1, and documents are packed into blobs (blob.ts).
-import type { Generated, Selectable } from 'kysely';
+import type { ColumnType, Generated, Selectable, SelectType } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
 import type { ArtifactTables } from './artifact-tables.ts';
@@ -127,7 +127,8 @@ interface IssueHours {
 
 interface IssueFacets {
   issue_id: number;
-  kind: 'environment' | 'release';
+  /** The name of a tally. */
+  kind: string;
   value: string;
   first_seen: number;
 }
@@ -158,7 +159,7 @@ export type Announcement = 'issue.new' | 'issue.regressed' | 'issue.escalating';
 
 interface Essences {
   issue_id: number;
-  /** Counts the stale marks. `built` is the count that the stored essence answers. */
+  /** Rises each time that the issue is marked stale. `built` is what it was when the stored essence was built. */
   wanted: Generated<number>;
   built: Generated<number>;
   /** When it may next be rebuilt. Null while it is fresh. */
@@ -244,7 +245,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface Tables extends ArtifactTables {
+export interface WritableTables extends ArtifactTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;
@@ -273,4 +274,26 @@ export interface Tables extends ArtifactTables {
   logs: TraceChunks;
 }
 
-export type Row<T extends keyof Tables> = Selectable<Tables[T]>;
+/** The tables that essences are built from. */
+type FactTable =
+  | 'issues'
+  | 'pins'
+  | 'similar_issues'
+  | 'releases'
+  | 'release_commits'
+  | 'changes'
+  | 'feedback'
+  | 'spans'
+  | 'logs';
+
+/** The compiler's message for an insert or update that would leave essences out of date. */
+type Refused = 'Write this table inside changeFacts, of src/store/stale.ts';
+type ReadOnly<Table> = { [Column in keyof Table]: ColumnType<SelectType<Table[Column]>, Refused, Refused> };
+
+export type Tables = {
+  [Name in keyof WritableTables]: Name extends FactTable
+    ? ReadOnly<WritableTables[Name]>
+    : WritableTables[Name];
+};
+
+export type Row<T extends keyof Tables> = Selectable<WritableTables[T]>;

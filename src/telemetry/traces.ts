@@ -1,7 +1,7 @@
 import type { LogLine, Span } from '../../essence/index.ts';
 import type { Traced } from '../event/telemetry.ts';
 import { digest, pack, unpack } from '../store/blob.ts';
-import { markStaleWhere } from '../store/stale.ts';
+import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 
 interface Entries {
@@ -46,25 +46,15 @@ export async function storeChunks(
   projectId: number,
   chunks: Chunk[],
 ): Promise<void> {
-  await inChunks(chunks, async (part) => {
-    await trx
-      .insertInto(signal)
-      .values(part.map((chunk) => ({ project_id: projectId, ...chunk })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-    await markTraceIssues(
-      trx,
-      projectId,
-      part.map(({ trace_id }) => trace_id),
-    );
-    return [];
-  });
-}
-
-/** An essence prices its trace and logs, so it follows when they grow or go. */
-export async function markTraceIssues(trx: Db, projectId: number, traceIds: string[]): Promise<void> {
-  await markStaleWhere(trx, (issue) =>
-    issue('project_id', '=', projectId).and('pin_trace_id', 'in', traceIds),
+  const traceIds = chunks.map(({ trace_id }) => trace_id);
+  await changeFacts(trx, showing.traces(projectId, traceIds), (facts) =>
+    inChunks(chunks, (part) =>
+      facts
+        .insertInto(signal)
+        .values(part.map((chunk) => ({ project_id: projectId, ...chunk })))
+        .onConflict((conflict) => conflict.doNothing())
+        .execute(),
+    ),
   );
 }
 

@@ -26,10 +26,7 @@ export async function openExport(file: string): Promise<Export> {
   if ((signature.safeParse(first).data?.version ?? 0) > FORMAT_VERSION) throw tooNew(file);
   const { data } = header.safeParse(first);
   if (!data)
-    throw new Problem(
-      'bad_request',
-      `${file} is not an export. Pass a file that \`essence-relay export\` wrote.`,
-    );
+    throw new Problem('bad_request', `${file} is not an export. Pass a file that the export command wrote.`);
 
   async function* lines(): AsyncIterable<Line> {
     try {

@@ -1,8 +1,9 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
+import type { Scope } from '../../api/tokens.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
-import { requireScope, type Scope } from '../projects/tokens.ts';
+import { requireScope } from '../projects/tokens.ts';
 import { sendAsset } from './assets.ts';
 import { protect } from './protection.ts';
 import { readSession } from './session.ts';

@@ -1,16 +1,13 @@
-// What the pages need to know beyond what the API reads. `within` is the project that a token is bound to, if any.
-import { listProjects, type Project } from '../projects/projects.ts';
+// What the pages need to know beyond what the API reads.
+
 import type { Db } from '../store/store.ts';
+import { isWithin, type Within } from '../store/within.ts';
 
 /** A filter offers the values of this many of the newest issues, so that the list never scans them all. */
 const FACET_ISSUES = 500;
 const MOST_CHOICES = 30;
 
-export async function visibleProjects(db: Db, within: number | null): Promise<Project[]> {
-  return (await listProjects(db)).filter(({ id }) => within === null || id === within);
-}
-
-export async function hasIssues(db: Db, within: number | null): Promise<boolean> {
+export async function hasIssues(db: Db, within: Within): Promise<boolean> {
   return (await newestIssues(db, within).limit(1).executeTakeFirst()) !== undefined;
 }
 
@@ -18,24 +15,20 @@ export async function hasIssues(db: Db, within: number | null): Promise<boolean>
 export async function facetValues(
   db: Db,
   kind: 'environment' | 'release',
-  within: number | null,
-): Promise<string[]> {
-  const rows = await db
+  within: Within,
+): Promise<{ project_id: number; value: string }[]> {
+  return db
     .selectFrom('issue_facets')
-    .select('value')
+    .innerJoin('issues', 'issues.id', 'issue_id')
+    .select(['project_id', 'value'])
     .where('kind', '=', kind)
     .where('issue_id', 'in', newestIssues(db, within).limit(FACET_ISSUES))
-    .groupBy('value')
-    .orderBy(({ fn }) => fn.max('first_seen'), 'desc')
+    .groupBy(['project_id', 'value'])
+    .orderBy(({ fn }) => fn.max('issue_facets.first_seen'), 'desc')
     .limit(MOST_CHOICES)
     .execute();
-  return rows.map(({ value }) => value);
 }
 
-function newestIssues(db: Db, within: number | null) {
-  return db
-    .selectFrom('issues')
-    .select('id')
-    .$if(within !== null, (query) => query.where('project_id', '=', within ?? 0))
-    .orderBy('id', 'desc');
+function newestIssues(db: Db, within: Within) {
+  return db.selectFrom('issues').select('id').where(isWithin(within)).orderBy('id', 'desc');
 }

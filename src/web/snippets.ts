@@ -49,7 +49,7 @@ export const AGENTS: Snippet[] = [
     name: 'Claude Code',
     caption: 'In a terminal, with your token in place of TOKEN',
     write: (url) =>
-      `claude mcp add --transport http essence ${url} \\\n  --header "Authorization: Bearer TOKEN"`,
+      `claude mcp add --transport http essence "${url}" \\\n  --header "Authorization: Bearer TOKEN"`,
   },
   {
     name: 'Cursor',

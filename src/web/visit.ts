@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { withoutBlanks } from '../../api/arguments.ts';
 import type { Services } from '../http/services.ts';
+import { type View, viewOf } from '../issues/read/view.ts';
 
 /** One request for a page. */
 export interface Visit {
@@ -12,6 +13,11 @@ export interface Visit {
 
 /** Parameters to set. An undefined one is taken out. */
 export type Query = Record<string, string | number | undefined>;
+
+/** What the signed-in visitor may see. */
+export function viewFor({ request }: Visit, reveal = false): View {
+  return viewOf(request.grant, reveal);
+}
 
 /** The fields of the path, the query and the form together. */
 export function readInput<T>({ request }: Visit, schema: z.ZodType<T>): T {

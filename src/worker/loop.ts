@@ -4,11 +4,11 @@ import { SECOND } from '../time.ts';
 export interface Loop {
   /** Cuts the pause short. */
   wake(): void;
-  /** Lets it go on while it finds work, for up to `patience` milliseconds, and resolves when it has ended. */
-  stop(patience: number): Promise<void>;
+  /** Lets it go on while it finds work, for up to `timeout` milliseconds, and resolves when it has ended. */
+  stop(timeout: number): Promise<void>;
 }
 
-/** Runs `step` again at once while its result is truthy, and after `pause` when it is not. A failure ends nothing. */
+/** Runs `step` again at once while its result is truthy, and after `pause` when it is not. After a failure it goes on. */
 export function startLoop(log: Log, name: string, pause: number, step: () => Promise<unknown>): Loop {
   const warn = throttled(log);
   let deadline: number | undefined;
@@ -43,8 +43,8 @@ export function startLoop(log: Log, name: string, pause: number, step: () => Pro
   const ended = run();
   return {
     wake,
-    stop(patience) {
-      deadline = Date.now() + patience;
+    stop(timeout) {
+      deadline = Date.now() + timeout;
       wake();
       return ended;
     },

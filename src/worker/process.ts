@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { type Revisions, readRevisions } from '../artifacts/bundles.ts';
+import { command } from '../command.ts';
 import type { Context } from '../context.ts';
 import { clockDrift } from '../event/clock.ts';
 import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/scrubber.ts';
 import { complete, fail, type InboxRow, leaseBatch } from '../ingest/inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from '../ingest/items.ts';
 import { storeFeedback } from '../issues/feedback.ts';
-import { recordEvents, rehearsePins } from '../issues/record/index.ts';
+import { recordEvents } from '../issues/record/index.ts';
+import { headlineCandidates } from '../issues/record/pin.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
 import { recordSessions } from '../releases/health.ts';
 import { MiB } from '../settings.ts';
@@ -28,7 +30,7 @@ interface Prepared {
 }
 
 /** Leased this often without an outcome, an envelope is presumed to be what keeps killing the worker. */
-const DEADLY_AFTER = 20;
+const MOST_LEASES = 20;
 /** A batch is chosen by its compressed size, which says little of the memory that it will need. */
 const COMMIT_BYTES = 8 * MiB;
 
@@ -43,7 +45,7 @@ export async function processBatch(context: Context): Promise<number> {
   if (rows.length === 0) return 0;
 
   await holdLease(context.store, 'inbox', rows, async () => {
-    // One that has been tried twice goes alone, so that if it is deadly it takes no others with it.
+    // One that has been tried twice goes alone, so that if it kills the worker, no other envelope is blamed.
     await commitOrSplit(
       context,
       rows.filter(({ attempts }) => attempts <= 2),
@@ -59,7 +61,7 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
   const [first] = rows;
   if (!first) return;
   try {
-    if (first.attempts > DEADLY_AFTER)
+    if (first.attempts > MOST_LEASES)
       throw new Error('The worker stopped each time that it took this envelope');
     for (let rest = rows; rest.length > 0; await setImmediate()) {
       const revisions = await readRevisions(store.db);
@@ -71,10 +73,10 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
     if (rows.length > 1) {
       await commitOrSplit(context, rows.slice(0, rows.length >> 1));
       await commitOrSplit(context, rows.slice(rows.length >> 1));
-    } else if (await fail(store.db, first, error instanceof Error ? error.message : String(error))) {
+    } else if (await fail(store, first, error instanceof Error ? error.message : String(error))) {
       log.error(
         { err: error, envelope: first.id },
-        'An envelope keeps failing and was parked. See `essence-relay parked list`.',
+        `An envelope keeps failing and was parked. See \`${command('parked list', context.settings.data)}\`.`,
       );
     }
   }
@@ -101,7 +103,7 @@ async function prepareSome(
   }
 
   for (const [projectId, own] of byProject(prepared))
-    await rehearsePins(db, projectId, resultsOf(own, 'occurrences'));
+    await headlineCandidates(db, projectId, resultsOf(own, 'occurrences'));
   return { prepared, left };
 }
 

@@ -7,7 +7,7 @@ export type ToWorker = 'wake' | 'stop';
 export type FromWorker = 'ready' | { backlog: Map<number, number> };
 
 export interface WorkerHandle {
-  /** Says that there is new work, so that it need not wait for its next look. */
+  /** Says that there is new work, so that it need not wait until it next polls. */
   wake(): void;
   isRunning(): boolean;
   /** Resolves when it first runs. */
@@ -17,12 +17,10 @@ export interface WorkerHandle {
 
 /** A quarter of V8's default, which buys no speed here and is never given back. */
 const YOUNG_HEAP_MB = 12;
-/** Past this, a worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost. */
-const STOP_PATIENCE = 15 * SECOND;
 
 /** Runs the worker thread, and starts it again should it die. */
 export function startWorker(
-  { settings, log }: Context,
+  { settings, store, log }: Context,
   onBacklog: (backlog: Map<number, number>) => void,
 ): WorkerHandle {
   let worker: Worker | undefined;
@@ -64,7 +62,8 @@ export function startWorker(
       stopping = true;
       if (!worker) return;
       tell('stop');
-      await once(worker, 'exit', { signal: AbortSignal.timeout(STOP_PATIENCE) }).catch(() =>
+      // A worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost.
+      await once(worker, 'exit', { signal: AbortSignal.timeout(3 * store.timings.drain) }).catch(() =>
         worker?.terminate(),
       );
     },

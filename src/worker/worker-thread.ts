@@ -26,8 +26,6 @@ const INGEST_SHARE = 24;
 const REBUILD_AT_LEAST = 2 * SECOND;
 /** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
 const LINGER = 40;
-/** On stopping, what is left after this long stays in the inbox for the next start. */
-const DRAIN_PATIENCE = 5 * SECOND;
 
 const settings = workerData as Settings;
 const store = await openStore(settings);
@@ -61,8 +59,8 @@ const ingesting = loop('ingest', POLL, ingest);
 const forwarding = loop('forwarding', POLL, sender.dispatch);
 const chores = [
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
-  loop('trimming the outbox', 5 * SECOND, () => trimOutbox(context)),
-  loop('retention', 5 * SECOND, () => enforceRetention(context)),
+  loop('trimming the outbox', store.timings.retention, () => trimOutbox(context)),
+  loop('retention', store.timings.retention, () => enforceRetention(context)),
   loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),
   loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
   loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
@@ -71,11 +69,11 @@ const chores = [
 parentPort?.on('message', async (message: ToWorker) => {
   if (message === 'wake') return ingesting.wake();
   await Promise.all([
-    ingesting.stop(DRAIN_PATIENCE),
-    forwarding.stop(DRAIN_PATIENCE),
+    ingesting.stop(store.timings.drain),
+    forwarding.stop(store.timings.drain),
     ...chores.map(({ stop }) => stop(0)),
   ]);
-  await sender.stop(DRAIN_PATIENCE);
+  await sender.stop(store.timings.drain);
   await store.close();
   process.exit();
 });

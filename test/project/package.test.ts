@@ -107,10 +107,13 @@ describe.skipIf(!process.env.TEST_PACKAGE)('outside the checkout', { timeout: TE
   it('npm start alone installs, builds and serves a fresh clone, even under NODE_ENV=production', async () => {
     const url = await start(clone(), 'npm', ['start', '--', '--port', '0'], { NODE_ENV: 'production' });
     expect((await fetch(`${url}/readyz`)).status).toBe(200);
+    expect(Number.parseInt(await succeed(clone(), 'du', '-sm', 'node_modules'), 10)).toBeLessThan(200);
+    // This is how a checkout's commands are printed. It finds the relay's port by itself.
+    expect(await succeed(clone(), 'npx', 'essence-relay', 'project', 'list')).toContain(new URL(url).host);
   });
 
   it('the packed package holds only what it needs to run, and works', async () => {
-    await succeed(clone(), process.execPath, 'scripts/ensure-built.mjs');
+    await succeed(clone(), 'npm', 'run', 'prestart');
     const [{ filename, files }] = JSON.parse(
       await succeed(clone(), 'npm', 'pack', '--json', '--pack-destination', scratch),
     );

@@ -1,14 +1,18 @@
 // A real relay in a process of its own, driven only as its users drive it.
+
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { createDatabase } from './database.ts';
 import { envelopeOf } from './events.ts';
+import { ROOT } from './paths.ts';
 
-export const CLI = join(import.meta.dirname, '../../dist/bin/main.js');
+export const CLI = join(ROOT, 'dist/bin/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests';
+/** So that no test waits out a real timer. These are still long enough for a machine that is busy. */
+const QUICK = 'lease=3s,retention=500ms,retry=200ms,unready=2s,silence=2s,lockHold=6s';
 
 /** The environment for a child, without the settings and proxies of whoever runs the tests. */
 export function childEnv(env = {}) {
@@ -30,7 +34,7 @@ export const cli = (args, options) => run(process.execPath, [CLI, ...args], opti
 /** Starts `serve` on a database from `createDatabase`. */
 export async function startRelay(database, { flags = [], env = {} } = {}) {
   const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', ...database.flags, ...flags], {
-    env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ...env }),
+    env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ESSENCE_TIMINGS: QUICK, ...env }),
   });
   const output = { stdout: '', stderr: '' };
   const exited = once(child, 'close');
@@ -66,7 +70,11 @@ export async function startRelay(database, { flags = [], env = {} } = {}) {
   }
 
   const get = (path) => ok('GET', path);
-  const settled = () => expect.poll(async () => (await api('GET', '/v1/stats')).json.pending).toBe(0);
+  const settled = () =>
+    vi.waitFor(async () => expect((await api('GET', '/v1/stats')).json.pending).toBe(0), {
+      timeout: 60_000,
+      interval: 25,
+    });
 
   /** A project with ways to send to it and read it back. */
   function attach(project) {

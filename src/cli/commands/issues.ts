@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import type { IssuePage, IssueSummary } from '../../issues/read/list.ts';
 import { ago } from '../../time.ts';
-import { request, requestJson, route } from '../client.ts';
+import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
@@ -32,7 +31,7 @@ export function addIssues(program: Command): void {
     .option('--format <format>', 'text or json')
     .action(async (id: string, options: RemoteOptions & { format?: string }) => {
       const format = options.json ? 'json' : (options.format ?? 'text');
-      print(await request(options, 'GET', route`/v1/issues/${id}/essence`, { format }));
+      print(await call(options, 'issue_essence', { issueId: id, format }));
     });
 
   remoteCommand(
@@ -53,10 +52,7 @@ export function addIssues(program: Command): void {
 
 async function list(words: string[], options: RemoteOptions & { query?: string }): Promise<void> {
   const { url: _, token: __, data: ___, json, ...filter } = options;
-  const page = await requestJson<IssuePage>(options, 'GET', '/v1/issues', {
-    query: words.join(' '),
-    ...filter,
-  });
+  const page = await callJson(options, 'list_issues', { query: words.join(' '), ...filter });
   if (json) return printJson(page);
   if (page.issues.length === 0) return print('No issues match.');
 
@@ -74,10 +70,7 @@ async function list(words: string[], options: RemoteOptions & { query?: string }
 
 function setStatus(status: string): (id: string, options: RemoteOptions & { pr?: string }) => Promise<void> {
   return async (id, options) => {
-    const issue = await requestJson<IssueSummary>(options, 'PATCH', route`/v1/issues/${id}`, {
-      status,
-      pr: options.pr,
-    });
+    const issue = await callJson(options, 'update_issue', { issueId: id, status, pr: options.pr });
     if (options.json) printJson(issue);
     else print(`${issue.shortId} is ${status.toLowerCase()}.`);
   };

@@ -1,15 +1,19 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Format } from '../../../essence/index.ts';
 import { VERSION } from '../../version.ts';
-import { restReader } from '../client.ts';
+import { call } from '../client.ts';
 import { examples, type RemoteOptions, withRemoteFlags } from '../options.ts';
 
 export function addMcp(program: Command): void {
   withRemoteFlags(program.command('mcp'))
     .description('serve MCP over stdio, reading from a running relay')
-    .addHelpText('after', examples('mcp --url https://errors.example.com --token TOKEN'))
-    .action(async (remote: RemoteOptions) => {
-      const { StdioServerTransport } = await import('@modelcontextprotocol/sdk/server/stdio.js');
+    .addOption(
+      new Option('--format <format>', "the tools' default form").choices(['text', 'json']).default('json'),
+    )
+    .addHelpText('after', examples('mcp --format text --url https://errors.example.com --token TOKEN'))
+    .action(async (remote: RemoteOptions & { format: Format }) => {
+      const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
       const { createMcpServer } = await import('../../../mcp/server.ts');
-      await createMcpServer(restReader(remote), VERSION).connect(new StdioServerTransport());
+      serveStdio(() => createMcpServer((name, input) => call(remote, name, input), remote.format, VERSION));
     });
 }

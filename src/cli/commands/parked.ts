@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { ParkedEnvelope } from '../../ingest/inbox.ts';
+import { command } from '../../command.ts';
 import { Problem } from '../../problem.ts';
-import { requestJson } from '../client.ts';
+import { callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand, wholeNumber } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
@@ -10,7 +10,7 @@ export function addParked(program: Command): void {
 
   remoteCommand(parked, 'list', 'list them, with their errors', 'parked list').action(
     async (options: RemoteOptions) => {
-      const answer = await requestJson<{ parked: ParkedEnvelope[] }>(options, 'GET', '/v1/parked');
+      const answer = await callJson(options, 'list_parked');
       if (options.json) return printJson(answer);
       if (answer.parked.length === 0) return print('Nothing is parked.');
       printTable(answer.parked, {
@@ -26,9 +26,12 @@ export function addParked(program: Command): void {
   remoteCommand(parked, 'retry', 'try one again, or all of them', 'parked retry', 'parked retry 812')
     .argument('[id]', 'its number in the list', wholeNumber(1, Number.MAX_SAFE_INTEGER))
     .action(async (id: number | undefined, options: RemoteOptions) => {
-      const answer = await requestJson<{ retried: number }>(options, 'POST', '/v1/parked/retry', { id });
+      const answer = await callJson(options, 'retry_parked', { id });
       if (id !== undefined && answer.retried === 0)
-        throw new Problem('not_found', `Envelope ${id} is not parked. See \`essence-relay parked list\`.`);
+        throw new Problem(
+          'not_found',
+          `Envelope ${id} is not parked. See \`${command('parked list', options.data)}\`.`,
+        );
       if (options.json) printJson(answer);
       else print(`Back in line: ${answer.retried}.`);
     });

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
-import type { ProjectView } from '../../http/v1/projects.ts';
+import type { ProjectAnswer } from '../../../api/projects.ts';
 import { Problem } from '../../problem.ts';
-import { request, requestJson, route } from '../client.ts';
+import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
@@ -30,12 +30,12 @@ export function addProject(program: Command): void {
       'project create shop --repo ~/src/shop',
     ),
   ).action(async (slug: string, options: Options) =>
-    show(await requestJson(options, 'POST', '/v1/projects', { slug, ...settingsOf(options) }), options),
+    show(await callJson(options, 'create_project', { slug, ...settingsOf(options) }), options),
   );
 
   remoteCommand(project, 'list', 'list projects with their DSNs', 'project list').action(
     async (options: Options) => {
-      const answer = await requestJson<{ projects: ProjectView[] }>(options, 'GET', '/v1/projects');
+      const answer = await callJson(options, 'list_projects');
       if (options.json) return printJson(answer);
       printTable(answer.projects, {
         SLUG: ({ slug }) => slug,
@@ -55,21 +55,20 @@ export function addProject(program: Command): void {
       'project update shop --upstream ""',
     ),
   ).action(async (slug: string, options: Options) =>
-    show(await requestJson(options, 'PATCH', route`/v1/projects/${slug}`, settingsOf(options)), options),
+    show(await callJson(options, 'update_project', { slug, ...settingsOf(options) }), options),
   );
 
   remoteCommand(project, 'delete <slug>', 'delete a project and all its data', 'project delete shop')
     .option('-y, --yes', 'do not ask')
     .action(async (slug: string, options: Options) => {
       if (process.stdin.isTTY && !options.yes) await confirm(`Delete ${slug} with all its issues? [y/N] `);
-      await request(options, 'DELETE', route`/v1/projects/${slug}`);
+      await call(options, 'delete_project', { slug });
       if (options.json) printJson({ deleted: slug });
       else print(`${slug} is deleted.`);
     });
 
   remoteCommand(project, 'add-key <slug>', 'give a project a new DSN', 'project add-key shop').action(
-    async (slug: string, options: Options) =>
-      show(await requestJson(options, 'POST', route`/v1/projects/${slug}/keys`), options),
+    async (slug: string, options: Options) => show(await callJson(options, 'add_key', { slug }), options),
   );
 
   remoteCommand(
@@ -78,12 +77,8 @@ export function addProject(program: Command): void {
     'stop accepting an old DSN',
     'project revoke-key shop PUBLIC_KEY',
   ).action(async (slug: string, key: string, options: Options) => {
-    await request(
-      options,
-      'DELETE',
-      route`/v1/projects/${slug}/keys/${URL.parse(unquote(key))?.username ?? unquote(key)}`,
-    );
-    show(await requestJson(options, 'GET', route`/v1/projects/${slug}`), options);
+    await call(options, 'revoke_key', { slug, key: URL.parse(unquote(key))?.username ?? unquote(key) });
+    show(await callJson(options, 'read_project', { slug }), options);
   });
 }
 
@@ -119,7 +114,7 @@ function settingsOf({
   };
 }
 
-function show(project: ProjectView, { json }: Options): void {
+function show(project: ProjectAnswer, { json }: Options): void {
   if (json) {
     printJson(project);
     return;

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
+import { command } from '../../command.ts';
 import { Problem } from '../../problem.ts';
 import type { Relay } from '../../relay.ts';
 import { adminTokenFile, DEFAULTS, type Settings } from '../../settings.ts';
-import { byteSize, examples, flag, httpUrl, wholeNumber, withStoreFlags } from '../options.ts';
+import { byteSize, examples, flag, httpUrl, timings, wholeNumber, withStoreFlags } from '../options.ts';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 export function addServe(program: Command): void {
-  const command = program
+  const serveCommand = program
     .command('serve')
     .description('run the relay')
     .addOption(flag('--port <port>', 'the port to listen on', wholeNumber(0, 65535)).default(DEFAULTS.port))
@@ -16,7 +17,7 @@ export function addServe(program: Command): void {
     .addOption(
       flag('--public-url <url>', 'the address in DSNs and links (default: from host and port)', httpUrl),
     );
-  withStoreFlags(command)
+  withStoreFlags(serveCommand)
     .addOption(
       flag('--project <slug>', 'the project that the next two flags set up').default(DEFAULTS.project),
     )
@@ -41,6 +42,7 @@ export function addServe(program: Command): void {
         DEFAULTS.rateLimit,
       ),
     )
+    .addOption(flag('--timings <pairs>', 'how long to wait for things, such as lease=30s', timings))
     .addOption(flag('--log-level <level>', 'how much to log').choices(LOG_LEVELS).default(DEFAULTS.logLevel))
     .addHelpText('after', '\nESSENCE_ADMIN_TOKEN sets the admin token, instead of one being generated.')
     .addHelpText(
@@ -74,9 +76,10 @@ async function serve(flags: Settings): Promise<void> {
 
 /** These values may hold secrets, so a message names the flag and never the value. */
 async function checked(flags: Settings): Promise<Settings> {
-  const [{ z }, { dsnInput, repoInput, slugInput }] = await Promise.all([
+  const [{ z }, { dsnInput, slugInput }, { repoInput }] = await Promise.all([
     import('zod'),
-    import('../../projects/input.ts'),
+    import('../../../api/projects.ts'),
+    import('../../projects/repo-input.ts'),
   ]);
   const schema = z.object({
     project: slugInput,
@@ -110,9 +113,9 @@ async function banner({ services, project, adminToken, readToken }: Relay): Prom
     '',
     readToken
       ? 'Connect a coding agent. This token can only read, and is shown only now:'
-      : 'Connect a coding agent, with a token from `essence-relay token create --scope read`:',
+      : `Connect a coding agent, with a token from \`${command('token create --scope read', settings.data)}\`:`,
     '',
-    `  claude mcp add --transport http essence ${publicUrl()}/mcp --header "Authorization: Bearer ${readToken ?? 'TOKEN'}"`,
+    `  claude mcp add --transport http essence "${publicUrl()}/mcp?format=text" --header "Authorization: Bearer ${readToken ?? 'TOKEN'}"`,
     '',
   ];
   return lines.filter((line) => line !== null).join('\n');

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Violation } from '../../../essence/index.ts';
+import { command } from '../../command.ts';
 import { Problem } from '../../problem.ts';
 import { examples } from '../options.ts';
 import { print, printJson } from '../terminal.ts';
@@ -27,7 +28,7 @@ export function addSpec(program: Command): void {
   const help = examples(
     'spec check essence.json',
     'spec check --json saved/*.json',
-    'essence 1 --json | essence-relay spec check -',
+    `essence 1 --json | ${command('spec check -')}`,
   );
   program
     .command('spec')

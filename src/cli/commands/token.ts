@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { TokenSummary } from '../../projects/tokens.ts';
-import { request, requestJson, route } from '../client.ts';
+import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
@@ -36,11 +35,7 @@ export function addToken(program: Command): void {
     .option('--name <name>', 'what it is for')
     .action(async (options: Options) => {
       const { scopes = ['read'], project, name } = options;
-      const created = await requestJson<{ id: number; token: string }>(options, 'POST', '/v1/tokens', {
-        scopes,
-        project,
-        name,
-      });
+      const created = await callJson(options, 'create_token', { scopes, project, name });
       if (options.json) return printJson(created);
       // The token stands alone on standard output, for `$(...)`.
       console.error(`Token ${created.id} has the scopes ${scopes.join(', ')}. It is not shown again.`);
@@ -48,7 +43,7 @@ export function addToken(program: Command): void {
     });
 
   remoteCommand(token, 'list', 'list tokens', 'token list').action(async (options: Options) => {
-    const answer = await requestJson<{ tokens: TokenSummary[] }>(options, 'GET', '/v1/tokens');
+    const answer = await callJson(options, 'list_tokens');
     if (options.json) return printJson(answer);
     printTable(answer.tokens, {
       ID: ({ id }) => id,
@@ -61,7 +56,7 @@ export function addToken(program: Command): void {
 
   remoteCommand(token, 'revoke <id>', 'revoke a token, by its number in the list', 'token revoke 3').action(
     async (id: string, options: Options) => {
-      await request(options, 'DELETE', route`/v1/tokens/${id}`);
+      await call(options, 'revoke_token', { id });
       if (options.json) printJson({ revoked: Number(id) });
       else print(`Token ${id} is revoked.`);
     },

@@ -2,7 +2,7 @@ import type { Data } from '../../../essence/index.ts';
 import { data, hexId, name, object, values } from '../loose.ts';
 import type { Pass } from '../model.ts';
 
-/** Free data, the trace, the user and the scripts' debug ids. */
+/** Free data, the trace, the user and the debug images. */
 export const contexts: Pass = (raw, event, { clientAddress }) => {
   const read = (field: string): Data =>
     data(raw[field], () => event.notes.push(`${field}: nested too deeply`));
@@ -22,8 +22,8 @@ export const contexts: Pass = (raw, event, { clientAddress }) => {
     ip_address && ip_address !== '{{auto}}' ? name(ip_address) : inferred ? clientAddress : null;
   event.userKey = name(id) ?? name(email)?.toLowerCase() ?? name(username) ?? address;
 
-  for (const image of values(object(raw.debug_meta)?.images)) {
-    const [path, debugId] = [name(image.code_file, 1024), name(image.debug_id, 64)];
-    if (image.type === 'sourcemap' && path && debugId) event.debugIds.push([path, debugId.toLowerCase()]);
-  }
+  event.images = values(object(raw.debug_meta)?.images).flatMap((image) => {
+    const [type, debugId] = [name(image.type, 32), name(image.debug_id, 64)?.toLowerCase()];
+    return type && debugId ? { type, debugId, codeFile: name(image.code_file, 1024) } : [];
+  });
 };

@@ -14,7 +14,7 @@ const STRUCTURED = ['exception', 'threads', 'breadcrumbs', 'stacktrace', 'tags',
 const OBJECTS = ['user', 'request', 'contexts', 'extra'];
 const SCALARS = ['release', 'environment', 'dist', 'platform', 'logger', 'transaction'];
 
-/** Gives old names their modern ones, and notes each field whose type is past saving. */
+/** Gives old names their modern ones, and notes each field whose type is too wrong to read. */
 export const shapes: Pass = (raw, event) => {
   for (const [legacy, modern] of LEGACY_NAMES) if (legacy in raw) raw[modern] ??= raw[legacy];
 

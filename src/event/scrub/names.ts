@@ -22,7 +22,7 @@ const SECRET = new RegExp(
   ].join('|'),
 );
 
-/** A name about a secret, not of one: `token_count`, `password_length`, `TokenExpiredError`. */
+/** Names that mention a secret but do not hold one: `token_count`, `password_length`, `TokenExpiredError`. */
 const ABOUT =
   / (?:count|length|type|limit|usage|ttl|expiry|expires(?: at| in)?|url|endpoint|name|policy|required|error|exception)$/;
 

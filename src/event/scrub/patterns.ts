@@ -4,7 +4,7 @@
 export const FILTERED = '[Filtered]';
 
 export interface Pattern {
-  /** Cheap to test, and true of every match. Most strings meet no hint and cost nothing more. */
+  /** Cheap to test, and true of every match. Most strings fail this test, and skip the pattern. */
   hint: RegExp;
   shape: RegExp;
   mask(match: string, ...groups: string[]): string;

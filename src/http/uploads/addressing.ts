@@ -1,5 +1,7 @@
 // How Sentry's API names projects and releases.
+
 import { z } from 'zod';
+import { command } from '../../command.ts';
 import { NAME_LENGTH, storable } from '../../event/loose.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';
@@ -23,7 +25,7 @@ export const projectsInput = z.array(z.union([z.string(), z.int()]).transform(St
 
 /** The ids of the named projects. To a bound token, no other project exists. */
 export async function namedProjects(db: Db, grant: Grant, names: string[]): Promise<number[]> {
-  const visible = await visibleProjects(db, grant);
+  const visible = await listProjects(db, grant.within);
   const ids = names.map((name) => {
     const project =
       visible.find(({ slug }) => slug === name.toLowerCase()) ??
@@ -31,7 +33,7 @@ export async function namedProjects(db: Db, grant: Grant, names: string[]): Prom
     if (project) return project.id;
     throw new Problem(
       'not_found',
-      `This token has no project "${storable(name, 64)}". Set the project to a slug from \`essence-relay project list\`.`,
+      `This token has no project "${storable(name, 64)}". Set the project to a slug from \`${command('project list')}\`.`,
     );
   });
   return [...new Set(ids)];
@@ -45,7 +47,7 @@ export async function projectsOfRelease(
   names: string[],
 ): Promise<number[]> {
   if (names.length > 0) return namedProjects(db, grant, names);
-  const visible = (await visibleProjects(db, grant)).map(({ id }) => id);
+  const visible = (await listProjects(db, grant.within)).map(({ id }) => id);
   if (visible.length === 1) return visible;
 
   const releases = await db
@@ -54,13 +56,9 @@ export async function projectsOfRelease(
     .where('version', '=', version)
     .execute();
   const known = releases.filter(({ project_id }) => visible.includes(project_id));
-  // Any sender can put a release's name into a project, so a token holder's word goes first.
+  // Any sender can put a release's name into a project, so projects where a token registered it go first.
   const registered = known.filter(({ registered }) => registered);
   if (known.length === 0)
     throw new Problem('not_found', 'No project has this release. Create it with `sentry-cli releases new`.');
   return (registered.length > 0 ? registered : known).map(({ project_id }) => project_id);
-}
-
-async function visibleProjects(db: Db, { projectId }: Grant) {
-  return (await listProjects(db)).filter(({ id }) => projectId === null || id === projectId);
 }

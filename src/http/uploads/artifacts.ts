@@ -4,10 +4,11 @@ import multipart, { type MultipartFile } from '@fastify/multipart';
 import { z } from 'zod';
 import { assemble } from '../../artifacts/assemble.ts';
 import { linkBundle } from '../../artifacts/bundles.ts';
-import { CHUNK_BYTES, storeChunk } from '../../artifacts/chunks.ts';
+import { CHUNK_BYTES, storeChunk, type Uploader } from '../../artifacts/chunks.ts';
 import { MAX_BUNDLE_BYTES } from '../../artifacts/limits.ts';
 import { queueRegroupings } from '../../issues/regroup/queue.ts';
 import { Problem } from '../../problem.ts';
+import type { Grant } from '../../projects/tokens.ts';
 import { registerRelease } from '../../releases/releases.ts';
 import { MiB } from '../../settings.ts';
 import type { Routes } from '../services.ts';
@@ -44,6 +45,8 @@ const assembly = z.object({
   dist: words(64).nullish(),
 });
 
+const uploaderOf = ({ within }: Grant): Uploader => within?.[0] ?? null;
+
 export const artifactRoutes: Routes = (app, services) => {
   const { store, settings, worker } = services;
 
@@ -70,7 +73,7 @@ export const artifactRoutes: Routes = (app, services) => {
       let fault: unknown;
       for await (const [name, data] of readParts(request.files())) {
         fault ??= await data()
-          .then((bytes) => storeChunk(store.db, request.grant.projectId, name, bytes))
+          .then((bytes) => storeChunk(store.db, uploaderOf(request.grant), name, bytes))
           .catch((error: unknown) => error);
       }
       if (fault) throw fault;
@@ -84,7 +87,7 @@ export const artifactRoutes: Routes = (app, services) => {
     async ({ grant, body }) => {
       const { checksum, chunks } = body;
       const projectIds = await namedProjects(store.db, grant, body.projects);
-      const result = await assemble(services, { uploader: grant.projectId, checksum, chunks, projectIds });
+      const result = await assemble(services, { uploader: uploaderOf(grant), checksum, chunks, projectIds });
       if ('missing' in result) return { state: 'not_found', missingChunks: result.missing };
       if ('refusal' in result) return { state: 'error', missingChunks: [], detail: result.refusal };
 

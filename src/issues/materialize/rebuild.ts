@@ -3,11 +3,11 @@ import { actionability, BUILDER_VERSION, buildEssence } from '../../../essence/i
 import type { Context } from '../../context.ts';
 import { queueWebhook } from '../../forward/webhook.ts';
 import { pack, unpack } from '../../store/blob.ts';
-import { LEASE } from '../../store/lease.ts';
+import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Announcement } from '../../store/tables.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
-import { type Headline, headlineOf } from '../record/pin.ts';
+import { type Headline, headlineOf } from '../record/headline.ts';
 import { gatherFacts, originOf, readPinned } from './facts.ts';
 import { indexSimilar } from './similar.ts';
 
@@ -15,7 +15,7 @@ const ESSENCES_PER_PASS = 50;
 
 interface Built {
   issue: Issue;
-  /** The count of stale marks that it answers. */
+  /** How often the issue had been marked stale when its facts were read. */
   wanted: number;
   announce: Announcement | null;
   json: string;
@@ -41,7 +41,7 @@ export async function rebuildStale(context: Context): Promise<number> {
     if (ids.length > 0)
       await trx
         .updateTable('essences')
-        .set({ due_at: Date.now() + LEASE })
+        .set({ due_at: Date.now() + store.timings.lease })
         .where('issue_id', 'in', ids)
         .execute();
     return ids;
@@ -55,7 +55,7 @@ export async function rebuild(context: Context, issueIds: number[]): Promise<voi
   const { store, log } = context;
   await indexNewPins(store, issueIds);
 
-  // The marks are read with the issue, before any other fact, so that one made meanwhile is not taken as answered.
+  // `wanted` is read before any other fact, so that an issue which changes during its build stays stale.
   const issues = await issuesWithSlug(store.db)
     .innerJoin('essences', 'essences.issue_id', 'issues.id')
     .innerJoin('pins', 'pins.issue_id', 'issues.id')
@@ -75,7 +75,7 @@ export async function rebuild(context: Context, issueIds: number[]): Promise<voi
         actionability: Math.round(actionability(facts) * 100),
       };
       const source = issue.repo ? pack(origin) : null;
-      // A pin that moved a moment ago still has to be indexed, so its mark stays unanswered.
+      // A pin that moved a moment ago has no similar issues yet. The issue stays stale, so it is rebuilt again.
       built.push({
         issue,
         wanted: wanted - (indexed ? 0 : 1),
@@ -125,7 +125,9 @@ async function indexNewPins(store: Store, issueIds: number[]): Promise<void> {
     async (trx) => {
       for (const issue of await unindexed(trx, ids))
         await indexSimilar(trx, issue, await readPinned(trx, issue));
-      await trx.updateTable('pins').set({ indexed: 1 }).where('issue_id', 'in', ids).execute();
+      await changeFacts(trx, showing.nothing, (facts) =>
+        facts.updateTable('pins').set({ indexed: 1 }).where('issue_id', 'in', ids).execute(),
+      );
     },
   );
 }
@@ -148,12 +150,14 @@ async function save(trx: Db, { issue, wanted, announce, json, text, source, list
   if (!saved) return;
 
   if (Object.entries(listing).some(([column, value]) => issue[column as keyof Issue] !== value)) {
-    await trx
-      .updateTable('issues')
-      .set(listing)
-      .where('id', '=', issue.id)
-      .where('pin_event_id', '=', issue.pin_event_id)
-      .execute();
+    await changeFacts(trx, showing.nothing, (facts) =>
+      facts
+        .updateTable('issues')
+        .set(listing)
+        .where('id', '=', issue.id)
+        .where('pin_event_id', '=', issue.pin_event_id)
+        .execute(),
+    );
   }
   if (announce && saved.announce === announce) {
     await essence.set({ announce: null }).execute();

@@ -1,13 +1,13 @@
 // Similar issues are found once, when an issue is pinned, through an index of its features. Reading them is a look-up.
+
 import { sql } from 'kysely';
 import { faultFrame, type Match, type SimilarIssue } from '../../../essence/index.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { digest } from '../../store/blob.ts';
-import { markStale } from '../../store/stale.ts';
-import { type Db, inChunks } from '../../store/store.ts';
-import type { Row } from '../../store/tables.ts';
+import { changeFacts, showing } from '../../store/stale.ts';
+import type { Db } from '../../store/store.ts';
 import { faultOf, messageShape, pathOf } from '../grouping/version-1.ts';
-import { shortIdOf } from '../ids.ts';
+import { type Issue, shortIdOf } from '../ids.ts';
 
 const FRAME_FEATURES = 6;
 const MESSAGE_FEATURES = 6;
@@ -54,16 +54,18 @@ function compare(own: string[], other: string[]): { similarity: number; matched_
   return message >= LEAST_OVERLAP ? score(0.7 * message, 'message') : null;
 }
 
-/** Indexes an issue's pinned event and links it with its likes, both ways. `trx` must hold the project's lock. */
-export async function indexSimilar(trx: Db, issue: Row<'issues'>, event: ErrorEvent): Promise<void> {
-  await markSimilarStale(trx, [issue.id]);
-  await trx
-    .deleteFrom('similar_issues')
-    .where((link) => link.or({ issue_id: issue.id, other_id: issue.id }))
-    .execute();
+/** Indexes an issue's pinned event and links it with the issues that are similar to it, both ways. `trx` must hold the project's lock. */
+export async function indexSimilar(trx: Db, issue: Issue, event: ErrorEvent): Promise<void> {
+  // Its own essence is stale already, and is about to be built.
+  await changeFacts(trx, showing.similarTo([issue.id]), (facts) =>
+    facts
+      .deleteFrom('similar_issues')
+      .where((link) => link.or({ issue_id: issue.id, other_id: issue.id }))
+      .execute(),
+  );
   await trx.deleteFrom('issue_features').where('issue_id', '=', issue.id).execute();
 
-  // An issue that has only ever been seen with quarantined text is nobody's relative.
+  // An issue that has only ever been seen with quarantined text is offered as similar to none.
   const features = issue.pin_clean ? [...new Set(featuresOf(event))] : [];
   if (features.length === 0) return;
 
@@ -78,10 +80,8 @@ export async function indexSimilar(trx: Db, issue: Row<'issues'>, event: ErrorEv
     { issue_id: issue.id, other_id: id, ...match },
     { issue_id: id, other_id: issue.id, ...match },
   ]);
-  await trx.insertInto('similar_issues').values(links).execute();
-  await markStale(
-    trx,
-    matches.map(({ id }) => id),
+  await changeFacts(trx, showing.issues(matches.map(({ id }) => id)), (facts) =>
+    facts.insertInto('similar_issues').values(links).execute(),
   );
 }
 
@@ -114,19 +114,8 @@ async function findMatches(
     .slice(0, MOST_SIMILAR);
 }
 
-/** Essences show their similar issues' title, status and fix, so they follow when those change. */
-export async function markSimilarStale(trx: Db, issueIds: number[]): Promise<void> {
-  const links = await inChunks(issueIds, (ids) =>
-    trx.selectFrom('similar_issues').select('issue_id').where('other_id', 'in', ids).execute(),
-  );
-  await markStale(
-    trx,
-    links.map(({ issue_id }) => issue_id),
-  );
-}
-
 /** Resolved ones first, since they may hold the fix. */
-export async function readSimilar(db: Db, issue: Row<'issues'>, slug: string): Promise<SimilarIssue[]> {
+export async function readSimilar(db: Db, issue: Issue, slug: string): Promise<SimilarIssue[]> {
   const rows = await db
     .selectFrom('similar_issues')
     .innerJoin('issues', 'issues.id', 'similar_issues.other_id')
@@ -139,11 +128,11 @@ export async function readSimilar(db: Db, issue: Row<'issues'>, slug: string): P
     .execute();
   return rows.map(({ id, number, title, status, pr, similarity, matched_by }) => {
     // A forger can make a look-alike of any issue that exists, to get a name of their choosing into its essence.
-    const vouched = id < issue.id || status === 'RESOLVED' || title === issue.title;
+    const mayShowTitle = id < issue.id || status === 'RESOLVED' || title === issue.title;
     return {
       issueId: String(id),
       shortId: shortIdOf(slug, number),
-      title: vouched ? title : null,
+      title: mayShowTitle ? title : null,
       status,
       similarity: similarity / 100,
       matchedBy: matched_by,

@@ -1,15 +1,14 @@
-import { z } from 'zod';
+import type { IssueDetail } from '../../../api/issues.ts';
 import {
   buildEssence,
-  createScreen,
   type Format,
   type HydrationPart,
   hydrate,
   type IssueFacts,
-  labeledSchema,
   type PageOptions,
   StaleCursorError,
 } from '../../../essence/index.ts';
+import { identifier, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import type { Context } from '../../context.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';
@@ -18,79 +17,61 @@ import { DAY, iso } from '../../time.ts';
 import type { Issue } from '../ids.ts';
 import { seenEnvironments } from '../materialize/environments.ts';
 import { gatherFacts, readOrigin } from '../materialize/facts.ts';
-import { rebuild } from '../materialize/rebuild.ts';
-import { issueSummary, summarize } from './list.ts';
+import { summarize } from './list.ts';
+import type { View } from './view.ts';
 
-export const issueDetail = issueSummary.extend({
-  pr: z.string().nullable().describe('The pull request that was given when it was resolved.'),
-  pinnedEventId: z.string(),
-  environments: z.array(labeledSchema),
-  hourly: z
-    .array(z.object({ hour: z.iso.datetime(), events: z.int() }))
-    .describe('The hours with events, in the week up to its last one.'),
-});
-
-export type IssueDetail = z.infer<typeof issueDetail>;
-
-export interface FactsOptions {
+interface FactsOptions {
   eventId?: string;
-  /** Take spans and logs from every project, not only the issue's. */
+  /** Take spans and logs from every project in the view, not only the issue's. */
   allProjects?: boolean;
 }
 
-/** The stored essence. An issue so new that it has none gets it now. */
-export async function readEssence(context: Context, issue: Issue, format: Format): Promise<string> {
+/** The stored essence. For another view than the labelled one, or an issue that has none yet, it is built and not kept. */
+export async function readEssence(context: Context, view: View, issue: Issue, format: Format): Promise<Safe> {
   const stored = context.store.db
     .selectFrom('essences')
     .select(`${format} as document`)
     .where('issue_id', '=', issue.id);
-  const read = async (): Promise<string | null | undefined> => (await stored.executeTakeFirst())?.document;
-  const document = (await read()) ?? (await rebuild(context, [issue.id]).then(read));
-  if (!document)
-    throw new Problem('unavailable', "This issue's essence is not built yet. Ask again in a moment.");
-  return document;
+  const document = view.name === 'labelled' && (await stored.executeTakeFirst())?.document;
+  if (document) return document as Safe;
+  const facts = await readFacts(context, view, issue);
+  return buildEssence(facts, Date.now(), await view.policy(issue.project_id))[format].text as Safe;
 }
 
-/** An essence with its quarantined text in the open. It is built on demand, and never stored. */
-export async function revealEssence(context: Context, issue: Issue, format: Format): Promise<string> {
-  return buildEssence(await readFacts(context, issue), Date.now(), { reveal: true })[format].text;
-}
-
+/** Unscreened: show them only through the view's screen or policy. */
 export async function readFacts(
   context: Context,
+  view: View,
   issue: Issue,
   { eventId, allProjects }: FactsOptions = {},
 ): Promise<IssueFacts> {
   const { db } = context.store;
-  return gatherFacts(
-    db,
-    issue,
-    await readOrigin(context, issue, eventId),
-    allProjects ? await listProjects(db) : [],
-  );
+  const others = allProjects ? await listProjects(db, view.within) : [];
+  return gatherFacts(db, issue, await readOrigin(context, issue, eventId), others);
 }
 
 export async function readHydration(
   context: Context,
+  view: View,
   issue: Issue,
   part: HydrationPart,
   options: FactsOptions & PageOptions,
-): Promise<string> {
-  const facts = await readFacts(context, issue, options);
+): Promise<Safe> {
+  const facts = await readFacts(context, view, issue, options);
   try {
-    return hydrate(part, facts, options);
+    return hydrate(part, facts, { ...options, ...(await view.policy(issue.project_id)) }) as Safe;
   } catch (error) {
     throw error instanceof StaleCursorError ? new Problem('stale_cursor', error.message) : error;
   }
 }
 
-export async function readDetail(db: Db, issue: Issue): Promise<IssueDetail> {
-  const screen = createScreen();
+export async function readDetail(db: Db, view: View, issue: Issue): Promise<Screened<IssueDetail>> {
+  const screen = await view.screen(issue.project_id);
   const hours = await readHours(db, [issue.id], issue.last_seen - 7 * DAY);
   return {
-    ...summarize(issue),
+    ...(await summarize(view, issue)),
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
-    pinnedEventId: issue.pin_event_id,
+    pinnedEventId: identifier(issue.pin_event_id),
     environments: (await seenEnvironments(db, issue.id)).map((name) => screen.text(name)),
     hourly: hours.map(({ hour, events }) => ({ hour: iso(hour), events })),
   };

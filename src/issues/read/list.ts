@@ -1,12 +1,16 @@
 import { type SqlBool, sql } from 'kysely';
-import { z } from 'zod';
+import { parseMoment } from '../../../api/arguments.ts';
+import type { Answer, Input } from '../../../api/index.ts';
+import type { IssueSummary } from '../../../api/issues.ts';
 import { parseEventId } from '../../../envelope/index.ts';
-import { type Labeled, LEVELS, labeledSchema, STATUSES, type Status } from '../../../essence/index.ts';
+import { identifier, own, type Screened } from '../../../essence/trust/safe.ts';
 import { Problem } from '../../problem.ts';
 import { getProject } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
+import { isWithin, type Within } from '../../store/within.ts';
 import { iso } from '../../time.ts';
 import { findIssue, type Issue, issuesWithSlug, shortIdOf } from '../ids.ts';
+import type { View } from './view.ts';
 
 const SORT_COLUMNS = {
   lastSeen: 'last_seen',
@@ -16,56 +20,26 @@ const SORT_COLUMNS = {
 } as const;
 const MOST_WORDS = 12;
 
-export interface IssueFilter {
-  project?: string;
-  status?: Status | 'ALL';
-  query?: string;
-  environment?: string;
-  release?: string;
-  /** Epoch milliseconds. */
-  since?: number;
-  sort?: keyof typeof SORT_COLUMNS;
-  cursor?: string;
-  limit?: number;
-}
-
-/** Its strings were screened when the issue was pinned. */
-export const issueSummary = z.object({
-  issueId: z.string(),
-  shortId: z.string(),
-  projectSlug: z.string(),
-  title: z.string(),
-  culprit: z.string().nullable(),
-  exceptionValue: labeledSchema.nullable(),
-  level: z.enum(LEVELS),
-  status: z.enum(STATUSES),
-  events: z.int(),
-  usersAffected: z.int(),
-  actionability: z.number(),
-  firstSeen: z.iso.datetime(),
-  lastSeen: z.iso.datetime(),
-});
-
-export const issuePage = z.object({ issues: z.array(issueSummary), nextCursor: z.string().nullable() });
-
-export type IssueSummary = z.infer<typeof issueSummary>;
-export type IssuePage = z.infer<typeof issuePage>;
-
 const DEFAULT_LIMIT = 20;
 
-export async function listIssues(db: Db, filter: IssueFilter, within: number | null): Promise<IssuePage> {
+export async function listIssues(
+  db: Db,
+  view: View,
+  filter: Input<'list_issues'>,
+): Promise<Screened<Answer<'list_issues'>>> {
   const { status, since, sort = 'lastSeen', limit = DEFAULT_LIMIT } = filter;
   const column = `issues.${SORT_COLUMNS[sort]}` as const;
-  const projectId = filter.project === undefined ? within : (await getProject(db, filter.project, within)).id;
+  const within =
+    filter.project === undefined ? view.within : [(await getProject(db, filter.project, view.within)).id];
 
   let query = issuesWithSlug(db)
+    .where(isWithin(within, 'issues.project_id'))
     .orderBy(column, 'desc')
     .orderBy('issues.id', 'desc')
     .limit(limit + 1);
-  if (projectId !== null) query = query.where('issues.project_id', '=', projectId);
   if (status === undefined) query = query.where('status', 'not in', ['RESOLVED', 'IGNORED']);
   else if (status !== 'ALL') query = query.where('status', '=', status);
-  if (since !== undefined) query = query.where('last_seen', '>=', since);
+  if (since !== undefined) query = query.where('last_seen', '>=', parseMoment(since, Date.now()));
 
   for (const kind of ['environment', 'release'] as const) {
     const value = filter[kind];
@@ -81,7 +55,7 @@ export async function listIssues(db: Db, filter: IssueFilter, within: number | n
     );
   }
 
-  const named = filter.query === undefined ? [] : await issuesNamedBy(db, filter.query, within);
+  const named = filter.query === undefined ? [] : await issuesNamedBy(db, filter.query, view.within);
   if (named.length > 0) query = query.where('issues.id', 'in', named);
   else
     for (const word of wordsOf(filter.query))
@@ -95,19 +69,17 @@ export async function listIssues(db: Db, filter: IssueFilter, within: number | n
   const rows = await query.execute();
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
-    issues: rows.slice(0, limit).map(summarize),
-    nextCursor: last ? `${sort}.${last[SORT_COLUMNS[sort]]}.${last.id}` : null,
+    issues: await Promise.all(rows.slice(0, limit).map((issue) => summarize(view, issue))),
+    nextCursor: last ? own`${sort}.${last[SORT_COLUMNS[sort]]}.${last.id}` : null,
   };
 }
 
-export function summarize(issue: Issue): IssueSummary {
+export async function summarize(view: View, issue: Issue): Promise<Screened<IssueSummary>> {
   return {
-    issueId: String(issue.id),
+    issueId: own`${issue.id}`,
     shortId: shortIdOf(issue.slug, issue.number),
-    projectSlug: issue.slug,
-    title: issue.title,
-    culprit: issue.culprit,
-    exceptionValue: issue.exception_value === null ? null : (JSON.parse(issue.exception_value) as Labeled),
+    projectSlug: identifier(issue.slug),
+    ...(await view.headline(issue)),
     level: issue.level,
     status: issue.status,
     events: issue.events,
@@ -119,7 +91,7 @@ export function summarize(issue: Issue): IssueSummary {
 }
 
 /** The issues that a query names outright, by an event's id or a short id. */
-async function issuesNamedBy(db: Db, query: string, within: number | null): Promise<number[]> {
+async function issuesNamedBy(db: Db, query: string, within: Within): Promise<number[]> {
   const eventId = parseEventId(query);
   if (eventId === null) {
     const issue = query.includes('-') ? await findIssue(db, query, within) : undefined;

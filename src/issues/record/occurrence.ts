@@ -1,28 +1,39 @@
 import { faultFrame } from '../../../essence/index.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { pack } from '../../store/blob.ts';
-import { awaitedBy } from '../../symbolicate/javascript/index.ts';
+import { awaitedBy } from '../../symbolicate/index.ts';
 import { groupingHashes } from '../grouping/index.ts';
+import type { Headline } from './headline.ts';
+import { type TallyValues, tallyValues } from './tallies.ts';
 
 /** An event with the costly parts of storing it already done, so that the transaction stays short. */
 export interface Occurrence {
   /** Only what filing it takes. A batch of whole events would be copied by every garbage collection. */
-  event: Pick<ErrorEvent, 'id' | 'at' | 'release' | 'environment' | 'userKey' | 'trace'>;
+  event: Pick<ErrorEvent, 'id' | 'at' | 'release' | 'trace'>;
   packed: Buffer;
   hashes: string[];
+  tallies: TallyValues;
   receivedAt: number;
-  /** Whether a source map resolved its fault frame. */
+  /** Whether a symbolicator resolved its fault frame. */
   mapped: boolean;
-  /** The debug ids and release whose upload would map more of it. */
+  /** The uploads that would symbolicate more of it. */
   awaited: string[];
+  /** How it would name its issue. Only an event that may become the pinned one needs this, since the guard is slow. */
+  headline?: Headline;
+}
+
+/** An event under its issue. */
+export interface Filed extends Occurrence {
+  issueId: number;
 }
 
 export function toOccurrence(event: ErrorEvent, receivedAt: number): Occurrence {
-  const { id, at, release, environment, userKey, trace } = event;
+  const { id, at, release, trace } = event;
   return {
-    event: { id, at, release, environment, userKey, trace },
+    event: { id, at, release, trace },
     packed: pack(event),
     hashes: groupingHashes(event),
+    tallies: tallyValues(event),
     receivedAt,
     mapped: faultFrame(event.exceptions[0])?.symbolicated === true,
     awaited: awaitedBy(event),

@@ -1,23 +1,17 @@
-import { cut, REDACTED, reviewEvent } from '../../../essence/index.ts';
-import type { ErrorEvent } from '../../event/model.ts';
-import type { Release } from '../../releases/releases.ts';
+// An issue's essence is built from one of its events, the pinned one. This decides which.
+
+import { findReleases, type Release } from '../../releases/releases.ts';
 import { unpack } from '../../store/blob.ts';
+import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
+import { reopens } from '../status.ts';
+import { type Headline, headlineOf } from './headline.ts';
+import { findIssues } from './match.ts';
 import type { Occurrence } from './occurrence.ts';
 
 type Issue = Row<'issues'>;
 
-/** The columns of an issue that its pinned event decides. */
-export type Headline = Pick<
-  Issue,
-  'title' | 'culprit' | 'exception_type' | 'exception_value' | 'level' | 'search' | 'pin_clean'
->;
 export type Pin = Headline & Pick<Issue, 'pin_mapped' | 'pin_event_id' | 'pin_release_id' | 'pin_trace_id'>;
-
-const PREVIEW_LENGTH = 160;
-const SEARCH_LENGTH = 1500;
-
-const reviewed = new WeakMap<Occurrence, Headline>();
 
 /**
  * The pin that an event would make, if it may take over from `current`. A forger can copy a real issue's stack, so a
@@ -41,10 +35,9 @@ export function challenge(
 
 export function pinOf(occurrence: Occurrence, release: Release | undefined): Pin {
   const { event, packed, mapped } = occurrence;
-  const headline = reviewed.get(occurrence) ?? headlineOf(unpack(packed));
-  reviewed.set(occurrence, headline);
+  occurrence.headline ??= headlineOf(unpack(packed));
   return {
-    ...headline,
+    ...occurrence.headline,
     pin_mapped: mapped ? 1 : 0,
     pin_event_id: event.id,
     pin_release_id: release?.id ?? null,
@@ -52,32 +45,33 @@ export function pinOf(occurrence: Occurrence, release: Release | undefined): Pin
   };
 }
 
-export function headlineOf(event: ErrorEvent): Headline {
-  const { headline, clean } = reviewEvent(event);
-  const { title, culprit, exceptionType, exceptionValue: label } = headline;
-  const places = event.exceptions.flatMap(({ frames }) => frames.filter(({ inApp }) => inApp).slice(0, 10));
-  const searchable = [
-    title,
-    culprit,
-    exceptionType,
-    label?.value.slice(0, 500),
-    event.transaction,
-    event.logger,
-    ...new Set(places.flatMap((frame) => [frame.file, frame.function])),
-    ...event.exceptions.slice(1).flatMap(({ type, value }) => [type, value?.slice(0, 200)]),
-  ];
-  return {
-    title,
-    culprit,
-    exception_type: exceptionType,
-    exception_value: label && JSON.stringify({ ...label, value: cut(label.value, PREVIEW_LENGTH) }),
-    level: event.level,
-    search: searchable
-      .filter((text) => text && text !== REDACTED)
-      .join(' ')
-      .toLowerCase()
-      .slice(0, SEARCH_LENGTH)
-      .toWellFormed(),
-    pin_clean: clean ? 1 : 0,
-  };
+/**
+ * Gives a headline to each event that may become a pinned one. This runs before the project's lock is taken: a sender
+ * can make the guard slow, and on SQLite every acknowledgement waits for that lock.
+ */
+export async function headlineCandidates(
+  db: Db,
+  projectId: number,
+  occurrences: Occurrence[],
+): Promise<void> {
+  const issues = await findIssues(db, projectId, occurrences);
+  const releases = await findReleases(
+    db,
+    projectId,
+    occurrences.map(({ event }) => event.release),
+  );
+  const pins = new Map<string | undefined, Pin>(issues);
+  for (const occurrence of occurrences) {
+    const { event, hashes } = occurrence;
+    const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
+    const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
+    const regresses =
+      current === issues.get(hash ?? '') &&
+      current !== undefined &&
+      reopens(current as Issue, event.at, release);
+    pins.set(
+      hash,
+      current ? (challenge(current, occurrence, release, regresses) ?? current) : pinOf(occurrence, release),
+    );
+  }
 }

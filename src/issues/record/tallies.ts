@@ -1,131 +1,217 @@
-// An issue's counters are kept as its events are written, so that no read has to go over them.
-import { sql } from 'kysely';
-import { type Db, inChunks } from '../../store/store.ts';
+// An issue's tallies are kept as its events are written, so that no read has to go over events. Recording, merging and
+// regrouping all work from the one table below. Each call is part of a change to the issue's row, which marks it stale.
+import { type RawBuilder, sql } from 'kysely';
+import type { ErrorEvent } from '../../event/model.ts';
+import { chunksOf, type Db, inChunks } from '../../store/store.ts';
+import type { Row } from '../../store/tables.ts';
 import { startOfHour } from '../../time.ts';
-import type { Occurrence } from './occurrence.ts';
 
-/** An event under its issue. */
-export interface Filed extends Occurrence {
+type Value = string | number;
+type Issue = Row<'issues'>;
+
+/** The tables that hold tallies, each with its columns after `issue_id`. */
+const STORES = {
+  issue_users: { key: ['user_hash'], rest: [] },
+  issue_hours: { key: ['hour'], rest: ['events'] },
+  /** Shared by any number of tallies, told apart by `kind`. */
+  issue_facets: { key: ['kind', 'value'], rest: ['first_seen'] },
+} satisfies Record<string, { key: string[]; rest: string[] }>;
+
+interface Tally {
+  store: keyof typeof STORES;
+  valuesOf(event: ErrorEvent): (Value | null)[];
+  /** The most values that one issue keeps. Later ones are not recorded. */
+  cap: number;
+  /** How many it has, where the issue's row says so and counting would be slow. */
+  size?(issue: Issue): number;
+}
+
+const TALLIES = {
+  user: {
+    store: 'issue_users',
+    valuesOf: (event) => [event.userKey],
+    cap: 1_000_000,
+    size: (issue) => issue.users,
+  },
+  hour: { store: 'issue_hours', valuesOf: (event) => [startOfHour(event.at)], cap: 100_000 },
+  environment: { store: 'issue_facets', valuesOf: (event) => [event.environment], cap: 200 },
+  release: { store: 'issue_facets', valuesOf: (event) => [event.release], cap: 10_000 },
+} satisfies Record<string, Tally>;
+
+type TallyName = keyof typeof TALLIES;
+export type TallyValues = Record<TallyName, Value[]>;
+
+/** What tallies need of an event under its issue. */
+interface Entry {
   issueId: number;
+  receivedAt: number;
+  tallies: TallyValues;
 }
 
-const FACETS = ['environment', 'release'] as const;
+/** By issue: each value that is new to it. For a tally that counts events, each value that was touched, with its total. */
+type Written = Map<number, Map<Value, number>>;
 
-/** Gives how many users each issue had not met before. */
-export async function tallyUsers(trx: Db, filed: Filed[]): Promise<Map<number, number>> {
-  const rows = filed.flatMap(({ issueId, event }) =>
-    event.userKey ? { issue_id: issueId, user_hash: event.userKey } : [],
-  );
-  const added = await inChunks(rows, (chunk) =>
-    trx
-      .insertInto('issue_users')
-      .values(chunk)
-      .onConflict((row) => row.doNothing())
-      .returning('issue_id')
-      .execute(),
-  );
-  const counts = new Map<number, number>();
-  for (const { issue_id } of added) counts.set(issue_id, (counts.get(issue_id) ?? 0) + 1);
-  return counts;
+/** A tally with its place in the database spelled out. */
+const PLACED = (Object.entries(TALLIES) as [TallyName, Tally][]).map(([name, tally]) => {
+  const { key, rest }: { key: string[]; rest: string[] } = STORES[tally.store];
+  const refs = (columns: string[]) => sql.join(columns.map((column) => sql.ref(column)));
+  const counts = rest.includes('events');
+  const action = counts
+    ? sql`update set events = ${sql.table(tally.store)}.events + excluded.events`
+    : sql`nothing`;
+  return {
+    ...tally,
+    name,
+    counts,
+    table: sql.table(tally.store),
+    names: [...key, ...rest],
+    columns: refs([...key, ...rest]),
+    value: sql.ref(key.at(-1) ?? ''),
+    own: key.includes('kind') ? sql`kind = ${name}` : sql`true`,
+    onConflict: sql`on conflict (issue_id, ${refs(key)}) do ${action}`,
+  };
+});
+
+type Placed = (typeof PLACED)[number];
+
+export function tallyValues(event: ErrorEvent): TallyValues {
+  const values = PLACED.map(({ name, valuesOf }) => [
+    name,
+    valuesOf(event).filter((value) => value !== null),
+  ]);
+  return Object.fromEntries(values) as TallyValues;
 }
 
-/** Gives the new totals of the hours that it touched. */
-export async function tallyHours(trx: Db, filed: Filed[]): Promise<(issueId: number, at: number) => number> {
-  const key = (issueId: number, at: number): string => `${issueId} ${startOfHour(at)}`;
-  const rows = new Map<string, { issue_id: number; hour: number; events: number }>();
-  for (const { issueId, event } of filed) {
-    const events = (rows.get(key(issueId, event.at))?.events ?? 0) + 1;
-    rows.set(key(issueId, event.at), { issue_id: issueId, hour: startOfHour(event.at), events });
-  }
-
-  const totals = await inChunks([...rows.values()], (chunk) =>
-    trx
-      .insertInto('issue_hours')
-      .values(chunk)
-      .onConflict((row) =>
-        row.columns(['issue_id', 'hour']).doUpdateSet({ events: sql`issue_hours.events + excluded.events` }),
-      )
-      .returningAll()
-      .execute(),
-  );
-  const byKey = new Map(totals.map(({ issue_id, hour, events }) => [key(issue_id, hour), events]));
-  return (issueId, at) => byKey.get(key(issueId, at)) ?? 0;
-}
-
-/** Notes the environments and releases that each issue was seen in. */
-export async function tallyFacets(trx: Db, filed: Filed[]): Promise<void> {
-  const rows = new Map<
-    string,
-    { issue_id: number; kind: 'environment' | 'release'; value: string; first_seen: number }
-  >();
-  for (const { issueId, event, receivedAt } of filed) {
-    for (const kind of FACETS) {
-      const value = event[kind];
-      const key = `${issueId} ${kind} ${value}`;
-      if (value !== null && !rows.has(key))
-        rows.set(key, { issue_id: issueId, kind, value, first_seen: receivedAt });
-    }
-  }
-  await inChunks([...rows.values()], (chunk) =>
-    trx
-      .insertInto('issue_facets')
-      .values(chunk)
-      .onConflict((row) => row.doNothing())
-      .execute(),
-  );
-}
-
-/** Notes which uploads each issue waits for. */
-export async function tallyWaits(trx: Db, projectId: number, filed: Filed[]): Promise<void> {
-  const rows = new Map<string, { project_id: number; awaited: string; issue_id: number }>();
-  for (const { issueId, awaited: keys } of filed) {
-    for (const awaited of keys)
-      rows.set(`${issueId} ${awaited}`, { project_id: projectId, awaited, issue_id: issueId });
-  }
-  await inChunks([...rows.values()], (chunk) =>
-    trx
-      .insertInto('issue_waits')
-      .values(chunk)
-      .onConflict((row) => row.doNothing())
-      .execute(),
-  );
+export async function addToTallies(
+  trx: Db,
+  issues: Issue[],
+  entries: Entry[],
+): Promise<Record<TallyName, Written>> {
+  const written = {} as Record<TallyName, Written>;
+  for (const tally of PLACED) written[tally.name] = await add(trx, tally, issues, entries);
+  return written;
 }
 
 /**
- * Takes a page of events out of an issue's tallies, and gives how many users went. Users and facets go even if other
- * events share them, so those have to be tallied again.
+ * Takes events out of an issue's tallies, and gives how many users went. Where a tally does not count events, a value
+ * goes even if events that stay have it too: `restoreTallies` brings those back.
  */
-export async function untally(trx: Db, issueId: number, leaving: Occurrence[]): Promise<number> {
-  const distinct = (field: 'userKey' | (typeof FACETS)[number]): string[] => [
-    ...new Set(leaving.flatMap(({ event }) => event[field] ?? [])),
-  ];
-
-  const hours = leaving.map(({ event }) => startOfHour(event.at));
-  for (const hour of new Set(hours)) {
-    await trx
-      .updateTable('issue_hours')
-      .set({ events: sql`events - ${hours.filter((other) => other === hour).length}` })
-      .where((row) => row.and({ issue_id: issueId, hour }))
-      .execute();
-  }
-  await trx.deleteFrom('issue_hours').where('issue_id', '=', issueId).where('events', '<=', 0).execute();
-
-  for (const kind of FACETS) {
-    await inChunks(distinct(kind), (values) =>
-      trx
-        .deleteFrom('issue_facets')
-        .where((row) => row.and({ issue_id: issueId, kind }))
-        .where('value', 'in', values)
-        .execute(),
+export async function takeFromTallies(
+  trx: Db,
+  issueId: number,
+  leaving: Omit<Entry, 'issueId'>[],
+): Promise<number> {
+  const gone = {} as Record<TallyName, number>;
+  for (const tally of PLACED) {
+    const { table, counts } = tally;
+    const rows = summed(
+      tally,
+      leaving.map((entry) => ({ ...entry, issueId })),
     );
+    for (const { value, events } of counts ? rows : [])
+      await sql`update ${table} set events = events - ${events} where ${rowsOf(tally, issueId, [value])}`.execute(
+        trx,
+      );
+    const deleted = await inChunks(
+      rows.map(({ value }) => value),
+      async (values) => {
+        const unused = sql`${rowsOf(tally, issueId, values)} and ${counts ? sql`events <= 0` : sql`true`}`;
+        return (await sql`delete from ${table} where ${unused} returning issue_id`.execute(trx)).rows;
+      },
+    );
+    gone[tally.name] = deleted.length;
   }
-  const users = await inChunks(distinct('userKey'), (keys) =>
-    trx
-      .deleteFrom('issue_users')
-      .where('issue_id', '=', issueId)
-      .where('user_hash', 'in', keys)
-      .returning('user_hash')
-      .execute(),
-  );
-  return users.length;
+  return gone.user;
+}
+
+/** Gives an issue back the values of events that stayed with it, and says how many users that added. */
+export async function restoreTallies(trx: Db, issue: Issue, staying: Entry[]): Promise<number> {
+  const written: Partial<Record<TallyName, Written>> = {};
+  for (const tally of PLACED)
+    if (!tally.counts) written[tally.name] = await add(trx, tally, [issue], staying);
+  return written.user?.get(issue.id)?.size ?? 0;
+}
+
+/** Adds one issue's tallies to another's, and says how many users that added. */
+export async function mergeTallies(trx: Db, fromId: number, intoId: number): Promise<number> {
+  const added = {} as Record<TallyName, number>;
+  for (const { name, table, columns, own, onConflict } of PLACED) {
+    const { numAffectedRows } = await sql`insert into ${table} (issue_id, ${columns})
+      select ${sql.lit(intoId)}, ${columns} from ${table} where issue_id = ${fromId} and ${own} ${onConflict}`.execute(
+      trx,
+    );
+    added[name] = Number(numAffectedRows ?? 0);
+  }
+  return added.user;
+}
+
+/** One row for each issue and value. */
+function summed({ name }: Placed, entries: Entry[]) {
+  const rows = new Map<
+    string,
+    { issue_id: number; kind: string; value: Value; events: number; first_seen: number }
+  >();
+  for (const { issueId, receivedAt, tallies } of entries) {
+    for (const value of tallies[name]) {
+      const key = `${issueId} ${value}`;
+      const row = rows.get(key) ?? {
+        issue_id: issueId,
+        kind: name,
+        value,
+        events: 0,
+        first_seen: receivedAt,
+      };
+      rows.set(key, { ...row, events: row.events + 1 });
+    }
+  }
+  return [...rows.values()];
+}
+
+async function add(trx: Db, tally: Placed, issues: Issue[], entries: Entry[]): Promise<Written> {
+  const { table, names, columns, value, counts, onConflict } = tally;
+  const written: Written = new Map();
+  for (const chunk of chunksOf(summed(tally, entries))) {
+    // Each table has its own name for the value's column.
+    const tuples = chunk.map(
+      (row: Record<string, Value>) =>
+        sql`(${row.issue_id}, ${sql.join(names.map((name) => row[name] ?? row.value))})`,
+    );
+    const { rows } = await sql<{ issue_id: number; value: Value; events: number }>`
+      insert into ${table} (issue_id, ${columns}) values ${sql.join(tuples)} ${onConflict}
+      returning issue_id, ${value} as value, ${counts ? sql`events` : sql`1`} as events`.execute(trx);
+    for (const row of rows)
+      written.set(row.issue_id, (written.get(row.issue_id) ?? new Map()).set(row.value, row.events));
+  }
+  for (const issue of issues) await holdToCap(trx, tally, issue, entries, written.get(issue.id));
+  return written;
+}
+
+/** Takes back the values, of those just written, that put an issue over the tally's cap. */
+async function holdToCap(
+  trx: Db,
+  tally: Placed,
+  issue: Issue,
+  entries: Entry[],
+  written?: Map<Value, number>,
+): Promise<void> {
+  const { name, table, own, cap, size } = tally;
+  if (!written || (issue.events <= cap && entries.every(({ tallies }) => tallies[name].length <= 1))) return;
+  const count = sql<{
+    held: number;
+  }>`select count(*) as held from ${table} where issue_id = ${issue.id} and ${own}`;
+  const held = size ? size(issue) + written.size : ((await count.execute(trx)).rows[0]?.held ?? 0);
+  if (held <= cap) return;
+
+  // The rarest go, and of those the latest.
+  const excess = [...written]
+    .sort(([, a], [, b]) => b - a)
+    .slice(cap - held)
+    .map(([value]) => value);
+  for (const value of excess) written.delete(value);
+  for (const values of chunksOf(excess))
+    await sql`delete from ${table} where ${rowsOf(tally, issue.id, values)}`.execute(trx);
+}
+
+function rowsOf({ own, value }: Placed, issueId: number, values: Value[]): RawBuilder<unknown> {
+  return sql`issue_id = ${issueId} and ${own} and ${value} in (${sql.join(values)})`;
 }

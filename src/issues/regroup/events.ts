@@ -1,13 +1,17 @@
 // What a page of a regrouping does to an issue. `trx` must hold the project's lock.
+
 import { sql } from 'kysely';
 import { sightReleases } from '../../releases/releases.ts';
-import { markStale } from '../../store/stale.ts';
+import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { recordEvents } from '../record/index.ts';
+import { announce } from '../record/announce.ts';
+import { recordQuietly } from '../record/index.ts';
+import { keepWaits } from '../record/keep.ts';
 import type { Occurrence } from '../record/occurrence.ts';
 import { challenge, pinOf } from '../record/pin.ts';
-import { tallyFacets, tallyUsers, tallyWaits, untally } from '../record/tallies.ts';
+import { restoreTallies, takeFromTallies } from '../record/tallies.ts';
+import { updateIssue } from '../write.ts';
 import type { Successor } from './succession.ts';
 
 type Issue = Row<'issues'>;
@@ -34,11 +38,10 @@ export async function moveEvents(
 
   await keep(trx, issue, page.filter(stays));
   if (leaving.length > 0) await send(trx, issue, leaving, successors);
-  await markStale(trx, [issue.id]);
   return leaving.some(({ event }) => event.id === issue.pin_event_id);
 }
 
-/** Gives back the users and facets that events took along when they left, and finds a pin if that left too. */
+/** Restores the tallied values that the events which stayed share with those that left, and pins one if the pinned event left. */
 export async function recountEvents(
   trx: Db,
   issue: Issue,
@@ -46,17 +49,10 @@ export async function recountEvents(
   departedPin: string | null,
 ): Promise<void> {
   const filed = page.map((occurrence) => ({ ...occurrence, issueId: issue.id }));
-  const users = (await tallyUsers(trx, filed)).get(issue.id) ?? 0;
-  await tallyFacets(trx, filed);
-  await trx
-    .updateTable('issues')
-    .set({ users: issue.users + users })
-    .where('id', '=', issue.id)
-    .execute();
+  await updateIssue(trx, issue.id, { users: issue.users + (await restoreTallies(trx, issue, filed)) });
 
   const first = page.reduce((a, b) => (a && a.receivedAt <= b.receivedAt ? a : b), page[0]);
   await repin(trx, issue, issue.pin_event_id === departedPin ? first : undefined, page);
-  await markStale(trx, [issue.id]);
 }
 
 async function keep(trx: Db, issue: Issue, staying: Remapped[]): Promise<void> {
@@ -68,7 +64,7 @@ async function keep(trx: Db, issue: Issue, staying: Remapped[]): Promise<void> {
       .where((row) => row.and({ project_id: issue.project_id, event_id: event.id, issue_id: issue.id }))
       .execute();
   }
-  await tallyWaits(
+  await keepWaits(
     trx,
     issue.project_id,
     staying.map((occurrence) => ({ ...occurrence, issueId: issue.id })),
@@ -97,14 +93,17 @@ async function send(trx: Db, issue: Issue, leaving: Remapped[], successors: Succ
   const stored = new Set(removed.map(({ event_id }) => event_id));
   const moving = leaving.filter(({ event }) => stored.has(event.id) || event.id === issue.pin_event_id);
 
-  const users = await untally(trx, issue.id, moving);
-  await trx
-    .updateTable('issues')
-    .set({ events: sql`events - ${moving.length}`, users: sql`users - ${users}` })
-    .where('id', '=', issue.id)
-    .execute();
+  const users = await takeFromTallies(trx, issue.id, moving);
+  await updateIssue(trx, issue.id, { events: sql`events - ${moving.length}`, users: sql`users - ${users}` });
 
-  for (const { issueId, event, opened } of await recordEvents(trx, issue.project_id, moving, issue)) {
+  const { filed, touched } = await recordQuietly(trx, issue.project_id, moving, issue);
+  // A new successor is a known bug under a new name. A resolved one that this reopens is real news.
+  await announce(
+    trx,
+    touched.filter(({ opened }) => !opened),
+  );
+  for (const { issueId, event } of filed) {
+    const opened = touched.some((entry) => entry.issue.id === issueId && entry.opened);
     const successor = successors.find(({ id }) => id === issueId);
     if (successor) successor.events++;
     else successors.push({ id: issueId, events: 1, opened });
@@ -113,7 +112,7 @@ async function send(trx: Db, issue: Issue, leaving: Remapped[], successors: Succ
   }
 }
 
-/** Pins `forced`, if there is one, and then lets each of `challengers` make its case as a new event would. */
+/** Pins `forced`, if there is one, and then lets each of `challengers` take over where a new event could. */
 async function repin(
   trx: Db,
   issue: Issue,
@@ -133,10 +132,9 @@ async function repin(
     if (pin) best = { occurrence, pin };
   }
   if (!best) return;
-  await trx.updateTable('issues').set(best.pin).where('id', '=', issue.id).execute();
-  await trx
-    .updateTable('pins')
-    .set({ indexed: 0, data: best.occurrence.packed })
-    .where('issue_id', '=', issue.id)
-    .execute();
+  const { packed } = best.occurrence;
+  await updateIssue(trx, issue.id, best.pin);
+  await changeFacts(trx, showing.issues([issue.id]), (facts) =>
+    facts.updateTable('pins').set({ indexed: 0, data: packed }).where('issue_id', '=', issue.id).execute(),
+  );
 }

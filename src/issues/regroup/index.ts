@@ -1,5 +1,6 @@
 // A regrouping maps an issue's events again, a page a transaction. Each page leaves the counts right and records how far
 // the regrouping has come, so any relay can go on with it after a crash.
+
 import { sql } from 'kysely';
 import { readRevisions } from '../../artifacts/bundles.ts';
 import type { Context } from '../../context.ts';
@@ -8,10 +9,10 @@ import { createScrubber } from '../../event/scrub/scrubber.ts';
 import { listProjects } from '../../projects/projects.ts';
 import { MiB } from '../../settings.ts';
 import { unpack } from '../../store/blob.ts';
-import { LEASE } from '../../store/lease.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { symbolicate, type Uploads } from '../../symbolicate/javascript/index.ts';
+import { symbolicate } from '../../symbolicate/index.ts';
+import type { Uploads } from '../../symbolicate/symbolicator.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { readPinned } from '../materialize/facts.ts';
 import { toOccurrence } from '../record/occurrence.ts';
@@ -69,7 +70,7 @@ async function claim(store: Store): Promise<Regrouping | undefined> {
     store.write([], (trx) =>
       trx
         .updateTable('replays')
-        .set({ due_at: Date.now() + LEASE, turn: due.turn + 1 })
+        .set({ due_at: Date.now() + store.timings.lease, turn: due.turn + 1 })
         .where((regrouping) => regrouping.and(due))
         .returningAll()
         .executeTakeFirst(),

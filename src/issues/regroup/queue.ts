@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
+import { releaseKey } from '../../artifacts/urls.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { releaseKey } from '../../symbolicate/javascript/index.ts';
 
 /**
  * Queues a regrouping of each issue that waited for this upload. One that is under way starts over. The regrouping notes

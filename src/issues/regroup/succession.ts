@@ -1,12 +1,13 @@
 // What becomes of an issue whose events a regrouping has moved. `trx` must hold the project's lock.
+
 import { sql } from 'kysely';
-import { markStale } from '../../store/stale.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { findIssue } from '../ids.ts';
-import { markSimilarStale } from '../materialize/similar.ts';
+import { mergeTallies } from '../record/tallies.ts';
+import { removeIssue, updateIssue } from '../write.ts';
 
-type Issue = Row<'issues'>;
+type Issue = Omit<Row<'issues'>, 'title' | 'culprit' | 'exception_type' | 'exception_value' | 'search'>;
 
 export interface Successor {
   id: number;
@@ -34,7 +35,7 @@ export async function handOver(
   const candidates: (Issue & { opened: boolean })[] = [];
   for (const { id, opened } of successors.toSorted((a, b) => b.events - a.events)) {
     // Since it took its events, a successor may have been deleted or regrouped in its turn.
-    const successor = await findIssue(trx, String(id), issue.project_id);
+    const successor = await findIssue(trx, String(id), [issue.project_id]);
     if (successor && successor.id !== issueId)
       candidates.push({ ...successor, opened: opened && successor.id === id });
   }
@@ -54,18 +55,13 @@ export async function handOver(
   if (successor) {
     await inheritStatus(trx, issue, successor);
     if (!stays) await absorb(trx, issue, successor, candidates);
-    await markStale(trx, [successor.id]);
-    await markSimilarStale(trx, [successor.id]);
   }
   if (stays) await shrink(trx, issue, stored);
-  else {
-    await markSimilarStale(trx, [issueId]);
-    await trx.deleteFrom('issues').where('id', '=', issueId).execute();
-  }
+  else await removeIssue(trx, issueId);
   return stays;
 }
 
-/** An issue that was there before keeps its status, unless someone has since decided about its minified twin. */
+/** An issue that was there before keeps its status, unless someone has since decided about the same bug's minified issue. */
 async function inheritStatus(trx: Db, issue: Issue, successor: Issue & { opened: boolean }): Promise<void> {
   const closed = ({ status }: Issue): boolean => status === 'RESOLVED' || status === 'IGNORED';
   const inherits = closed(successor)
@@ -79,11 +75,11 @@ async function inheritStatus(trx: Db, issue: Issue, successor: Issue & { opened:
     status_at: cameBack ? Date.now() : status_at,
     began_at: began_at > issue.first_seen ? Math.max(began_at, successor.began_at) : successor.began_at,
   };
-  await trx
-    .updateTable('issues')
-    .set(inherits ? { ...inherited, pr: pr ?? successor.pr } : { pr: successor.pr ?? pr })
-    .where('id', '=', successor.id)
-    .execute();
+  await updateIssue(
+    trx,
+    successor.id,
+    inherits ? { ...inherited, pr: pr ?? successor.pr } : { pr: successor.pr ?? pr },
+  );
 }
 
 /** What is left of the issue's tallies is from events that retention removed. They most likely were the successor's. */
@@ -93,35 +89,20 @@ async function absorb(
   successor: Issue & { opened: boolean },
   candidates: Issue[],
 ): Promise<void> {
-  const copy = (table: string, columns: string, onConflict: string) =>
-    sql`insert into ${sql.table(table)} (issue_id, ${sql.raw(columns)})
-      select ${sql.lit(successor.id)}, ${sql.raw(columns)} from ${sql.table(table)} where issue_id = ${issue.id}
-      on conflict ${sql.raw(onConflict)}`.execute(trx);
-  const users = await copy('issue_users', 'user_hash', 'do nothing');
-  await copy('issue_facets', 'kind, value, first_seen', 'do nothing');
-  await copy(
-    'issue_hours',
-    'hour, events',
-    '(issue_id, hour) do update set events = issue_hours.events + excluded.events',
-  );
-
+  const users = await mergeTallies(trx, issue.id, successor.id);
   const firstSeen = candidates.some(({ first_seen }) => first_seen <= issue.first_seen)
     ? successor.first_seen
     : issue.first_seen;
-  await trx
-    .updateTable('issues')
-    .set({
-      events: successor.events + issue.events,
-      users: successor.users + Number(users.numAffectedRows ?? 0),
-      began_at: sql`case when began_at = first_seen then ${firstSeen} else began_at end`,
-      first_seen: firstSeen,
-      last_seen: candidates.some(({ last_seen }) => last_seen >= issue.last_seen)
-        ? successor.last_seen
-        : issue.last_seen,
-      latest_release_id: latestRelease(trx, successor),
-    })
-    .where('id', '=', successor.id)
-    .execute();
+  await updateIssue(trx, successor.id, {
+    events: successor.events + issue.events,
+    users: successor.users + users,
+    began_at: sql`case when began_at = first_seen then ${firstSeen} else began_at end`,
+    first_seen: firstSeen,
+    last_seen: candidates.some(({ last_seen }) => last_seen >= issue.last_seen)
+      ? successor.last_seen
+      : issue.last_seen,
+    latest_release_id: latestRelease(trx, successor),
+  });
 
   await trx
     .updateTable('issue_aliases')
@@ -133,7 +114,7 @@ async function absorb(
     .values({ id: issue.id, project_id: issue.project_id, number: issue.number, issue_id: successor.id })
     .execute();
 
-  // A regrouping is no news, but news that the webhook has not heard yet must not be lost with the issue.
+  // Regrouping announces nothing, but an announcement that was still waiting passes to the successor.
   const unsent = trx.selectFrom('essences').select('announce').where('issue_id', '=', issue.id);
   if (successor.opened) {
     await trx
@@ -144,7 +125,7 @@ async function absorb(
   }
 }
 
-/** Draws an issue's dates in around the events that stayed. */
+/** Narrows an issue's first and last dates to the events that stayed. */
 async function shrink(
   trx: Db,
   issue: Issue,
@@ -152,16 +133,12 @@ async function shrink(
 ): Promise<void> {
   // Expired events were the oldest, and their dates are gone with them.
   const firstSeen = stored.events < issue.events ? issue.first_seen : (stored.first ?? issue.first_seen);
-  await trx
-    .updateTable('issues')
-    .set({
-      first_seen: firstSeen,
-      began_at: Math.max(issue.began_at, firstSeen),
-      last_seen: stored.last ?? issue.last_seen,
-      latest_release_id: latestRelease(trx, issue),
-    })
-    .where('id', '=', issue.id)
-    .execute();
+  await updateIssue(trx, issue.id, {
+    first_seen: firstSeen,
+    began_at: Math.max(issue.began_at, firstSeen),
+    last_seen: stored.last ?? issue.last_seen,
+    latest_release_id: latestRelease(trx, issue),
+  });
 }
 
 function latestRelease(trx: Db, issue: Issue) {

@@ -1,4 +1,4 @@
-// Reads functions' names from original source by its looks. That may be TypeScript, JSX or a Vue file, which no one
+// Reads functions' names from original source with patterns. That may be TypeScript, JSX or a Vue file, which no one
 // parser takes.
 
 const NAME = String.raw`[\p{ID_Start}_$#][\p{ID_Continue}$]*`;
@@ -23,7 +23,7 @@ const HEADERS = [
   pattern(String.raw`^\s*${MODIFIERS}\*?${RESERVED}(${NAME})(?:<.*>)?\([^()]*\)(?::[^=]+)?\s*\{\s*$`),
 ];
 
-/** Longer lines are generated code, where looks say nothing. */
+/** Longer lines are generated code, where these patterns mislead. */
 const LINE_LENGTH = 300;
 
 export function identifierAt(line: string, column: number): string | undefined {

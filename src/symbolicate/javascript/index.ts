@@ -1,22 +1,13 @@
 // Maps an event's generated JavaScript frames back to the source that people wrote.
 import { isMinified, type UnmappedReason } from '../../../essence/index.ts';
-import { withoutQuery } from '../../artifacts/urls.ts';
-import type { Context } from '../../context.ts';
+import { releaseKey, withoutQuery } from '../../artifacts/urls.ts';
 import { hexId } from '../../event/loose.ts';
-import type { ErrorEvent, EventFrame } from '../../event/model.ts';
+import type { DebugImage, ErrorEvent, EventFrame } from '../../event/model.ts';
 import { isLibraryPath } from '../../event/paths.ts';
 import type { Scrubber } from '../../event/scrub/scrubber.ts';
+import type { Symbolicator, Uploads } from '../symbolicator.ts';
 import { locate } from './cache.ts';
 import type { Original } from './source-map.ts';
-
-/** A project's uploads, as of one revision. */
-export interface Uploads {
-  context: Context;
-  projectId: number;
-  /** Left out for a project that never had one, whose events then cost no query. */
-  revision: number | undefined;
-  scrub: Scrubber;
-}
 
 /** A frame that an upload could map. */
 interface Candidate {
@@ -32,9 +23,11 @@ const SERVED = /^(?!file:)[a-z][\w+.-]+:\/\//i;
 /** Each script that is new costs queries, and a sender can name any number. */
 const MOST_SCRIPTS = 64;
 
+export const javascript: Symbolicator = { imageTypes: ['sourcemap'], symbolicate, awaitedBy };
+
 /** Maps what it can, in place, and notes on other generated frames why not. Frames that are mapped already stay. */
-export async function symbolicate(event: ErrorEvent, uploads: Uploads): Promise<void> {
-  const candidates = candidatesOf(event);
+async function symbolicate(event: ErrorEvent, images: DebugImage[], uploads: Uploads): Promise<void> {
+  const candidates = candidatesOf(event, images);
   if (candidates.length === 0) return;
   const { context, projectId, revision, scrub } = uploads;
   const { release, dist } = event;
@@ -64,28 +57,21 @@ export async function symbolicate(event: ErrorEvent, uploads: Uploads): Promise<
   }
 }
 
-/** The debug ids, and the release, whose upload could map more of an event. */
-export function awaitedBy(event: ErrorEvent): string[] {
-  const candidates = candidatesOf(event);
+function awaitedBy(event: ErrorEvent, images: DebugImage[]): string[] {
+  const candidates = candidatesOf(event, images);
   if (candidates.length === 0) return [];
   const release = event.release === null ? [] : [releaseKey(event.release, event.dist ?? '')];
   return [...new Set(candidates.flatMap(({ debugId }) => debugId ?? [])), ...release];
-}
-
-export function releaseKey(version: string, dist: string): string {
-  return `${version}\n${dist}`;
 }
 
 function stacksOf({ exceptions, threads }: ErrorEvent): EventFrame[][] {
   return [...exceptions, ...threads].map(({ frames }) => frames);
 }
 
-function candidatesOf(event: ErrorEvent): Candidate[] {
+function candidatesOf(event: ErrorEvent, images: DebugImage[]): Candidate[] {
   // Scrubbing may have changed a frame's query, so a debug id is also found without it.
-  const debugIds = new Map([
-    ...event.debugIds.map(([path, id]) => [withoutQuery(path), id] as const),
-    ...event.debugIds,
-  ]);
+  const paths = images.map(({ codeFile, debugId }) => [codeFile ?? '', debugId] as const);
+  const debugIds = new Map([...paths.map(([path, id]) => [withoutQuery(path), id] as const), ...paths]);
   const scripts = new Set<string>();
   const candidates: Candidate[] = [];
   for (const frames of stacksOf(event)) {

@@ -9,6 +9,7 @@ import {
 import type { Context } from '../../context.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { readEssence } from '../../issues/read/issue.ts';
+import type { View } from '../../issues/read/view.ts';
 import { percent } from '../parts/bars.tsx';
 import { Copyable, Tabs } from '../parts/controls.tsx';
 import { count } from '../parts/labels.tsx';
@@ -23,11 +24,11 @@ const TOKEN = /(\b(?:code|untrusted|quarantined)(?= ")|"(?:\\.|[^"\\])*":?)/;
 const LABEL = /^"?(trusted|code|untrusted|quarantined)"?$/;
 
 /** The stored essence in both forms. It is never revealed, since an agent's never is. */
-export async function agentPanel(context: Context, issue: Issue, pinned: IssueFacts) {
-  const built = buildEssence(pinned, Date.now());
+export async function agentPanel(context: Context, view: View, issue: Issue, pinned: IssueFacts) {
+  const built = buildEssence(pinned, Date.now(), await view.policy(issue.project_id));
   const eventTokens = estimateTokens(JSON.stringify(pinned.event));
   const tabs = FORMS.map(async ({ format, name, layOut }): Promise<[string, JSX.Element]> => {
-    const essence = await readEssence(context, issue, format);
+    const essence = await readEssence(context, view, issue, format);
     return [
       name,
       <>

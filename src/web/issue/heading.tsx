@@ -1,9 +1,9 @@
-import type { IssueFacts, Screen } from '../../../essence/index.ts';
+import type { IssueFacts, Safe, Screen } from '../../../essence/index.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { Triage } from '../parts/controls.tsx';
 import { OutsideLink, StatusLabel, Text, TrustLabel, watched } from '../parts/labels.tsx';
 
-export function heading(issue: Issue, { shortId, event, release }: IssueFacts, screen: Screen) {
+export function heading(issue: Issue, title: Safe, { shortId, event, release }: IssueFacts, screen: Screen) {
   const [{ value }] = event.exceptions;
   const message = value === null ? null : screen.text(value);
   const pr = issue.status === 'RESOLVED' && issue.pr !== null ? screen.text(issue.pr, 'code') : null;
@@ -27,7 +27,7 @@ export function heading(issue: Issue, { shortId, event, release }: IssueFacts, s
             </span>
           )}
         </p>
-        <h1>{issue.title}</h1>
+        <h1>{title}</h1>
         {message && (
           <p class="summary">
             <TrustLabel trust={message.trust} /> <Text {...message} />

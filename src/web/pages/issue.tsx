@@ -1,6 +1,5 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { createScreen } from '../../../essence/index.ts';
 import { findIssue } from '../../issues/ids.ts';
 import { readFacts } from '../../issues/read/issue.ts';
 import { Problem } from '../../problem.ts';
@@ -11,7 +10,7 @@ import { SECTIONS } from '../issue/sections.ts';
 import { Icon } from '../parts/icons.tsx';
 import { TrustLabel } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
-import { href, readInput, type Visit } from '../visit.ts';
+import { href, readInput, type Visit, viewFor } from '../visit.ts';
 
 const input = z.object({ id: z.string(), event: z.string().optional() });
 
@@ -19,18 +18,20 @@ export const showIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visi
 export const revealIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visit, true);
 
 async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
-  const { services, request } = visit;
+  const { services } = visit;
+  const view = viewFor(visit, reveal);
   const { id, event } = readInput(visit, input);
-  const issue = await findIssue(services.store.db, id, request.grant.projectId);
+  const issue = await findIssue(services.store.db, id, view.within);
   if (!issue)
     throw new Problem('not_found', 'There is no such issue in the projects that your token can read.');
-  const pinned = await readFacts(services, issue);
-  const facts = event === undefined ? pinned : await readFacts(services, issue, { eventId: event });
+  const pinned = await readFacts(services, view, issue);
+  const facts = event === undefined ? pinned : await readFacts(services, view, issue, { eventId: event });
   const path = `/issues/${facts.shortId}`;
 
   // These are called and not rendered as components, so that the screen's count is complete before the warning.
-  const screen = createScreen({ reveal });
-  const top = heading(issue, facts, screen);
+  const screen = await view.screen(issue.project_id);
+  const { title } = await view.headline(issue);
+  const top = heading(issue, title, facts, screen);
   const chart = await history(services.store.db, issue, screen);
   const sections = SECTIONS.map((section) => ({ ...section, body: section.show(facts, screen) })).filter(
     ({ body }) => body,
@@ -38,12 +39,12 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
 
   return sendPage(
     visit,
-    { title: `${facts.shortId} ${issue.title}`, section: 'Issues' },
+    { title: `${facts.shortId} ${title}`, section: 'Issues' },
     <article class="issue">
       {top}
       {screen.quarantines > 0 && <Quarantine path={path} event={event} revealed={reveal} />}
       {chart}
-      {await agentPanel(services, issue, pinned)}
+      {await agentPanel(services, viewFor(visit), issue, pinned)}
       <div class="evidence">
         <div class="contents">
           <nav aria-label="Sections">

@@ -1,10 +1,13 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { listArguments, parseMoment } from '../../../api/arguments.ts';
-import { createScreen, type Safe } from '../../../essence/index.ts';
+import type { IssueSummary } from '../../../api/issues.ts';
+import { listIssues as listOperation } from '../../../api/operations/list-issues.ts';
+import type { Screened } from '../../../essence/index.ts';
 import { findIssue } from '../../issues/ids.ts';
 import { readHours } from '../../issues/read/issue.ts';
-import { type IssueSummary, listIssues, summarize } from '../../issues/read/list.ts';
+import { listIssues, summarize } from '../../issues/read/list.ts';
+import type { View } from '../../issues/read/view.ts';
+import { listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
 import { Bars, bucket, type Period, periodUpTo } from '../parts/bars.tsx';
@@ -12,23 +15,23 @@ import { Triage } from '../parts/controls.tsx';
 import { type Choices, Filters, Views } from '../parts/filters.tsx';
 import { Ago, count, StatusLabel, Text } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
-import { facetValues, hasIssues, visibleProjects } from '../queries.ts';
-import { href, type Query, readInput, type Visit } from '../visit.ts';
+import { facetValues, hasIssues } from '../queries.ts';
+import { href, type Query, readInput, type Visit, viewFor } from '../visit.ts';
 import { showSetup } from './setup.tsx';
 
-const input = listArguments.extend({ changed: z.string().optional() });
+const input = listOperation.input.extend({ changed: z.string().optional() });
 const SPARKLINE_HEIGHT = 26;
 
 export async function showList(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
   const { db } = services.store;
-  const within = request.grant.projectId;
+  const view = viewFor(visit);
+  const { within } = view;
   if (request.routeOptions.url === '/' && !(await hasIssues(db, within))) return showSetup(visit);
 
   const now = Date.now();
   const { changed: changedId, ...filter } = readInput(visit, input);
-  const since = filter.since === undefined ? undefined : parseMoment(filter.since, now);
-  const { issues, nextCursor } = await listIssues(db, { ...filter, since }, within);
+  const { issues, nextCursor } = await listIssues(db, view, filter);
   const period = periodUpTo(now, HOUR, 24);
   const hours = await readHours(
     db,
@@ -49,8 +52,8 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
         <h1>Issues</h1>
         <Views filter={filter} />
       </header>
-      <Filters filter={filter} choices={await readChoices(db, within)} />
-      {changed && <Changed issue={summarize(changed)} back={request.url} />}
+      <Filters filter={filter} choices={await readChoices(db, view)} />
+      {changed && <Changed issue={await summarize(view, changed)} back={request.url} />}
       <div class="card">
         {issues.length === 0 ? (
           <div class="empty">
@@ -98,12 +101,15 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
 }
 
 /** Senders name environments and releases, so only names that pass the screen unchanged are offered. */
-async function readChoices(db: Db, within: number | null): Promise<Choices> {
-  const screen = createScreen();
-  const offered = async (kind: 'environment' | 'release'): Promise<string[]> =>
-    (await facetValues(db, kind, within)).filter((value) => screen.name(kind, value) === value);
+async function readChoices(db: Db, view: View): Promise<Choices> {
+  async function offered(kind: 'environment' | 'release'): Promise<string[]> {
+    const names = new Set<string>();
+    for (const { project_id, value } of await facetValues(db, kind, view.within))
+      if ((await view.screen(project_id)).name(kind, value) === value) names.add(value);
+    return [...names];
+  }
   return {
-    project: (await visibleProjects(db, within)).map(({ slug }) => slug),
+    project: (await listProjects(db, view.within)).map(({ slug }) => slug),
     environment: await offered('environment'),
     release: await offered('release'),
   };
@@ -127,7 +133,7 @@ function Row({
   period,
   back,
 }: {
-  issue: IssueSummary;
+  issue: Screened<IssueSummary>;
   buckets: number[];
   period: Period;
   back: string;
@@ -142,7 +148,7 @@ function Row({
         </a>
         {message && (
           <p class="message" title={message.trust}>
-            <Text {...message} value={message.value as Safe} />
+            <Text {...message} />
           </p>
         )}
         <p class="meta">

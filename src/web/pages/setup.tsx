@@ -1,11 +1,12 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { dsnOf, type Project } from '../../projects/projects.ts';
+import { command } from '../../command.ts';
+import { dsnOf, listProjects, type Project } from '../../projects/projects.ts';
 import { Copyable, Tabs } from '../parts/controls.tsx';
 import { highlight } from '../parts/highlight.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
-import { hasIssues, visibleProjects } from '../queries.ts';
+import { hasIssues } from '../queries.ts';
 import { AGENTS, SDKS, type Snippet } from '../snippets.ts';
 import { href, readInput, type Visit } from '../visit.ts';
 
@@ -13,9 +14,9 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
   const { db } = services.store;
   const { project: slug } = readInput(visit, z.object({ project: z.string().optional() }));
-  const projects = await visibleProjects(db, request.grant.projectId);
+  const projects = await listProjects(db, request.grant.within);
   const project = projects.find((candidate) => candidate.slug === slug) ?? projects[0];
-  const waiting = !(await hasIssues(db, request.grant.projectId));
+  const waiting = !(await hasIssues(db, request.grant.within));
 
   return sendPage(
     visit,
@@ -47,7 +48,9 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
               <Snippets name="sdk" snippets={SDKS} address={dsnOf(project, services.publicUrl())} />
             </>
           ) : (
-            <Copyable caption="There is no project yet. Make one">essence-relay project create shop</Copyable>
+            <Copyable caption="There is no project yet. Make one">
+              {command('project create shop', services.settings.data)}
+            </Copyable>
           )}
         </li>
         <li>
@@ -57,10 +60,11 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
         <li>
           <h2>Connect a coding agent</h2>
           <p>
-            Give it a token of its own, from <code>essence-relay token create --scope read</code>. Then ask it
-            to fix the latest error.
+            Give it a token of its own, from{' '}
+            <code>{command('token create --scope read', services.settings.data)}</code>. Then ask it to fix
+            the latest error.
           </p>
-          <Snippets name="agent" snippets={AGENTS} address={`${services.publicUrl()}/mcp`} />
+          <Snippets name="agent" snippets={AGENTS} address={`${services.publicUrl()}/mcp?format=text`} />
         </li>
       </ol>
     </div>,

@@ -1,8 +1,8 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { unquote } from '../../../api/pasted.ts';
+import { allows } from '../../../api/tokens.ts';
 import { TOKEN_CEILING } from '../../../essence/index.ts';
-import { allows } from '../../projects/tokens.ts';
 import { sendPage } from '../parts/layout.tsx';
 import { endSession, startSession } from '../session.ts';
 import { redeem } from '../sign-in-link.ts';
@@ -79,8 +79,8 @@ function sendForm(visit: Visit, status = 200, refusal?: string): FastifyReply {
         </button>
       </form>
       <p class="hint">
-        The admin token is in the file <code>admin-token</code> in the relay's data folder. To make another:{' '}
-        <code>essence-relay token create --scope read</code>
+        The admin token is in the file <code>admin-token</code> in the relay's data folder. An admin can make
+        you one of your own.
       </p>
     </div>,
   );

@@ -1,16 +1,18 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { updateArguments } from '../../../api/arguments.ts';
+import { updateIssue } from '../../../api/operations/update-issue.ts';
 import { getIssue, shortIdOf } from '../../issues/ids.ts';
 import { triage } from '../../issues/triage.ts';
 import { readInput, redirect, type Visit } from '../visit.ts';
 
-const input = updateArguments.extend({ id: z.string(), back: z.string().default('/') });
+const input = updateIssue.input
+  .omit({ issueId: true })
+  .extend({ id: z.string(), back: z.string().default('/') });
 
 export async function changeStatus(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
   const { id, status, pr, back } = readInput(visit, input);
-  const issue = await getIssue(services.store.db, id, request.grant.projectId);
+  const issue = await getIssue(services.store.db, id, request.grant.within);
   await triage(services, issue, status, pr || undefined);
   // The issue may have left the list, which then says so. Its own page shows the status anyway.
   const changed = back.startsWith('/issues/') ? undefined : shortIdOf(issue.slug, issue.number);

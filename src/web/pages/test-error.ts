@@ -8,16 +8,16 @@ import { listIssues } from '../../issues/read/list.ts';
 import { Problem } from '../../problem.ts';
 import { getProject } from '../../projects/projects.ts';
 import { SECOND } from '../../time.ts';
-import { readInput, redirect, type Visit } from '../visit.ts';
+import { readInput, redirect, type Visit, viewFor } from '../visit.ts';
 
 /** How long to wait for the worker, before showing a search that will find the issue. */
-const PATIENCE = 5 * SECOND;
+const TIMEOUT = 5 * SECOND;
 
 /** Sends an error the way that an SDK's goes, and opens its issue. */
 export async function sendTestError(visit: Visit): Promise<FastifyReply> {
   const { store, accept } = visit.services;
   const { project: slug } = readInput(visit, z.object({ project: z.string() }));
-  const project = await getProject(store.db, slug, visit.request.grant.projectId);
+  const project = await getProject(store.db, slug, visit.request.grant.within);
 
   const eventId = newEventId();
   const envelope = await envelopeFromStore(
@@ -36,8 +36,8 @@ export async function sendTestError(visit: Visit): Promise<FastifyReply> {
       'The test error was not stored: the project is over its limit, or the database is down.',
     );
 
-  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await setTimeout(50)) {
-    const [issue] = (await listIssues(store.db, { query: eventId, status: 'ALL' }, project.id)).issues;
+  for (const deadline = Date.now() + TIMEOUT; Date.now() < deadline; await setTimeout(50)) {
+    const [issue] = (await listIssues(store.db, viewFor(visit), { query: eventId, status: 'ALL' })).issues;
     if (issue) return redirect(visit, `/issues/${issue.shortId}`);
   }
   return redirect(visit, '/issues', { query: eventId, status: 'ALL' });

@@ -1,4 +1,4 @@
-import type { ListArguments } from '../../../api/arguments.ts';
+import type { Input } from '../../../api/index.ts';
 import { Icon } from './icons.tsx';
 import { useViewer } from './layout.tsx';
 
@@ -30,7 +30,7 @@ const SORTS = {
   actionability: 'Most actionable',
 };
 
-export function Views({ filter }: { filter: ListArguments }) {
+export function Views({ filter }: { filter: Input<'list_issues'> }) {
   const { to } = useViewer();
   return (
     <nav class="segments" aria-label="Status">
@@ -46,13 +46,13 @@ export function Views({ filter }: { filter: ListArguments }) {
   );
 }
 
-export function Filters({ filter, choices }: { filter: ListArguments; choices: Choices }) {
+export function Filters({ filter, choices }: { filter: Input<'list_issues'>; choices: Choices }) {
   const { to } = useViewer();
   const anyOf = (name: keyof Choices): Options => [
     ['', `All ${name}s`],
     ...choices[name].map((value): Options[number] => [value, value]),
   ];
-  const selects: [name: keyof ListArguments, options: Options][] = [
+  const selects: [name: keyof Input<'list_issues'>, options: Options][] = [
     ['project', anyOf('project')],
     ['environment', anyOf('environment')],
     ['release', anyOf('release')],

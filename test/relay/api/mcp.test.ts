@@ -72,3 +72,49 @@ it.each(['http', 'stdio'])('over %s, says what to pass instead', async (over) =>
   // Models fill optional arguments with blanks.
   expect(await call('hydrate_event', { issueId, cursor: '', eventId: null })).toContain('cart has no lines');
 });
+
+const CLIENTS = [{ library: '1.x' }, { library: '2.x' }, { library: '2.x', revision: '2026-07-28' }];
+
+it.each(CLIENTS.flatMap((client) => ['http', 'stdio'].map((over) => ({ ...client, over }))))(
+  'serves text by default to the $library client over $over (pinned to $revision)',
+  async (options) => {
+    const project = await relay.createProject();
+    await project.send(errorEvent());
+    const issueId = `${project.slug}-1`;
+    const { client, call } = await connectMcp(relay, { ...options, format: 'text' });
+    expect((await client.listTools()).tools.map(({ name }) => name)).toContain('update_issue');
+    expect(await call('issue_essence', { issueId })).toBe(await project.essence('format=text'));
+    expect(JSON.parse(await call('issue_essence', { issueId, format: 'json' }))).toEqual(
+      await project.essence(),
+    );
+  },
+);
+
+it.each(['http', 'stdio'])('over %s, goes ahead and names the arguments that it ignored', async (over) => {
+  const project = await relay.createProject();
+  await project.send(errorEvent());
+  const { client } = await connectMcp(relay, { over });
+  const input = { issueId: `${project.slug}-1`, status: 'RESOLVED', inNextRelease: true, reveal: true };
+  const { content } = await client.callTool({ name: 'update_issue', arguments: input });
+  expect(JSON.parse(content[0].text).status).toBe('RESOLVED');
+  expect(content[1].text).toMatch(/^Ignored: inNextRelease, reveal\. update_issue takes issueId, status, /);
+  expect((await relay.api('GET', '/v1/issues?sortBy=users')).headers.get('essence-ignored')).toBe('sortBy');
+});
+
+it.each(['1.x', '2.x'])(
+  'tells a %s client that knows OAuth that its token is the trouble',
+  async (library) => {
+    const redirectUrl = 'http://127.0.0.1/callback';
+    const nothing = () => undefined;
+    const authProvider = {
+      redirectUrl,
+      clientMetadata: { redirect_uris: [redirectUrl] },
+      clientInformation: nothing,
+      saveClientInformation: nothing,
+      tokens: nothing,
+    };
+    await expect(connectMcp(relay, { library, authProvider, token: 'esr_revoked' })).rejects.toThrow(
+      'token is missing, unknown or revoked',
+    );
+  },
+);

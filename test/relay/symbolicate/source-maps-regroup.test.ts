@@ -178,7 +178,7 @@ onBothDatabases('maps that come after their errors', (database) => {
     ]);
   });
 
-  it('finish their replay after a crash', async () => {
+  it('finish regrouping after a crash', async () => {
     const own = await createDatabase(database);
     let current = await startRelay(own);
     onTestFinished(async () => {

@@ -1,0 +1,31 @@
+// What the operations on issues answer.
+import { z } from 'zod';
+import { LEVELS, labeledSchema, STATUSES } from '../essence/index.ts';
+
+export const issueSummary = z.object({
+  issueId: z.string(),
+  shortId: z.string(),
+  projectSlug: z.string(),
+  title: z.string(),
+  culprit: z.string().nullable(),
+  exceptionValue: labeledSchema.nullable(),
+  level: z.enum(LEVELS),
+  status: z.enum(STATUSES),
+  events: z.int(),
+  usersAffected: z.int(),
+  actionability: z.number(),
+  firstSeen: z.iso.datetime(),
+  lastSeen: z.iso.datetime(),
+});
+
+export const issueDetail = issueSummary.extend({
+  pr: z.string().nullable().describe('The pull request that was given when it was resolved.'),
+  pinnedEventId: z.string(),
+  environments: z.array(labeledSchema),
+  hourly: z
+    .array(z.object({ hour: z.iso.datetime(), events: z.int() }))
+    .describe('The hours with events, in the week up to its last one.'),
+});
+
+export type IssueSummary = z.infer<typeof issueSummary>;
+export type IssueDetail = z.infer<typeof issueDetail>;

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { storedText } from '../arguments.ts';
+import { defineOperation } from '../operation.ts';
+import { slugInput } from '../projects.ts';
+import { scopes } from '../tokens.ts';
+
+export const createToken = defineOperation({
+  name: 'create_token',
+  summary: 'Create a token. It is shown only this once.',
+  scope: 'admin',
+  method: 'POST',
+  path: '/v1/tokens',
+  input: z.strictObject({ scopes, project: slugInput.nullish(), name: storedText.max(100).nullish() }),
+  answer: z.object({ id: z.int(), token: z.string() }),
+  creates: true,
+  unscreened: true,
+});

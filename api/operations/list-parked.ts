@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { defineOperation } from '../operation.ts';
+
+const parkedEnvelope = z.object({
+  id: z.int(),
+  project: z.string(),
+  eventId: z.string().nullable(),
+  receivedAt: z.iso.datetime(),
+  bytes: z.int(),
+  attempts: z.int(),
+  error: z.string().nullable(),
+});
+
+export const listParked = defineOperation({
+  name: 'list_parked',
+  summary: 'List envelopes that kept failing',
+  scope: 'admin',
+  method: 'GET',
+  path: '/v1/parked',
+  input: z.object({}),
+  answer: z.object({ parked: z.array(parkedEnvelope) }),
+  unscreened: true,
+});

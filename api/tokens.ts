@@ -1,0 +1,22 @@
+import { z } from 'zod';
+
+const SCOPES = ['read', 'triage', 'upload', 'admin'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const scopes = z
+  .array(z.enum(SCOPES, `must be one of ${SCOPES.join(', ')}`))
+  .min(1, 'must name at least one scope');
+
+export const tokenSummary = z.object({
+  id: z.int(),
+  name: z.string().nullable(),
+  scopes: z.array(z.enum(SCOPES)),
+  project: z.string().nullable(),
+  createdAt: z.iso.datetime(),
+});
+
+export type TokenSummary = z.infer<typeof tokenSummary>;
+
+export function allows({ scopes }: { scopes: Scope[] }, scope: Scope | 'any'): boolean {
+  return scope === 'any' || scopes.includes(scope) || scopes.includes('admin');
+}

@@ -1,0 +1,30 @@
+import { type Call, findOperation, type OperationName } from '../../api/index.ts';
+import { parseInput } from '../../api/operation.ts';
+import { viewOf } from '../issues/read/view.ts';
+import { type Grant, requireScope } from '../projects/tokens.ts';
+import type { Caller, Handlers } from './handlers/handler.ts';
+import { issueHandlers } from './handlers/issues.ts';
+import { projectHandlers } from './handlers/projects.ts';
+import { queueHandlers } from './handlers/queues.ts';
+import { tokenHandlers } from './handlers/tokens.ts';
+import type { Services } from './services.ts';
+
+const HANDLERS: Required<Handlers> = {
+  ...issueHandlers,
+  ...projectHandlers,
+  ...tokenHandlers,
+  ...queueHandlers,
+};
+
+/** The operations as one token may run them in this process. */
+export function createCall(services: Services, grant: Grant, reveal = false): Call {
+  const caller = { ...services, grant, view: viewOf(grant, reveal) };
+  return async (name, input) => {
+    const operation = findOperation(name);
+    if (!operation) throw new TypeError(`No operation is named ${name}`);
+    requireScope(grant, operation.scope);
+    const handle = HANDLERS[name as OperationName] as (input: unknown, caller: Caller) => Promise<unknown>;
+    const answer = await handle(parseInput(operation, input), caller);
+    return typeof answer === 'string' ? answer : (JSON.stringify(answer) ?? '');
+  };
+}

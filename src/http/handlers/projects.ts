@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { parseMoment } from '../../../api/arguments.ts';
+import type { ProjectAnswer } from '../../../api/projects.ts';
+import { allows } from '../../../api/tokens.ts';
+import { formatDsn } from '../../../envelope/index.ts';
+import {
+  addKey,
+  createProject,
+  deleteProject,
+  dsnOf,
+  getProject,
+  listProjects,
+  type Project,
+  revokeKey,
+  updateProject,
+} from '../../projects/projects.ts';
+import { repoInput } from '../../projects/repo-input.ts';
+import { postChange } from '../../releases/changes.ts';
+import { iso } from '../../time.ts';
+import { requireUnbound } from '../access.ts';
+import type { Caller, Handlers } from './handler.ts';
+
+const onThisMachine = z.object({ repo: repoInput.nullish() });
+
+const named = ({ store, grant }: Caller, slug: string) => getProject(store.db, slug, grant.within);
+
+export const projectHandlers = {
+  list_projects: async (_, caller) => ({
+    projects: (await listProjects(caller.store.db, caller.grant.within)).map((project) =>
+      show(project, caller),
+    ),
+  }),
+
+  read_project: async ({ slug }, caller) => show(await named(caller, slug), caller),
+
+  async create_project({ slug, ...settings }, caller) {
+    requireUnbound(caller.grant, 'create a project');
+    const project = await createProject(caller.store, slug, {
+      ...settings,
+      ...onThisMachine.parse(settings),
+    });
+    await applyNow(caller);
+    return show(project, caller);
+  },
+
+  async update_project({ slug, ...settings }, caller) {
+    const before = await named(caller, slug);
+    // Any folder on the machine could be named, another project's checkout included.
+    if (typeof settings.repo === 'string') requireUnbound(caller.grant, 'set a repository');
+    const project = await updateProject(caller.store, before, {
+      ...settings,
+      ...onThisMachine.parse(settings),
+    });
+    await applyNow(caller);
+    return show(project, caller);
+  },
+
+  async delete_project({ slug }, caller) {
+    await deleteProject(caller.store, await named(caller, slug));
+    await applyNow(caller);
+  },
+
+  async add_key({ slug }, caller) {
+    await addKey(caller.store.db, (await named(caller, slug)).id);
+    await applyNow(caller);
+    return show(await named(caller, slug), caller);
+  },
+
+  async revoke_key({ slug, key }, caller) {
+    await revokeKey(caller.store.db, await named(caller, slug), key);
+    await applyNow(caller);
+  },
+
+  async post_change({ project, kind, summary, at, reference = null }, caller) {
+    const when = at === undefined ? Date.now() : parseMoment(at, Date.now());
+    const { id: projectId } = await named(caller, project);
+    const id = await postChange(caller.store, projectId, { kind, summary, at: when, reference });
+    caller.worker.wake();
+    return { id, at: iso(when) };
+  },
+} satisfies Handlers;
+
+function show(project: Project, { grant, publicUrl }: Caller): ProjectAnswer {
+  const { slug, keys, upstream, repo, webhookUrl, webhookSecret, scrub } = project;
+  const publicKeys = keys.map(({ publicKey }) => publicKey);
+  const settings = { upstreamDsn: upstream && formatDsn(upstream), repo, webhookUrl, webhookSecret, scrub };
+  return {
+    id: Number(keys[0]?.projectId),
+    slug,
+    publicKey: publicKeys[0] ?? '',
+    dsn: dsnOf(project, publicUrl()),
+    publicKeys,
+    ...(allows(grant, 'admin') && settings),
+  };
+}
+
+/** This relay acts on changed settings before it answers. The others do within a second. */
+async function applyNow({ directory, worker }: Caller): Promise<void> {
+  await directory.refresh();
+  worker.wake();
+}
