@@ -12,7 +12,7 @@ export default defineConfig({
     // Tests start real processes and wait on conditions, so these only bound a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 25 } },
+    expect: { poll: { timeout: 60_000, interval: 50 } },
     env: {
       SENTRY_DISABLE_UPDATE_CHECK: '1',
       SENTRY_CLI_NO_UPDATE_CHECK: '1',

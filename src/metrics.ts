@@ -27,7 +27,7 @@ export function countRefusal({ refused }: Metrics, reason: string): void {
 
 /** Prometheus text. With the database down it has the process's own series, which is when they matter most. */
 export async function renderMetrics(db: Db, metrics: Metrics, within: Within): Promise<string> {
-  const prometheus = await import('prom-client');
+  const { default: prometheus } = await import('prom-client');
   const stats = await readStats(db, within).catch(() => undefined);
   const registry = new prometheus.Registry();
 

@@ -12,7 +12,7 @@ import { ROOT } from './paths.ts';
 export const CLI = join(ROOT, 'dist/bin/main.js');
 export const ADMIN_TOKEN = 'admin-token-for-tests';
 /** So that no test waits out a real timer. These are still long enough for a machine that is busy. */
-const QUICK = 'lease=3s,retention=500ms,retry=200ms,unready=2s,silence=2s,lockHold=6s';
+const QUICK = 'lease=3s,retention=1s,retry=200ms,unready=2s,silence=2s,lockHold=6s';
 
 /** The environment for a child, without the settings and proxies of whoever runs the tests. */
 export function childEnv(env = {}) {
@@ -73,7 +73,7 @@ export async function startRelay(database, { flags = [], env = {} } = {}) {
   const settled = () =>
     vi.waitFor(async () => expect((await api('GET', '/v1/stats')).json.pending).toBe(0), {
       timeout: 60_000,
-      interval: 25,
+      interval: 50,
     });
 
   /** A project with ways to send to it and read it back. */

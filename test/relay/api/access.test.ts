@@ -24,6 +24,7 @@ const ROUTES = {
   'GET /healthz': { needs: 'nothing' },
   'GET /readyz': { needs: 'nothing' },
   'GET /openapi.json': { needs: 'nothing' },
+  'POST /register': { needs: 'nothing', success: 400 },
 
   ...Object.fromEntries(
     Object.entries({

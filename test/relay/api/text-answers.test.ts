@@ -139,7 +139,9 @@ it('hydrate_logs', async () => {
 });
 
 it('update_issue', async () => {
-  expect(await read('update_issue', { issueId, status: 'ignored' })).toMatchInlineSnapshot(`"SHOP-1 is IGNORED."`);
+  expect(await read('update_issue', { issueId, status: 'ignored' })).toMatchInlineSnapshot(
+    `"SHOP-1 is IGNORED."`,
+  );
 });
 
 it('lists recorded issues at 50 tokens each at most, and keeps the prices of their text pages', async () => {

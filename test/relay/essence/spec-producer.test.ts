@@ -198,7 +198,8 @@ const TESTS = {
     const asking = { reveal: true, unredact: true, policy: { reveal: true } };
     for (const { name } of tools) {
       const input = { issueId, status: name === 'update_issue' ? 'ONGOING' : undefined };
-      const answer = await call(name, { ...input, ...asking });
+      const [{ text: answer }] = (await client.callTool({ name, arguments: { ...input, ...asking } }))
+        .content;
       expect(answer).not.toContain('take-over');
       if (name.startsWith('hydrate_')) expect(answer).toBe(await call(name, input));
     }

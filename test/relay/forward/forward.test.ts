@@ -197,7 +197,7 @@ onBothDatabases('the outbox', (kind) => {
     await expect
       .poll(() => relay.get('/v1/stats'))
       .toMatchObject({ forwardPending: 2, dropped: { outbox_full: 3 } });
-    expect(relay.output.stderr).toContain('dropped unsent');
+    await expect.poll(() => relay.output.stderr).toContain('dropped unsent');
   });
 });
 

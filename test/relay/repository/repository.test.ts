@@ -62,7 +62,7 @@ describe('the commit that source is read at', () => {
     const repo = createRepository(SHOP);
     repo.commit('Fix the total', { 'src/pricing.js': `\n\n${pricing('return 0;', 'as fixed')}` });
 
-    const essence = await essenceOf(repo.path, { release: `shop@${repo.first.slice(0, 10)}`, frames: STACK });
+    const essence = await essenceOf(repo.path, { release: `shop@${repo.first.slice(0, 30)}`, frames: STACK });
     expect(essence.frames[0]).toMatchObject({ file: 'src/pricing.js', function: 'total', trust: 'code' });
     expect(essence.frames[0].context).toContain(`>   ${FAILING}`);
     expect(await framesPage(essence)).toContain('as released');
