@@ -14,6 +14,24 @@ export interface Source {
 export type UnmappedReason =
   'no-identity' | 'debug-id-unknown' | 'url-unknown' | 'no-map' | 'bad-map' | 'no-mapping';
 
+/** Why a JVM or native frame has no original position. */
+export type UnresolvedReason =
+  | 'mapping-missing'
+  | 'debug-file-missing'
+  | 'debug-info-missing'
+  | 'executable-missing'
+  | 'address-unknown'
+  | 'symbolizer-missing'
+  | 'symbolizer-failed';
+
+/** Where a native frame's instruction is. */
+export interface Address {
+  /** The file name of the program or library that holds it. */
+  image: string | null;
+  /** In hex, from the start of that image. Where no image holds it, the address in memory. */
+  offset: string;
+}
+
 export interface Frame {
   /** The path without its deploy root, or a module's name where there is no file. */
   file: string | null;
@@ -27,14 +45,21 @@ export interface Frame {
   locals?: Data;
   /** Set when the file, function and source were all found in the project's repository or source maps. */
   verified?: true;
-  /** Set when a source map gave the position. */
+  /** Set when an upload gave the position, the file and the function. */
   symbolicated?: true;
   unmapped?: UnmappedReason;
+  /** With the debug id, as 32 hex digits, of the file that it concerns. */
+  unresolved?: { reason: UnresolvedReason; debugId: string };
+  address?: Address;
 }
 
 export interface Exception<F extends Frame = Frame> {
   /** Null for a plain message. */
   type: string | null;
+  /** The package or namespace of the type. */
+  module?: string;
+  /** Set when an uploaded mapping gave the type and its module. */
+  symbolicated?: true;
   value: string | null;
   /** Innermost first. */
   frames: F[];

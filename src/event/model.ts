@@ -1,10 +1,22 @@
-import type { EventFacts, Frame } from '../../essence/index.ts';
+import type { Address, EventFacts, Frame } from '../../essence/index.ts';
+
+export interface FrameAddress extends Address {
+  /** The image's, as 32 hex digits. Null when the address lies in no image, and so differs from run to run. */
+  debugId: string | null;
+  /** Whether it is where a call returns to, which may already be the next line. */
+  isReturn: boolean;
+  /** During normalization: the place in the event's list of the image that the offset is already relative to. */
+  imageIndex?: number;
+}
 
 export interface EventFrame extends Frame {
   /** The deployed path or URL, as the SDK gave it. */
   path: string | null;
   module?: string;
-  /** The frame as it was before a source map moved it. */
+  address?: FrameAddress;
+  /** The SDK's own `in_app` for a JVM or native frame, kept since the question is put again once names are known. */
+  statedInApp?: boolean;
+  /** The frame as it was before a symbolicator changed it. */
   raw?: Omit<EventFrame, 'raw'>;
 }
 

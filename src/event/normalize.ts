@@ -4,11 +4,12 @@ import { attributes } from './passes/attributes.ts';
 import { breadcrumbs } from './passes/breadcrumbs.ts';
 import { contexts } from './passes/contexts.ts';
 import { exceptions } from './passes/exceptions.ts';
+import { images } from './passes/images.ts';
 import { message } from './passes/message.ts';
 import { request } from './passes/request.ts';
 import { shapes } from './passes/shapes.ts';
 
-const PASSES: Pass[] = [shapes, attributes, message, exceptions, breadcrumbs, request, contexts];
+const PASSES: Pass[] = [shapes, attributes, message, exceptions, breadcrumbs, request, contexts, images];
 
 /** Makes an event of any JSON object. A field that cannot be read is dropped and noted, and the event survives. */
 export function normalizeEvent(id: string, payload: Loose, arrival: Arrival): ErrorEvent {

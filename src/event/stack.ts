@@ -1,4 +1,5 @@
 import type { Data, Json, Source } from '../../essence/index.ts';
+import { addressOf } from './addresses.ts';
 import { array, data, type Loose, name, object, storable, values, whole } from './loose.ts';
 import type { EventFrame } from './model.ts';
 import { displayPath, isLibraryPath } from './paths.ts';
@@ -27,7 +28,15 @@ export function readStack(
     raw = [...raw.slice(0, OUTERMOST_KEPT), ...raw.slice(OUTERMOST_KEPT - MAX_FRAMES)];
   }
   const sdkDecided = raw.some((frame) => frame.in_app === true);
-  return raw.map((frame) => readFrame(frame, platform, sdkDecided, note)).reverse();
+  return raw.toReversed().map((frame, index) => {
+    const address = addressOf(frame, stacktrace, index === 0);
+    // One event may mix languages, as React Native's do.
+    const own = name(frame.platform) ?? (address ? 'native' : platform);
+    const read = readFrame(frame, own, sdkDecided, note);
+    if (address) read.address = address;
+    if ((address || own === 'java') && typeof frame.in_app === 'boolean') read.statedInApp = frame.in_app;
+    return read;
+  });
 }
 
 function readFrame(
@@ -90,7 +99,7 @@ function fileOf(path: string | null, module: string | undefined, binary: string 
 }
 
 /** A function's name without its decoration: keywords, aliases, parameters and template arguments. */
-function functionOf(decorated: string | null): string | null {
+export function functionOf(decorated: string | null): string | null {
   if (decorated === null || /^(?:async )?(?:\?+|<anonymous>|<unknown>|<redacted>)$/.test(decorated))
     return null;
   if (!/[ `]|^Object\./.test(decorated)) return decorated;

@@ -1,8 +1,8 @@
 import type { Data } from '../../../essence/index.ts';
-import { data, hexId, name, object, values } from '../loose.ts';
+import { data, hexId, name, object } from '../loose.ts';
 import type { Pass } from '../model.ts';
 
-/** Free data, the trace, the user and the debug images. */
+/** Free data, the trace and the user. */
 export const contexts: Pass = (raw, event, { clientAddress }) => {
   const read = (field: string): Data =>
     data(raw[field], () => event.notes.push(`${field}: nested too deeply`));
@@ -21,9 +21,4 @@ export const contexts: Pass = (raw, event, { clientAddress }) => {
   const address =
     ip_address && ip_address !== '{{auto}}' ? name(ip_address) : inferred ? clientAddress : null;
   event.userKey = name(id) ?? name(email)?.toLowerCase() ?? name(username) ?? address;
-
-  event.images = values(object(raw.debug_meta)?.images).flatMap((image) => {
-    const [type, debugId] = [name(image.type, 32), name(image.debug_id, 64)?.toLowerCase()];
-    return type && debugId ? { type, debugId, codeFile: name(image.code_file, 1024) } : [];
-  });
 };

@@ -18,7 +18,12 @@ export const exceptions: Pass = (raw, event) => {
   if (all.length > MAX_EXCEPTIONS) note(`exception: only the outermost ${MAX_EXCEPTIONS} are kept`);
   const listed = all.slice(-MAX_EXCEPTIONS).reverse();
   const [thrown = { type: null, value: null, frames: [] }, ...linked] = link(listed).map(
-    ([entry, link]): Exception<EventFrame> => ({ ...describe(entry), frames: stack(entry), link }),
+    ([entry, link]): Exception<EventFrame> => ({
+      ...describe(entry),
+      module: name(entry.module) ?? undefined,
+      frames: stack(entry),
+      link,
+    }),
   );
 
   const threads = values(raw.threads).slice(0, MAX_THREADS);
