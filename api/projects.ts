@@ -33,6 +33,47 @@ const scrubInput = z.strictObject({
   keepIps: z.boolean(),
 });
 
+export const ALERT_KINDS = ['webhook', 'slack', 'discord', 'teams'] as const;
+export const NEWS = ['new', 'regressed', 'escalating'] as const;
+
+const alertInput = z.strictObject({
+  kind: z.string().trim().toLowerCase().pipe(z.enum(ALERT_KINDS)),
+  url: urlInput,
+  environments: z
+    .array(z.string().trim().min(1).max(200))
+    .max(50)
+    .optional()
+    .describe('Only issues seen in one of these. Left out or empty, all.'),
+  on: z
+    .array(z.enum([...NEWS, ...NEWS.map((news) => `issue.${news}` as const)]))
+    .optional()
+    .describe('Only these kinds of news. Left out or empty, all.'),
+});
+
+export type Alert = z.infer<typeof alertInput>;
+
+const sentryName = z
+  .union([z.string(), z.int().transform(String)])
+  .pipe(pasted.regex(/^[\w-]{1,100}$/, "must be a slug or a number, as in Sentry's URLs"));
+
+const sentryInput = z.strictObject({
+  token: pasted
+    .overwrite((token) => token.replace(/^bearer\s+/i, ''))
+    .regex(/^[!-~]+$/, 'must be a Sentry auth token, without spaces')
+    .refine((token) => !token.includes('://'), 'must be an auth token, not a DSN')
+    .optional()
+    .describe('Never shown again. Left out, the stored one stays.'),
+  url: urlInput
+    .overwrite((url) => url.replace(/(\/api\/0)?\/*$/, ''))
+    .refine((url) => !/[@?#]/.test(url), 'must be the address of Sentry itself, such as https://us.sentry.io')
+    .optional(),
+  org: sentryName.optional(),
+  project: sentryName.optional(),
+  syncStatus: z.boolean().optional().describe('Resolving or ignoring on either side reaches the other.'),
+});
+
+export type SentryInput = z.infer<typeof sentryInput>;
+
 export const settingsInput = z.strictObject({
   upstreamDsn: dsnInput.nullish().describe('Forward everything to this Sentry.'),
   repo: pasted.nullish().describe('A git checkout, for source context and blame.'),
@@ -40,6 +81,14 @@ export const settingsInput = z.strictObject({
     .nullish()
     .describe('Receives the essence when an issue is new, regresses or escalates.'),
   scrub: scrubInput.partial().optional(),
+  alerts: z.array(alertInput).max(20).nullish().describe('Replaces the whole list.'),
+  sentry: sentryInput
+    .nullish()
+    .describe("The upstream's web API. What is left out stays, or else comes from the upstream DSN."),
+  discardRateLimited: z
+    .boolean()
+    .optional()
+    .describe('Drop what the upstream rate-limits, instead of holding it.'),
 });
 
 export const projectArguments = z.object({ slug: z.string() });
@@ -55,6 +104,11 @@ export const projectAnswer = z.object({
   webhookUrl: z.string().nullish(),
   webhookSecret: z.string().optional(),
   scrub: scrubInput.optional(),
+  alerts: z.array(alertInput).optional(),
+  sentry: z
+    .object({ url: z.string(), org: z.string(), project: z.string(), syncStatus: z.boolean() })
+    .nullish(),
+  discardRateLimited: z.boolean().optional(),
 });
 
 export type ProjectAnswer = z.infer<typeof projectAnswer>;

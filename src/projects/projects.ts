@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { Alert, SentryInput } from '../../api/projects.ts';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
 import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
@@ -7,6 +8,7 @@ import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { isWithin, type Within } from '../store/within.ts';
+import { completeAccess, forgetOtherSentry, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {
   id: number;
@@ -19,6 +21,9 @@ export interface Project {
   webhookUrl: string | null;
   webhookSecret: string;
   scrub: ScrubRules;
+  alerts: Alert[];
+  sentry: SentryAccess | null;
+  discardRateLimited: boolean;
 }
 
 /** Null clears a setting, and one that is left out stays. */
@@ -27,6 +32,9 @@ export interface ProjectSettings {
   repo?: string | null;
   webhookUrl?: string | null;
   scrub?: Partial<ScrubRules>;
+  alerts?: Alert[] | null;
+  sentry?: SentryInput | null;
+  discardRateLimited?: boolean;
 }
 
 const DEFAULT_SCRUB: ScrubRules = { fields: [], exempt: [], keepEmails: false, keepIps: false };
@@ -153,8 +161,35 @@ async function applySettings(trx: Db, project: Project, settings: ProjectSetting
   );
 
   const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
+  await applyOutgoing(trx, project, settings, upstreamDsn === undefined ? project.upstream : upstream);
   const changed = upstream !== null && upstream.publicKey !== project.upstream?.publicKey;
   return changed && addKey(trx, project.id, upstream);
+}
+
+/** The settings of alerts and of the bridge. */
+async function applyOutgoing(
+  trx: Db,
+  project: Project,
+  { webhookUrl, alerts, sentry: given, discardRateLimited = project.discardRateLimited }: ProjectSettings,
+  upstream: Dsn | null,
+): Promise<void> {
+  const sentry =
+    given === undefined ? project.sentry : given && completeAccess(given, project.sentry, upstream);
+  await forgetOtherSentry(trx, project.id, project.sentry, sentry);
+  await trx
+    .updateTable('projects')
+    .set({
+      alerts: alerts === undefined ? undefined : JSON.stringify(alerts ?? []),
+      sentry: given === undefined ? undefined : sentry && JSON.stringify(sentry),
+      discard_limited: discardRateLimited ? 1 : 0,
+    })
+    .where('id', '=', project.id)
+    .execute();
+
+  // Saving a receiver again gives one that had answered 410 another try.
+  const lanes = trx.deleteFrom('alert_lanes').where('project_id', '=', project.id);
+  if (webhookUrl !== undefined) await lanes.where('lane', '=', '').execute();
+  if (alerts !== undefined) await lanes.where('lane', '!=', '').execute();
 }
 
 function toProject(row: Row<'projects'>): Project {
@@ -168,5 +203,8 @@ function toProject(row: Row<'projects'>): Project {
     webhookUrl: row.webhook_url,
     webhookSecret: row.webhook_secret,
     scrub: { ...DEFAULT_SCRUB, ...(JSON.parse(row.scrub) as Partial<ScrubRules>) },
+    alerts: JSON.parse(row.alerts) as Alert[],
+    sentry: row.sentry === null ? null : (JSON.parse(row.sentry) as SentryAccess),
+    discardRateLimited: row.discard_limited === 1,
   };
 }

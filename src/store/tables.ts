@@ -3,6 +3,7 @@ import type { ColumnType, Generated, Selectable, SelectType } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
 import type { ArtifactTables } from './artifact-tables.ts';
+import type { SentryTables } from './sentry-tables.ts';
 
 type Flag = 0 | 1;
 
@@ -18,6 +19,10 @@ interface Projects {
   /** JSON. */
   scrub: string;
   issue_count: Generated<number>;
+  /** JSON, as is `sentry`. */
+  alerts: Generated<string>;
+  sentry: string | null;
+  discard_limited: Generated<Flag>;
 }
 
 interface ProjectKeys {
@@ -61,6 +66,10 @@ interface Outbox extends Queue {
   kind: 'envelope' | 'webhook';
   /** 1 for errors, which go first. */
   urgent: Flag;
+  /** Empty for envelopes and for `webhookUrl`. Check-ins have a lane of their own, and so has each receiver of alerts. */
+  lane: Generated<string>;
+  /** JSON: where a body that is not an envelope goes. For an alert, the path of its issue's page. */
+  route: string | null;
 }
 
 interface Counters {
@@ -245,7 +254,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface WritableTables extends ArtifactTables {
+export interface WritableTables extends ArtifactTables, SentryTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;

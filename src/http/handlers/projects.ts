@@ -90,7 +90,21 @@ function show(project: Project, { grant, publicUrl }: Caller): ProjectAnswer {
     publicKey: publicKeys[0] ?? '',
     dsn: dsnOf(project, publicUrl()),
     publicKeys,
-    ...(allows(grant, 'admin') && settings),
+    ...(allows(grant, 'admin') && { ...settings, ...showOutgoing(project) }),
+  };
+}
+
+/** Sentry's token is never shown. */
+function showOutgoing({ alerts, sentry, discardRateLimited }: Project): Partial<ProjectAnswer> {
+  return {
+    alerts,
+    discardRateLimited,
+    sentry: sentry && {
+      url: sentry.url,
+      org: sentry.org,
+      project: sentry.project,
+      syncStatus: sentry.syncSince !== null,
+    },
   };
 }
 

@@ -1,0 +1,67 @@
+// A project's access to the web API of its Sentry.
+import type { SentryInput } from '../../api/projects.ts';
+import type { Dsn } from '../../envelope/index.ts';
+import { Problem } from '../problem.ts';
+import type { Db } from '../store/store.ts';
+
+export interface SentryAccess {
+  token: string;
+  url: string;
+  org: string;
+  project: string;
+  /** When `syncStatus` was turned on, or null while it is off. Earlier decisions are not passed on. */
+  syncSince: number | null;
+}
+
+/** The organization of a self-hosted Sentry, unless it was renamed. */
+const DEFAULT_ORG = 'sentry';
+
+/**
+ * Fills in what the input leaves out, from the earlier setting and else from the upstream DSN. A stored token is never
+ * sent to another address than the one that it was given for.
+ */
+export function completeAccess(
+  input: SentryInput,
+  before: SentryAccess | null,
+  upstream: Dsn | null,
+): SentryAccess {
+  const implied = upstream && impliedBy(upstream);
+  const url = input.url ?? before?.url ?? implied?.url;
+  const project = input.project ?? before?.project ?? implied?.project;
+  if (!url || !project)
+    throw new Problem(
+      'bad_request',
+      'sentry needs url, org and project, or an upstream DSN to take them from.',
+    );
+
+  const token = input.token ?? (url === before?.url ? before.token : undefined);
+  if (!token)
+    throw new Problem('bad_request', 'sentry.token is required, and again whenever sentry.url changes.');
+
+  const syncs = input.syncStatus ?? Boolean(before?.syncSince);
+  return {
+    token,
+    url,
+    org: input.org ?? before?.org ?? implied?.org ?? DEFAULT_ORG,
+    project,
+    syncSince: syncs ? (before?.syncSince ?? Date.now()) : null,
+  };
+}
+
+/** Drops what was learnt from one Sentry project, when the setting is cleared or names another. */
+export async function forgetOtherSentry(
+  trx: Db,
+  projectId: number,
+  before: SentryAccess | null,
+  after: SentryAccess | null,
+): Promise<void> {
+  if (before?.url === after?.url && before?.project === after?.project) return;
+  for (const table of ['sentry_bridges', 'sentry_issues', 'sentry_lookups', 'sentry_map_lookups'] as const)
+    await trx.deleteFrom(table).where('project_id', '=', projectId).execute();
+}
+
+/** Hosted Sentry serves its API apart from ingest, by region. A self-hosted one has both at one address. */
+function impliedBy({ baseUrl, projectId }: Dsn): { url: string; org?: string; project: string } {
+  const [, org, region = 'us'] = /^https?:\/\/o(\d+)\.ingest\.(?:(\w+)\.)?sentry\.io$/.exec(baseUrl) ?? [];
+  return { url: org ? `https://${region}.sentry.io` : baseUrl, org, project: projectId };
+}
