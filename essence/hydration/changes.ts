@@ -19,9 +19,9 @@ export const changes: Hydration = {
     return join(leads.slice(0, 2), ', ') || own`new release`;
   },
 
-  sections: ({ suspects, changes, similar, began }) => [
+  sections: ({ suspects, changes, similar, began, fromHead }) => [
     {
-      name: own`suspect commits`,
+      name: fromHead ? own`suspect commits, from the repository's head` : own`suspect commits`,
       trust: 'code',
       items: suspects.map((commit) => (screen) => {
         const { sha, author, url } = showCommit(commit, screen);
@@ -31,12 +31,14 @@ export const changes: Hydration = {
           author,
           at: commit.at === null ? undefined : timestamp(commit.at),
           touched: place(screen.name('file', commit.file), commit.line),
+          why: commit.why && own`${commit.why}`,
           url: url ?? undefined,
         };
         const line = [
           own`suspect ${sha} code ${quote(fields.message)} by code ${quote(author)}`,
           fields.at,
           own`touched ${fields.touched}`,
+          fields.why && own`(${fields.why})`,
           labelled('code', url),
         ];
         return { fields, lines: join(line, ' ') };

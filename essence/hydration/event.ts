@@ -33,6 +33,9 @@ export const event: Hydration = {
   },
 };
 
+/** A string that would pass for another type, or hide its spaces, keeps its quotes. */
+const LOOKS_TYPED = /^(?:-?\d+(?:\.\d+)?|true|false|null|undefined|NaN|)$|^ | $/;
+
 function untrusted(name: Safe, items: Section['items']): Section {
   return { name, trust: 'untrusted', items };
 }
@@ -50,7 +53,7 @@ function fields(data: Record<string, Json | undefined>): Section['items'] {
     value === undefined || value === null
       ? []
       : (screen: Screen) =>
-          own`${screen.text(key).value}: ${typeof value === 'string' ? screen.text(value).value : screen.data(value)}`,
+          own`${screen.text(key).value}: ${typeof value === 'string' && !LOOKS_TYPED.test(value) ? screen.text(value).value : screen.data(value)}`,
   );
 }
 

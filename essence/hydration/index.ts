@@ -23,7 +23,10 @@ export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOpt
   return priced((estimatedTokens) => JSON.stringify({ ...answer, estimatedTokens })).text;
 }
 
-/** Each price is that of the very page that the tool answers with. */
+/** A page's estimate errs high on the whole, but a short one that is mostly hashes and names can miss by a few tokens. */
+const withMargin = (estimate: number): number => estimate + 8;
+
+/** Each price comes from the very page that the tool answers with. */
 export function handles(facts: IssueFacts): Handle[] {
   return HYDRATION_PARTS.map((part) => {
     const { missing, reason, sections } = HYDRATIONS[part];
@@ -33,7 +36,7 @@ export function handles(facts: IssueFacts): Handle[] {
     return {
       tool,
       available: true,
-      estimatedTokens: renderPage(facts, sections(facts), {}).tokens,
+      estimatedTokens: withMargin(renderPage(facts, sections(facts), {}).tokens),
       reason: reason(facts),
     };
   });
@@ -45,6 +48,6 @@ export function pricedForText(facts: IssueFacts, offered: Handle[]): Handle[] {
     if (!handle.available) return handle;
     const { sections } = HYDRATIONS[handle.tool.replace('hydrate_', '') as HydrationPart];
     const { tokens } = renderPage(facts, sections(facts), { format: 'text' });
-    return { ...handle, estimatedTokens: Math.max(handle.estimatedTokens, tokens) };
+    return { ...handle, estimatedTokens: Math.max(handle.estimatedTokens, withMargin(tokens)) };
   });
 }

@@ -138,15 +138,20 @@ export interface LogLine {
   project?: string;
 }
 
+/** What a suspect commit changed, from the strongest sign to the weakest. */
+export type SuspectReason =
+  'failing line' | 'same name' | 'same file' | "caller's line" | "caller's file" | 'imported file';
+
 export interface Commit {
   sha: string;
   message: string;
   author: string;
   at: number | null;
   url: string | null;
-  /** The stack's file that it touched, and the line where blame named it. */
+  /** The file that makes it a suspect, and the line where blame named it. */
   file: string;
   line: number | null;
+  why?: SuspectReason;
 }
 
 /** A change that a token holder posted. */
@@ -202,6 +207,8 @@ export interface IssueFacts {
   feedback: string[];
   release: Release | null;
   suspects: Commit[];
+  /** Source or suspects came from the checkout's head, because the release's commit is unknown. */
+  fromHead?: boolean;
   changes: Change[];
   similar: SimilarIssue[];
   spans: Span[];

@@ -1,4 +1,4 @@
-import type { Breadcrumb, EventFacts, Json } from '../model/facts.ts';
+import type { Breadcrumb, Data, EventFacts, Json } from '../model/facts.ts';
 import type { BreadcrumbKind } from '../model/schema.ts';
 import { oneLine } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
@@ -13,6 +13,8 @@ export interface Step {
   relativeMs: number;
   failed: boolean;
   crumb: Breadcrumb;
+  /** The fields of its data that `text` already shows. */
+  reads: string[];
 }
 
 interface Notation {
@@ -69,10 +71,33 @@ export function steps({ breadcrumbs, at }: EventFacts): Step[] {
   for (const crumb of breadcrumbs) {
     const step = notate(crumb, at);
     const last = folded.at(-1);
-    if (last?.kind !== step.kind || last.text !== step.text) folded.push(step);
+    if (!last || !isSame(last, step)) folded.push(step);
     else folded[folded.length - 1] = { ...step, repeat: last.repeat + 1 };
   }
   return folded;
+}
+
+/** Measures that differ between two runs of the same step. */
+const VARYING = /(?:^|[._])(?:size|length|duration|elapsed|time|timestamp|start|end|span)(?:$|[._])/;
+
+function isSame(a: Step, b: Step): boolean {
+  const essentials = ({ crumb: { level, category, message, data = {} } }: Step): string =>
+    JSON.stringify([level, category, message, Object.entries(data).filter(([key]) => !VARYING.test(key))]);
+  return a.kind === b.kind && a.text === b.text && essentials(a) === essentials(b);
+}
+
+/** Whether it only tells of the SDK's own work: an earlier report, or its debug log. */
+export function isAboutSdk({ crumb: { category, message, data } }: Step): boolean {
+  return (
+    category?.startsWith('sentry.') === true ||
+    message?.startsWith('Sentry Logger [') === true ||
+    /\/api\/\d+\/(?:envelope|store)\//.test(scalar(data?.url))
+  );
+}
+
+/** A step's data, without what its text shows. */
+export function dataOf({ crumb, reads }: Step): Data {
+  return Object.fromEntries(Object.entries(crumb.data ?? {}).filter(([key]) => !reads.includes(key)));
 }
 
 /** The newest `count`, except that the last failure outlives newer routine ones. */
@@ -111,6 +136,7 @@ function notate(crumb: Breadcrumb, errorAt: number): Step {
     relativeMs: Math.round((crumb.at ?? errorAt) - errorAt),
     failed: serious || kind === 'ERR' || (kind === 'HTTP' && / ([45]\d\d|0)$/.test(text)),
     crumb,
+    reads,
   };
 }
 

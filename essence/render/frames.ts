@@ -54,14 +54,14 @@ export function markFailingLine(lines: SourceLine[]): Safe {
   );
 }
 
-/** The lines as the text forms show them: numbered from the failing `line`, labelled and quoted. */
+/** The lines as the text forms show them: numbered from the failing `line`, and quoted. Its label covers them all. */
 export function numberLines(lines: SourceLine[], line: number | null, trust: Trust): Safe[] {
   return lines
-    .filter(({ text }) => text !== '')
-    .map(
-      ({ offset, text }) =>
-        own`   ${offset === 0 ? '>' : ' '}${line === null ? '' : line + offset} ${trust} ${quote(text)}`,
-    );
+    .filter(({ offset, text }) => offset === 0 || text !== '')
+    .map(({ offset, text }) => {
+      const number = line === null ? '' : line + offset;
+      return offset === 0 ? own`   >${number} ${trust} ${quote(text)}` : own`    ${number} ${quote(text)}`;
+    });
 }
 
 function showSource(

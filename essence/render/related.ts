@@ -50,3 +50,8 @@ export function showSimilar(similar: SimilarIssue, screen: Screen): ShownSimilar
 function authenticated(text: string, screen: Screen): Safe {
   return oneLine(screen.text(text, 'code').value);
 }
+
+/** A release whose name holds a whole commit hash, with that cut to its usual short form. */
+export function shortRelease(version: Safe): Safe {
+  return version.replace(/\b([\da-f]{7})[\da-f]{25,57}\b/, '$1') as Safe;
+}

@@ -4,7 +4,7 @@ import { type BreadcrumbKind, MOST } from '../model/schema.ts';
 import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
-import { pickSteps, showStep, steps } from './breadcrumbs.ts';
+import { isAboutSdk, pickSteps, showStep, steps } from './breadcrumbs.ts';
 import { type ShownFrame, showFrame } from './frames.ts';
 import { type Headline, headline } from './headline.ts';
 import {
@@ -75,7 +75,10 @@ export function screenEvent(event: EventFacts, screen: Screen): EventSubject {
       shown: showFrame(frame, screen, frame === fault ? CONTEXT_RADIUS : undefined),
     })),
     cause: cause && screenCause(cause, screen),
-    breadcrumbs: pickSteps(steps(event), MOST.breadcrumbs).map((step) => ({
+    breadcrumbs: pickSteps(
+      steps(event).filter((step) => !isAboutSdk(step)),
+      MOST.breadcrumbs,
+    ).map((step) => ({
       ...step,
       text: showStep(step, screen),
     })),

@@ -22,7 +22,7 @@ import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { pickSteps } from './breadcrumbs.ts';
 import { excerpt, numberLines, place } from './frames.ts';
 import { descend, type Rendered, whileOver } from './ladder.ts';
-import { shortSha } from './related.ts';
+import { shortRelease, shortSha } from './related.ts';
 import { type StackFrame, type Subject, screenIssue } from './subject.ts';
 import { screenValues, VALUES_LENGTH, type Values } from './values.ts';
 
@@ -84,7 +84,7 @@ export function renderText(facts: IssueFacts, handles: Handle[], screen: Screen)
       ...causes(facts, values, limits),
       ...runtime(facts, subject, values, limits),
       reach(facts, subject, limits),
-      ...leads(subject, limits),
+      ...leads(facts, subject, limits),
       more(handles, limits),
       own`essence ${SCHEMA_VERSION}, ${tokens} tokens`,
     ];
@@ -143,6 +143,7 @@ function runtime({ event }: IssueFacts, subject: Subject, values: Values, limits
   const source = !event.request?.url ? own`transaction` : event.request.method ? own`request` : own`page`;
   return [
     limits.dataLength > 0 && values.logger && own`logger ${values.logger}`,
+    data(own`values`, values.named, limits),
     data(own`logged`, values.message, limits),
     data(source, values.request, limits),
     data(own`extra`, values.extra, limits),
@@ -160,22 +161,32 @@ function reach({ events, users, firstSeen, release }: IssueFacts, subject: Subje
       users > 0 && plural(users, 'user'),
       ...subject.environments.slice(0, limits.environments).map((name) => cut(name, limits.nameLength)),
       own`since ${timestamp(firstSeen)}`,
-      subject.version && own`release ${cut(subject.version, limits.nameLength)}`,
-      release?.commit ? own`commit ${shortSha(release.commit)}` : null,
+      subject.version && own`release ${cut(shortRelease(subject.version), limits.nameLength)}`,
+      release?.commit && !subject.version?.includes(shortSha(release.commit))
+        ? own`commit ${shortSha(release.commit)}`
+        : null,
       rate !== null && own`${Math.round(rate * 1000) / 10}% crash-free`,
     ],
     ', ',
   );
 }
 
-function leads({ version, suspects, changes, similar }: Subject, limits: Limits): Line[] {
+function leads(facts: IssueFacts, { version, suspects, changes, similar }: Subject, limits: Limits): Line[] {
   const code = (text: Safe): Safe => own`code ${quote(cut(text, 80))}`;
   return [
-    ...suspects.slice(0, limits.suspects).map(({ sha, message }) => own`suspect ${sha} ${code(message)}`),
+    ...suspects.slice(0, limits.suspects).map(({ sha, message }, index) => {
+      const why = facts.suspects[index]?.why;
+      return join([own`suspect ${sha} ${code(message)}`, why && own`(${why})`], ' ');
+    }),
+    facts.fromHead &&
+      limits.causes > 0 &&
+      own`read at the repository's head, since the release's commit is unknown`,
     ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds, reference }) => {
       const when = own`${duration(deltaSeconds)} before`;
       if (summary !== 'first seen') return own`${kind} ${when} ${code(summary)}`;
-      const other = reference !== version && reference && cut(reference, limits.nameLength);
+      // That a release was first seen with this very error says nothing.
+      if (reference === version && deltaSeconds <= 1) return null;
+      const other = reference !== version && reference && cut(shortRelease(reference), limits.nameLength);
       return join([own`release`, other, own`first seen ${when}`], ' ');
     }),
     ...similar.slice(0, limits.similar).map(({ issueId, title, matchedBy, resolvedByPr }) => {

@@ -1,11 +1,12 @@
 // The runtime values that explain a bug, which the text form has room for.
 
-import type { Data, EventFacts, Exception, Frame, Json } from '../model/facts.ts';
+import type { EventFacts, Exception, Frame, Json } from '../model/facts.ts';
 import { MOST } from '../model/schema.ts';
 import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
 import { join, oneLine, own, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { pathOf } from './breadcrumbs.ts';
+import { localsNamed, namesAtFault, valuesNamed } from './evidence.ts';
 import { showFrame } from './frames.ts';
 import { type Cause, CONTEXT_RADIUS, type StackFrame, screenCause } from './subject.ts';
 
@@ -15,6 +16,8 @@ export interface Values {
   /** The app's frames with the line that each was on, and the library's frame that threw, if one did. */
   frames: StackFrame[];
   locals: Safe | null;
+  /** What the failing line or the message names, from other frames and from breadcrumbs. */
+  named: Safe | null;
   request: Safe | null;
   extra: Safe | null;
   logger: Safe | null;
@@ -32,13 +35,18 @@ const AMBIENT = new Set(
 );
 
 export function screenValues(event: EventFacts, screen: Screen): Values {
-  const custom = Object.entries({ ...event.contexts, ...event.extra }).filter(([key]) => !AMBIENT.has(key));
+  const names = namesAtFault(event);
+  const custom = Object.entries({ ...event.contexts, ...event.extra })
+    // An empty list or object is what SDKs add when they have nothing to say, as in `arguments`.
+    .filter(([key, value]) => !AMBIENT.has(key) && (names.has(key) || !isEmpty(value)))
+    .sort(([a], [b]) => Number(names.has(b)) - Number(names.has(a)));
   return {
     causes: underlying(event)
       .slice(0, MOST_MEMBERS)
       .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause), screen) })),
     frames: frames(event.exceptions[0], screen),
     locals: locals(faultFrame(event.exceptions[0]), screen),
+    named: assignments(valuesNamed(event), screen),
     request: request(event, screen),
     extra: assignments(custom, screen),
     logger: event.logger === null ? null : screen.name('logger', event.logger),
@@ -59,25 +67,16 @@ function frames(exception: Exception, screen: Screen): StackFrame[] {
   });
 }
 
+function isEmpty(value: Json): boolean {
+  return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+}
+
 function isSameLine(frame: Frame, other: Frame | undefined): boolean {
   return frame.line !== null && frame.line === other?.line && frame.file === other.file && !isMinified(frame);
 }
 
-/** The variables that the failing line names, then those that the lines before it name. */
 function locals(frame: Frame | undefined, screen: Screen): Safe | null {
-  const variables: Data = frame?.locals ?? {};
-  const lines = frame?.source
-    ? [frame.source.line, ...frame.source.before.slice(-2)]
-    : Object.keys(variables);
-  const named = [...new Set(lines.join(' ').match(/[\p{L}_$][\p{L}\p{N}_$]*/gu))];
-  const telling = named
-    .filter((name) => Object.hasOwn(variables, name))
-    .map((name): [string, Json] => [name, variables[name] ?? null])
-    .filter(
-      ([, value]) =>
-        typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) /.test(value),
-    );
-  return assignments(telling, screen);
+  return assignments(localsNamed(frame), screen);
 }
 
 function request({ request, transaction }: EventFacts, screen: Screen): Safe | null {

@@ -16,6 +16,8 @@ export interface Located {
   path: string;
   /** Where its line stands at the revision. Null when the file no longer has it. */
   line: number | null;
+  /** The file's text, unscrubbed. Empty when it is too large to read. */
+  lines: string[];
 }
 
 /** Finds frames in the repository. The answer has each one that was found, by the frame as it was given. */
@@ -35,12 +37,16 @@ export async function locateFrames(
   const located = new Map<EventFrame, Located>();
   for (const { frame, fits } of searches) {
     const choice = choose(frame, fits, contents);
-    if (choice) located.set(frame, place(frame, choice, checkout.prefix, revision));
+    if (choice)
+      located.set(frame, {
+        ...place(frame, choice, checkout.prefix, revision),
+        lines: choice.content?.lines ?? [],
+      });
   }
   return located;
 }
 
-function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revision): Located {
+function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revision): Omit<Located, 'lines'> {
   const {
     content,
     file: { path },
@@ -53,8 +59,8 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
   if (line !== sent.line || sent.verified) return { frame, path, line };
 
   const name = sent.function && heldName(sent.function, content, frame.file);
-  const vouched = name === undefined ? {} : { function: name, verified: true as const };
-  return { frame: { ...frame, source, ...vouched }, path, line };
+  const confirmed = name === undefined ? {} : { function: name, verified: true as const };
+  return { frame: { ...frame, source, ...confirmed }, path, line };
 }
 
 /** Whether a line's number can be trusted although its text was not matched. At the release's commit it can. */

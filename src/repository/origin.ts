@@ -2,12 +2,12 @@ import { LRUCache } from 'lru-cache';
 import { type Commit, faultFrame } from '../../essence/index.ts';
 import type { ErrorEvent, EventFrame } from '../event/model.ts';
 import type { Log } from '../log.ts';
-import { HOUR, MINUTE } from '../time.ts';
-import { blame } from './blame.ts';
-import { openCheckout } from './checkout.ts';
-import { type Located, locateFrames } from './frames.ts';
-import { resolveRevision } from './revision.ts';
-import { type ReleaseCommit, rankSuspects, touching } from './suspects.ts';
+import { HOUR } from '../time.ts';
+import { type Checkout, openCheckout } from './checkout.ts';
+import { locateFrames } from './frames.ts';
+import { findSuspects, type Onset, precedes } from './onset.ts';
+import { type Revision, resolveRevision } from './revision.ts';
+import { type ReleaseCommit, type Suspect, touching } from './suspects.ts';
 
 export type { ReleaseCommit };
 
@@ -15,10 +15,9 @@ export type { ReleaseCommit };
 export interface Provenance {
   /** The project's checkout. */
   repo: string | null;
-  /** The release's commit: an uploaded one, or a hash that its name ends in. */
+  /** The commit of the event's release: an uploaded one, or a hash that its name ends in. */
   commit: string | null;
-  /** Newest first. */
-  commits: ReleaseCommit[];
+  onset: Onset;
 }
 
 /** An event set against the project's history. */
@@ -26,18 +25,11 @@ export interface Origin {
   event: ErrorEvent;
   commit: string | null;
   suspects: Commit[];
-}
-
-/** What a checkout adds. Whatever git answered before a failure is kept. */
-interface Findings {
-  commit?: string;
-  commitPage?: string | null;
-  located?: Map<EventFrame, Located>;
-  blamed?: Omit<Commit, 'url'>[];
+  /** Source or suspects came from the checkout's head, because a release's commit is unknown. */
+  fromHead?: boolean;
 }
 
 const MAX_FRAMES = 40;
-const CLOCK_SKEW = 5 * MINUTE;
 
 const WARNINGS = {
   failed:
@@ -51,20 +43,66 @@ const warned = new LRUCache<string, true>({ max: 1000, ttl: HOUR });
 
 /** Gives an event's frames their source from the repository, and names the commits that may be to blame. */
 export async function traceOrigin(
-  event: ErrorEvent,
-  { repo, commit, commits }: Provenance,
+  sent: ErrorEvent,
+  { repo, commit, onset }: Provenance,
   log: Log,
 ): Promise<Origin> {
-  const frames = nearestFirst(event);
-  const found = repo === null ? {} : await consult(repo, commit, event, frames, log);
-  const { located, blamed = [], commitPage } = found;
+  function warn(kind: keyof typeof WARNINGS, error?: unknown): void {
+    if (warned.has(kind + repo)) return;
+    warned.set(kind + repo, true);
+    log.warn({ repo, reason: error instanceof Error ? error.message : undefined }, WARNINGS[kind]);
+  }
 
-  const placed = (frame: EventFrame) => located?.get(frame)?.frame ?? frame;
-  const leads =
-    blamed.length > 0 ? blamed : touching(commits, frames.filter(({ inApp }) => inApp).map(placed));
+  // Whatever git answered before a failure is kept.
+  const origin: Origin = { event: sent, commit, suspects: [] };
+  let checkout: Checkout | undefined;
+  let fromGit: Suspect[] | undefined;
+  try {
+    checkout = repo === null ? undefined : await openCheckout(repo);
+    const revision = checkout && (await resolveRevision(checkout, commit, sent.release));
+    if (checkout?.shallow) warn('shallow');
+    else if (checkout && commit !== null && !revision?.released) warn('behind');
+    if (checkout && revision) {
+      if (revision.released) origin.commit = revision.sha;
+      Object.assign(origin, await withSource(checkout, revision, sent));
+      const { event } = origin;
+      const { suspects, released } = await findSuspects(
+        checkout,
+        onset,
+        event,
+        appFrames(event),
+        revision,
+        (error) => warn('failed', error),
+      );
+      // A release's uploaded commits know more than a head that is not the release's, or than a history that is cut off.
+      const uploadsKnowMore =
+        onset.uploaded.length > 0 && (!released || (checkout.shallow && suspects.length === 0));
+      if (!uploadsKnowMore) fromGit = suspects;
+      origin.fromHead ||= !released && (fromGit?.length ?? 0) > 0;
+    }
+  } catch (error) {
+    warn('failed', error);
+  }
+
+  const suspects = fromGit ?? touching(onset.uploaded.filter(precedes(onset)), appFrames(origin.event));
+  const page = checkout?.commitPage;
+  return {
+    ...origin,
+    suspects: suspects.map((suspect) => ({ ...suspect, url: page ? page + suspect.sha : null })),
+  };
+}
+
+async function withSource(
+  checkout: Checkout,
+  revision: Revision,
+  event: ErrorEvent,
+): Promise<Pick<Origin, 'event' | 'fromHead'>> {
+  const frames = nearestFirst(event);
+  if (frames.length === 0) return { event };
+  const located = await locateFrames(checkout, revision, frames);
   const restack = <T extends { frames: EventFrame[] }>(owner: T): T => ({
     ...owner,
-    frames: owner.frames.map(placed),
+    frames: owner.frames.map((frame) => located.get(frame)?.frame ?? frame),
   });
   const [reported, ...linked] = event.exceptions;
   return {
@@ -73,12 +111,12 @@ export async function traceOrigin(
       exceptions: [restack(reported), ...linked.map(restack)],
       threads: event.threads.map(restack),
     },
-    commit: found.commit ?? commit,
-    suspects: rankSuspects(leads).map((lead) => ({
-      ...lead,
-      url: commitPage ? commitPage + lead.sha : null,
-    })),
+    fromHead: !revision.released && [...located].some(([sent, { frame }]) => frame.source !== sent.source),
   };
+}
+
+function appFrames(event: ErrorEvent): EventFrame[] {
+  return nearestFirst(event).filter(({ inApp }) => inApp);
 }
 
 /** The frames worth a look: each exception's fault, then the app's, then the rest. */
@@ -94,41 +132,4 @@ function nearestFirst({ exceptions, threads }: ErrorEvent): EventFrame[] {
     ...all,
   ];
   return [...new Set(ordered)].filter(({ runtime, file }) => !runtime && file !== null).slice(0, MAX_FRAMES);
-}
-
-async function consult(
-  repo: string,
-  commit: string | null,
-  { release, at }: ErrorEvent,
-  frames: EventFrame[],
-  log: Log,
-): Promise<Findings> {
-  function warn(kind: keyof typeof WARNINGS, error?: unknown): void {
-    if (warned.has(kind + repo)) return;
-    warned.set(kind + repo, true);
-    log.warn({ repo, reason: error instanceof Error ? error.message : undefined }, WARNINGS[kind]);
-  }
-
-  const found: Findings = {};
-  try {
-    const checkout = await openCheckout(repo);
-    found.commitPage = checkout.commitPage;
-    const revision = await resolveRevision(checkout, commit, release);
-    if (checkout.shallow) warn('shallow');
-    else if (commit !== null && !revision?.released) warn('behind');
-    if (revision?.released) found.commit = revision.sha;
-    if (!revision || frames.length === 0) return found;
-
-    found.located = await locateFrames(checkout, revision, frames);
-    const places = [...found.located.values()].flatMap(({ frame, path, line }) =>
-      frame.inApp && line !== null ? { path, line } : [],
-    );
-    const blamed = await blame(checkout, revision.sha, places, (error) => warn('failed', error));
-    // With only line numbers to go by, the head's line may be the fix itself.
-    const unconfirmed = !revision.released && !frames.some(({ source }) => source);
-    found.blamed = blamed.filter((suspect) => !unconfirmed || (suspect.at ?? 0) <= at + CLOCK_SKEW);
-  } catch (error) {
-    warn('failed', error);
-  }
-  return found;
 }

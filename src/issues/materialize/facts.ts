@@ -4,8 +4,8 @@ import type { Context } from '../../context.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { Problem } from '../../problem.ts';
 import { changesBefore } from '../../releases/changes.ts';
-import { readCommits } from '../../releases/commits.ts';
 import { crashFreeRate } from '../../releases/health.ts';
+import { readOnset } from '../../releases/onset.ts';
 import { commitOf, findReleases, type Release } from '../../releases/releases.ts';
 import { type Origin, traceOrigin } from '../../repository/origin.ts';
 import { unpack } from '../../store/blob.ts';
@@ -20,7 +20,7 @@ import { readSimilar } from './similar.ts';
 export async function gatherFacts(
   db: Db,
   issue: Issue,
-  { event, commit, suspects }: Origin,
+  { event, commit, suspects, fromHead }: Origin,
   otherProjects: { id: number; slug: string }[] = [],
 ): Promise<IssueFacts> {
   const release = await releaseOf(db, issue, event);
@@ -47,6 +47,7 @@ export async function gatherFacts(
         }
       : null,
     suspects,
+    fromHead,
     changes: await changesBefore(db, issue.project_id, issue.began_at, issue.pin_release_id),
     similar: await readSimilar(db, issue, issue.slug),
     spans: traceId ? await readTrace(db, 'spans', traceId, issue.project_id, otherProjects) : [],
@@ -61,8 +62,8 @@ export async function originOf(
   event: ErrorEvent,
 ): Promise<Origin> {
   const release = await releaseOf(db, issue, event);
-  const commits = release?.commit_sha ? await readCommits(db, release.id) : [];
-  return traceOrigin(event, { repo: issue.repo, commit: release ? commitOf(release) : null, commits }, log);
+  const onset = await readOnset(db, issue.began_at, await releaseBegunIn(db, issue));
+  return traceOrigin(event, { repo: issue.repo, commit: release ? commitOf(release) : null, onset }, log);
 }
 
 /** The pinned event as its essence was built from it, or any other by its id or as `latest`. */
@@ -111,4 +112,18 @@ async function readOtherEvent(db: Db, issue: Issue, eventId: string): Promise<Er
 
 async function releaseOf(db: Db, issue: Issue, { release }: ErrorEvent): Promise<Release | undefined> {
   return (await findReleases(db, issue.project_id, [release])).get(release ?? '');
+}
+
+/** The first release that it was seen in. For an issue that came back, the release of the event that brought it back. */
+async function releaseBegunIn(db: Db, issue: Issue): Promise<Release | undefined> {
+  const releases = db.selectFrom('releases').selectAll('releases').where('project_id', '=', issue.project_id);
+  if (issue.status === 'REGRESSED')
+    return releases.where('id', '=', issue.pin_release_id ?? 0).executeTakeFirst();
+  return releases
+    .innerJoin('issue_facets', 'value', 'version')
+    .where((facet) => facet.and({ issue_id: issue.id, kind: 'release' }))
+    .orderBy('issue_facets.first_seen')
+    .orderBy('id')
+    .limit(1)
+    .executeTakeFirst();
 }

@@ -1,0 +1,95 @@
+// Finds the runtime values that the failing line or the message names, wherever in the event they are.
+import type { Data, EventFacts, Frame, Json } from '../model/facts.ts';
+import { faultFrame, underlying } from '../model/stack.ts';
+import { dataOf, steps } from './breadcrumbs.ts';
+
+export type Assignment = [name: string, value: Json];
+
+/** A sender decides how much data there is. */
+const MOST_NODES = 3000;
+const MOST_DEPTH = 4;
+const MOST_FOUND = 12;
+const CALLERS = 3;
+/** A local this short is shown whole, so nothing inside it needs a place of its own. */
+const SHOWN_WHOLE = 80;
+
+function namesIn(text: string | null | undefined): string[] {
+  return text?.slice(0, 500).match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
+}
+
+/** Not an object's address, a module or a function, which Python sends as if they were values. */
+function isTelling(value: Json): boolean {
+  return typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) /.test(value);
+}
+
+function pick(variables: Data, names: string[]): Assignment[] {
+  return [...new Set(names)]
+    .filter((name) => Object.hasOwn(variables, name))
+    .map((name): Assignment => [name, variables[name] ?? null])
+    .filter(([, value]) => isTelling(value));
+}
+
+/** A frame's variables that its failing line names, then those that the lines before it name. */
+export function localsNamed(frame: Frame | undefined): Assignment[] {
+  const variables = frame?.locals ?? {};
+  const lines = frame?.source
+    ? [frame.source.line, ...frame.source.before.slice(-2)]
+    : Object.keys(variables);
+  return pick(variables, lines.flatMap(namesIn));
+}
+
+/** The names that the failing lines and the messages use. */
+export function namesAtFault(event: EventFacts): Set<string> {
+  const exceptions = [event.exceptions[0], ...underlying(event).slice(0, 1)];
+  return new Set(
+    exceptions.flatMap((exception) => [
+      ...namesIn(faultFrame(exception)?.source?.line),
+      // A message's shortest words are grammar.
+      ...namesIn(exception.value).filter((word) => word.length > 2),
+    ]),
+  );
+}
+
+/**
+ * What the fault frame's own locals do not show: values under a name that is at fault, or that the message quotes, in
+ * any frame or breadcrumb. Then what the nearest callers passed.
+ */
+export function valuesNamed(event: EventFacts): Assignment[] {
+  const [reported] = event.exceptions;
+  const fault = faultFrame(reported);
+  const names = namesAtFault(event);
+  const quoted = new Set(reported.value?.slice(0, 500).match(/(?<=['"`])[^'"`\s]{2,60}(?=['"`])/g));
+  const shown = localsNamed(fault);
+  const found: Assignment[] = [];
+  const seen = new Set(shown.map((entry) => JSON.stringify(entry)));
+  let nodes = MOST_NODES;
+
+  function add(entry: Assignment): void {
+    const key = JSON.stringify(entry);
+    if (!seen.has(key) && found.length < MOST_FOUND) found.push(entry);
+    seen.add(key);
+  }
+
+  function search(data: Json | undefined, depth = 0): void {
+    if (typeof data !== 'object' || data === null || depth > MOST_DEPTH) return;
+    for (const [key, value] of Object.entries(data)) {
+      if (nodes-- <= 0) return;
+      const named =
+        names.has(key) || (!Array.isArray(data) && typeof value === 'string' && quoted.has(value));
+      const short = named && JSON.stringify(value).length <= SHOWN_WHOLE;
+      if (named && isTelling(value) && (short || typeof value !== 'object')) add([key, value]);
+      else search(value, depth + 1);
+    }
+  }
+
+  const inside = new Set(
+    shown.filter(([, value]) => JSON.stringify(value).length <= SHOWN_WHOLE).map(([name]) => name),
+  );
+  search(Object.fromEntries(Object.entries(fault?.locals ?? {}).filter(([name]) => !inside.has(name))));
+  const callers = reported.frames.filter((frame) => frame.inApp && frame !== fault);
+  for (const { locals } of callers) search(locals);
+  for (const step of steps(event).reverse()) search(dataOf(step));
+  for (const { locals = {}, source } of callers.slice(0, CALLERS))
+    pick(locals, namesIn(source?.line)).forEach(add);
+  return found;
+}
