@@ -1,7 +1,6 @@
 import type { Transform } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import zlib from 'node:zlib';
-import pLimit from 'p-limit';
 import { EnvelopeError, tooLarge } from './error.ts';
 import { unzstd } from './zstd.ts';
 
@@ -21,13 +20,13 @@ const ENCODINGS = new Map<string, Encoding>([
 
 /** Up to this size, inflating in place is quicker than a trip to the thread pool. */
 const INLINE_BYTES = 1024 * 1024;
-
-/** Keeps memory at one large body, however many arrive together. */
-const oneAtATime = pLimit(1);
+const INLINE_BLOCKS = 16;
+/** How much is handed on at once. */
+const CHUNK_BYTES = 128 * 1024;
 
 interface Codec {
   inline(body: Buffer, options: { maxOutputLength: number }): Buffer;
-  stream(): Transform;
+  stream(options: { chunkSize: number }): Transform;
 }
 
 const CODECS = {
@@ -46,34 +45,72 @@ export function parseEncoding(header = ''): Encoding {
 
 /** Decompresses a body of at most `limit` bytes. A bomb is refused without being held in memory. */
 export async function decompress(body: Buffer, encoding: Encoding, limit: number): Promise<Buffer> {
-  const output = await expand(body, encoding, limit).catch(() => {
-    throw new EnvelopeError(400, 'failed to read request body', `it is not valid ${encoding} data`);
-  });
-  if (!output || output.length > limit) throw tooLarge('the decompressed body', limit);
+  const small = decompressSmall(body, encoding, Math.min(limit, INLINE_BYTES));
+  if (small) return small;
+
+  let size = 0;
+  for await (const chunk of inflate(body, encoding, limit)) size += chunk.length;
+  if (encoding === 'identity') return body;
+  const output = Buffer.allocUnsafe(size);
+  let filled = 0;
+  for await (const chunk of inflate(body, encoding, limit)) {
+    output.set(chunk, filled);
+    filled += chunk.length;
+  }
   return output;
 }
 
-async function expand(body: Buffer, encoding: Encoding, limit: number): Promise<Buffer | null> {
-  if (encoding === 'identity' || body.length === 0) return body;
-  if (encoding === 'zstd') return unzstd(body, limit);
-
-  const codec: Codec = CODECS[encoding === 'deflate' && !hasZlibHeader(body) ? 'rawDeflate' : encoding];
+/** Decompresses at once, or gives null where that would make more than `most` bytes. */
+export function decompressSmall(body: Buffer, encoding: Encoding, most: number): Buffer | null {
+  if (body.length === 0) return body;
+  if (encoding === 'identity') return body.length > most ? null : body;
+  if (body.length > most) return null;
   try {
-    return codec.inline(body, { maxOutputLength: INLINE_BYTES });
+    if (encoding !== 'zstd') return codecOf(body, encoding).inline(body, { maxOutputLength: most });
+    const blocks: Uint8Array[] = [];
+    let size = 0;
+    for (const block of unzstd(body)) {
+      size += block.length;
+      if (blocks.push(block) > INLINE_BLOCKS || size > most) return null;
+    }
+    return Buffer.concat(blocks);
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    return oneAtATime(() => expandLarge(body, codec, limit));
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return null;
+    throw unreadable(error, encoding);
   }
 }
 
-/** Measures first, discarding the output, so that only a body within the limit is ever held. */
-async function expandLarge(body: Buffer, codec: Codec, limit: number): Promise<Buffer | null> {
+/** Decompresses a little at a time, letting other work run in between. Throws once past `limit` bytes. */
+export async function* inflate(body: Buffer, encoding: Encoding, limit: number): AsyncGenerator<Uint8Array> {
   let size = 0;
-  for await (const chunk of codec.stream().end(body)) {
-    size += (chunk as Buffer).length;
-    if (size > limit) return null;
+  try {
+    for await (const chunk of expand(body, encoding)) {
+      size += chunk.length;
+      if (size > limit) throw tooLarge('the decompressed body', limit);
+      yield chunk;
+      await setImmediate();
+    }
+  } catch (error) {
+    throw unreadable(error, encoding);
   }
-  return buffer(codec.stream().end(body));
+}
+
+function expand(body: Buffer, encoding: Encoding): Iterable<Uint8Array> | AsyncIterable<Uint8Array> {
+  if (encoding === 'zstd') return unzstd(body);
+  if (encoding !== 'identity') return codecOf(body, encoding).stream({ chunkSize: CHUNK_BYTES }).end(body);
+  return Array.from({ length: Math.ceil(body.length / CHUNK_BYTES) }, (_, index) =>
+    body.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES),
+  );
+}
+
+function codecOf(body: Buffer, encoding: 'gzip' | 'deflate' | 'br'): Codec {
+  return CODECS[encoding === 'deflate' && !hasZlibHeader(body) ? 'rawDeflate' : encoding];
+}
+
+function unreadable(error: unknown, encoding: Encoding): EnvelopeError {
+  return error instanceof EnvelopeError
+    ? error
+    : new EnvelopeError(400, 'failed to read request body', `it is not valid ${encoding} data`);
 }
 
 function hasZlibHeader(body: Buffer): boolean {

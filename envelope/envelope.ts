@@ -12,7 +12,7 @@ export interface Envelope {
 }
 
 /** Real headers are under 1 KiB. The cap keeps parsing them cheap, and shallow enough to write back. */
-const MAX_HEADER_BYTES = 64 * 1024;
+export const MAX_HEADER_BYTES = 64 * 1024;
 const MAX_HEADER_BRACKETS = 256;
 /** SDKs send a few hundred items at most. Millions of empty ones would cost far more memory than bytes. */
 export const MAX_ITEMS = 10_000;
@@ -22,58 +22,122 @@ const LINE_BREAK = Buffer.of(NEWLINE);
 
 const malformed = (reason: string): EnvelopeError => new EnvelopeError(400, 'invalid event envelope', reason);
 
+/** How many bytes an item of this type may have, or null to pass over its payload, which then reads as empty. */
+export type KeepBytes = (type: string) => number | null;
+
 /** Splits an envelope into its items. Payloads are views of `bytes`, and are not looked into. */
 export function parseEnvelope(bytes: Uint8Array): Envelope {
-  if (bytes.length === 0) throw new EnvelopeError(400, 'empty request body');
+  const reader = createReader(() => Infinity);
+  const items = [...reader.read(bytes), ...reader.end()];
+  return { headers: reader.headers() ?? {}, items };
+}
 
-  const contentEnd = bytes.findLastIndex((byte) => !isWhitespace(byte)) + 1;
-  let position = 0;
-
-  function takeLine(): Uint8Array {
-    const newline = bytes.indexOf(NEWLINE, position);
-    return take((newline < 0 ? bytes.length : newline) - position);
-  }
-
-  function take(length: number): Uint8Array {
-    const taken = bytes.subarray(position, position + length);
-    position = Math.min(position + length + 1, bytes.length);
-    return taken;
-  }
-
-  function takeHeaders(what: string): JsonObject {
-    const line = takeLine();
-    if (line.length > MAX_HEADER_BYTES) throw tooLarge(what, MAX_HEADER_BYTES);
-    if (countBrackets(line) > MAX_HEADER_BRACKETS) throw malformed(`${what} is nested too deeply`);
-    const headers = readJsonObject(line);
-    if (!headers) throw malformed(`${what} is not a JSON object on one line`);
-    return headers;
-  }
-
-  function takePayload(length: unknown, what: string): Uint8Array {
-    if (length === undefined || length === null) return takeLine();
-    if (typeof length !== 'number' || !Number.isInteger(length) || length < 0) {
-      throw malformed(`the length of ${what} is not a whole number of bytes`);
+/** Reads an envelope's header, and then its items as they are asked for. It holds one payload at a time. */
+export async function streamEnvelope(
+  chunks: AsyncIterable<Uint8Array>,
+  keepBytes: KeepBytes,
+): Promise<{ headers: JsonObject; items: AsyncIterable<Item> }> {
+  const reader = createReader(keepBytes);
+  async function* batches(): AsyncGenerator<Item[]> {
+    for await (const chunk of chunks) {
+      const items = reader.read(chunk);
+      if (reader.headers()) yield items;
     }
-    const end = position + length;
-    if (end > bytes.length) throw malformed(`${what} is shorter than its length of ${length} bytes`);
-    if (end < bytes.length && bytes[end] !== NEWLINE) {
-      throw malformed(`${what} is not followed by a newline after its length of ${length} bytes`);
-    }
-    return take(length);
+    yield reader.end();
+  }
+  const rest = batches();
+  const first = await rest.next();
+  async function* items(): AsyncGenerator<Item> {
+    yield* first.value ?? [];
+    for await (const batch of rest) yield* batch;
+  }
+  return { headers: reader.headers() ?? {}, items: items() };
+}
+
+/** Takes an envelope in chunks that may end anywhere. Each call gives the items that it completed. */
+function createReader(keepBytes: KeepBytes) {
+  let headers: JsonObject | undefined;
+  /** The item whose payload comes next. Without a `length`, that runs to the end of its line. */
+  let item: { headers: Item['headers']; length: number | null; limit: number | null } | undefined;
+  let count = 0;
+  /** After a blank line, only more of them may follow. */
+  let trailing = false;
+  /** The header or payload so far. */
+  let parts: Uint8Array[] = [];
+  let size = 0;
+  const completed: Item[] = [];
+
+  const headerName = (): string => (headers ? `the header of item ${count + 1}` : 'the envelope header');
+
+  function add(part: Uint8Array): void {
+    size += part.length;
+    const limit = item ? item.limit : MAX_HEADER_BYTES;
+    if (limit === null) return;
+    if (size > limit) throw tooLarge(item ? `an item of type ${item.headers.type}` : headerName(), limit);
+    parts.push(part);
   }
 
-  const envelope: Envelope = { headers: takeHeaders('the envelope header'), items: [] };
-  while (position < contentEnd) {
-    if (envelope.items.length === MAX_ITEMS) {
+  /** Ends the header or payload that is being read. */
+  function close(): void {
+    const bytes = parts.length === 1 ? (parts[0] as Uint8Array) : Buffer.concat(parts);
+    parts = [];
+    size = 0;
+    if (item) {
+      completed.push({ headers: item.headers, payload: bytes });
+      item = undefined;
+    } else if (!headers) headers = readHeaders(bytes, headerName());
+    else if (isBlank(bytes)) trailing = true;
+    else openItem(bytes);
+  }
+
+  function openItem(line: Uint8Array): void {
+    if (count === MAX_ITEMS)
       throw new EnvelopeError(413, 'request too large', `the envelope has over ${MAX_ITEMS} items`);
-    }
-    const what = `item ${envelope.items.length + 1}`;
-    const headers = takeHeaders(`the header of ${what}`);
-    const { type } = headers;
-    if (typeof type !== 'string') throw malformed(`the header of ${what} has no type`);
-    envelope.items.push({ headers: { ...headers, type }, payload: takePayload(headers.length, what) });
+    const fields = readHeaders(line, headerName());
+    const { type, length = null } = fields;
+    if (typeof type !== 'string') throw malformed(`${headerName()} has no type`);
+    count++;
+    if (length !== null && (typeof length !== 'number' || !Number.isInteger(length) || length < 0))
+      throw malformed(`the length of item ${count} is not a whole number of bytes`);
+    item = { headers: { ...fields, type }, length, limit: keepBytes(type) };
   }
-  return envelope;
+
+  return {
+    headers: () => headers,
+
+    read(chunk: Uint8Array): Item[] {
+      let position = 0;
+      while (position < chunk.length && !trailing) {
+        const length = item?.length ?? null;
+        const end = length === null ? chunk.indexOf(NEWLINE, position) : position + length - size;
+        add(chunk.subarray(position, end < 0 ? undefined : end));
+        if (end < 0 || end >= chunk.length) return completed.splice(0);
+        if (chunk[end] !== NEWLINE)
+          throw malformed(`item ${count} is not followed by a newline after its length of ${length} bytes`);
+        close();
+        position = end + 1;
+      }
+      if (!isBlank(chunk.subarray(position)))
+        throw malformed(`${headerName()} is not a JSON object on one line`);
+      return completed.splice(0);
+    },
+
+    end(): Item[] {
+      if (!headers && size === 0) throw new EnvelopeError(400, 'empty request body');
+      if (!item) close();
+      if (item && size < (item.length ?? 0))
+        throw malformed(`item ${count} is shorter than its length of ${item.length} bytes`);
+      if (item) close();
+      return completed.splice(0);
+    },
+  };
+}
+
+function readHeaders(line: Uint8Array, what: string): JsonObject {
+  if (countBrackets(line) > MAX_HEADER_BRACKETS) throw malformed(`${what} is nested too deeply`);
+  const headers = readJsonObject(line);
+  if (!headers) throw malformed(`${what} is not a JSON object on one line`);
+  return headers;
 }
 
 /** Writes an envelope. Every item gets its `length`, so that any payload survives byte for byte. */
@@ -95,8 +159,10 @@ export function parseEventId(value: unknown): string | null {
   return /^[0-9a-f]{32}$/.test(id) ? id : null;
 }
 
-function isWhitespace(byte: number): boolean {
-  return byte === NEWLINE || byte === 0x20 || byte === 0x0d || byte === 0x09;
+function isBlank(bytes: Uint8Array): boolean {
+  for (const byte of bytes)
+    if (byte !== 0x20 && byte !== NEWLINE && byte !== 0x0d && byte !== 0x09) return false;
+  return true;
 }
 
 function countBrackets(line: Uint8Array): number {

@@ -3,7 +3,7 @@ export class EnvelopeError extends Error {
   override readonly name = 'EnvelopeError';
 
   constructor(
-    readonly status: 400 | 401 | 403 | 413 | 415,
+    readonly status: 400 | 401 | 403 | 408 | 413 | 415 | 429,
     message: string,
     readonly reason?: string,
   ) {

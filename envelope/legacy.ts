@@ -2,16 +2,17 @@
 import { decompress } from './encoding.ts';
 import type { Envelope } from './envelope.ts';
 import { EnvelopeError } from './error.ts';
-import { readJson, readJsonObject } from './json.ts';
+import { skimJson } from './skim.ts';
 
 /** Wraps the body of a `/store/` request: one JSON event, which raven clients send in base64 and zlib. */
 export async function envelopeFromStore(body: Buffer, limit: number): Promise<Envelope> {
   if (body.length === 0) throw new EnvelopeError(400, 'empty request body');
 
   const payload = /^[A-Za-z0-9+/]{4}/.test(body.toString('latin1', 0, 4)) ? await unwrap(body, limit) : body;
-  const event = readJsonObject(payload);
-  if (!event) throw new EnvelopeError(400, 'invalid JSON data', 'the body is not one JSON object');
-  const type = event.type === 'transaction' ? 'transaction' : 'event';
+  const event = skimJson(payload, 'type');
+  if (event?.kind !== 'object')
+    throw new EnvelopeError(400, 'invalid JSON data', 'the body is not one JSON object');
+  const type = event.field === 'transaction' ? 'transaction' : 'event';
   return { headers: {}, items: [{ headers: { type }, payload }] };
 }
 
@@ -20,8 +21,7 @@ export function envelopeFromSecurityReport(
   body: Buffer,
   labels: { sentry_release?: string; sentry_environment?: string },
 ): Envelope {
-  const report = readJson(body);
-  if (typeof report !== 'object' || !report) {
+  if (!skimJson(body)) {
     throw new EnvelopeError(400, 'invalid security report', 'the body is not a JSON object or array');
   }
   return { headers: {}, items: [{ headers: { type: 'raw_security', ...labels }, payload: body }] };

@@ -10,6 +10,7 @@ export const TIMINGS = {
   unready: 10_000,
   silence: 5000,
   lockHold: 20_000,
+  stall: 10_000,
 };
 
 export type Timings = typeof TIMINGS;
@@ -26,10 +27,16 @@ export interface Settings extends StoreSettings {
   port: number;
   host: string;
   publicUrl?: string;
+  /** A second listener, which serves only what SDKs call. */
+  ingestPort?: number;
+  ingestHost?: string;
+  ingestUrl?: string;
   project: string;
   upstream?: string;
   repo?: string;
   retentionDays: number;
+  /** An issue without an event for this long is deleted. */
+  expireIssuesDays?: number;
   /** In bytes. */
   maxSize: number;
   /** Bytes of envelopes that may wait to be processed. */

@@ -12,9 +12,40 @@ import { sentryRoutes } from './sentry.ts';
 import type { App, Routes, Services } from './services.ts';
 import { uploadRoutes } from './uploads/index.ts';
 
-/** Fastify's own logger stays off: a URL may hold a key. */
+/** What SDKs call. */
+const INGEST_ROUTES = [sentryRoutes];
+
 export async function createServer(services: Services, pages: Routes): Promise<App> {
+  const app = createApp(services, services.settings.publicUrl);
+  await describeRoutes(app);
+  return register(app, services, [
+    ...INGEST_ROUTES,
+    uploadRoutes,
+    restRoutes,
+    mcpRoutes,
+    oauthRefusal,
+    healthRoutes,
+    pages,
+  ]);
+}
+
+/** For `--ingest-port`. It takes no token, so it can face the internet alone. */
+export function createIngestServer(services: Services): App {
+  const { ingestUrl, publicUrl } = services.settings;
+  return register(createApp(services, ingestUrl ?? publicUrl), services, [...INGEST_ROUTES, healthRoutes]);
+}
+
+function register(app: App, services: Services, groups: Routes[]): App {
+  for (const routes of groups)
+    app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
+  return app;
+}
+
+/** Fastify's own logger stays off: a URL may hold a key. */
+function createApp(services: Services, address: string | undefined): App {
+  const prefix = new URL(address ?? 'http://relay').pathname.replace(/\/+$/, '');
   const app = fastify({
+    rewriteUrl: ({ url = '/' }) => withoutPrefix(url, prefix),
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 1000 },
     requestTimeout: 120 * SECOND,
     // A request that arrives while we drain is served: an SDK would not send it again.
@@ -45,18 +76,12 @@ export async function createServer(services: Services, pages: Routes): Promise<A
       detail: 'No such route',
     }),
   );
-
-  await describeRoutes(app);
-  for (const routes of [
-    sentryRoutes,
-    uploadRoutes,
-    restRoutes,
-    mcpRoutes,
-    oauthRefusal,
-    healthRoutes,
-    pages,
-  ]) {
-    app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
-  }
   return app;
+}
+
+/** A proxy may or may not take the public URL's path off a request. */
+function withoutPrefix(url: string, prefix: string): string {
+  const rest = url.slice(prefix.length);
+  if (prefix === '' || !url.startsWith(prefix) || !/^(?:[/?]|$)/.test(rest)) return url;
+  return rest.startsWith('/') ? rest : `/${rest}`;
 }

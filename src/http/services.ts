@@ -12,17 +12,21 @@ import type { Metrics } from '../metrics.ts';
 import type { Directory } from '../projects/directory.ts';
 import type { Grant } from '../projects/tokens.ts';
 import type { WorkerHandle } from '../worker/start.ts';
+import type { Bodies } from './bodies.ts';
 
 /** What routes work with. */
 export interface Services extends Context {
   directory: Directory;
   accept: Accept;
+  bodies: Bodies;
   worker: WorkerHandle;
   metrics: Metrics;
   /** What a token may do, or nothing for one that is unknown or revoked. */
   authenticate(token: string): Promise<Grant | undefined>;
-  /** The address in DSNs and links. With port 0 it is known only once the server listens. */
+  /** The address in links. With port 0 it is known only once the server listens. */
   publicUrl(): string;
+  /** The address in DSNs. */
+  ingestUrl(): string;
 }
 
 export type App = FastifyInstance<

@@ -1,27 +1,20 @@
-import {
-  type Encoding,
-  type Envelope,
-  EnvelopeError,
-  parseEventId,
-  readJsonObject,
-  tooLarge,
-} from '../../envelope/index.ts';
+import { decompress, decompressSmall, EnvelopeError } from '../../envelope/index.ts';
 import type { Context } from '../context.ts';
 import type { UpstreamAnswer } from '../forward/upstream.ts';
 import { throttled } from '../log.ts';
 import type { Directory } from '../projects/directory.ts';
 import type { Project } from '../projects/projects.ts';
-import { type Client, type Queued, toQueued } from '../store/queued.ts';
+import { type Client, openQueued, type Queued, toQueued } from '../store/queued.ts';
 import type { Admission, Refusal } from './admission.ts';
-import { createIntake } from './intake.ts';
-import { ITEM_TYPES, newEventId } from './items.ts';
+import { createIntake, sizeOf } from './intake.ts';
+import { MAX_WRAPPED_BYTES, PIECE_BYTES } from './limits.ts';
+import { type Sent, type Split, splitEnvelope } from './split.ts';
+import { createTurns } from './turns.ts';
 
-/** An envelope, and the bytes that it is kept as. */
-interface Incoming {
-  envelope: Envelope;
-  body: Buffer;
-  encoding: Encoding;
+interface Incoming extends Sent {
   client: Client;
+  /** For a body that is one event or report: makes an envelope of it, once it is decompressed. */
+  toEnvelope?(bytes: Buffer): Promise<Buffer>;
 }
 
 export type Outcome =
@@ -32,9 +25,6 @@ export type Outcome =
 
 export type Accept = (project: Project, incoming: Incoming) => Promise<Outcome>;
 
-const ERRORS = ['event', 'raw_security'];
-const HAVE_AN_ID = [...ERRORS, 'transaction', 'feedback'];
-
 /** Gives the function that accepts an envelope. SDKs do not retry, so it says `stored` only once the bytes are durable. */
 export function createAccept(
   { store, log }: Context,
@@ -44,16 +34,14 @@ export function createAccept(
 ): Accept {
   const submit = createIntake(store, onCommit);
   const warn = throttled(log);
+  const turns = createTurns();
 
   /** What we cannot store still goes to the team's Sentry. */
-  async function failOpen(
-    project: Project,
-    queued: Queued,
-    { envelope, client }: Incoming,
-  ): Promise<Outcome | null> {
+  async function failOpen(project: Project, queued: Queued): Promise<Outcome | null> {
     if (!project.upstream) return null;
     const { postEnvelope } = await import('../forward/upstream.ts');
     try {
+      const { envelope, client } = await openQueued(queued);
       return {
         kind: 'passed',
         answer: await postEnvelope(project.upstream, envelope, queued, client, directory.all()),
@@ -67,31 +55,49 @@ export function createAccept(
     }
   }
 
-  return async (project, incoming) => {
-    const { envelope, body, encoding, client } = incoming;
-    checkSizes(envelope);
-    if (envelope.items.length === 0)
-      return { kind: 'stored', eventId: parseEventId(envelope.headers.event_id) };
+  /** Stores an envelope whose pieces are ready. */
+  async function keep(
+    project: Project,
+    { body, encoding, client }: Incoming,
+    split: Split,
+  ): Promise<Outcome> {
+    const { eventId, urgent } = split;
+    if (split.pieces.length === 0) return { kind: 'stored', eventId };
 
-    const eventId = eventIdOf(envelope);
-    const queued = toQueued(project.id, body, encoding, eventId, client);
-    const refusal = admission.admit(project.id, body.length);
+    const envelope = toQueued(project.id, body, encoding, eventId, client);
+    const pieces = split.pieces.map((piece) => ({ ...envelope, ...piece, size: piece.body.length }));
+    const refusal = admission.admit(project.id, sizeOf(pieces));
     if (refusal) {
       warn(
         { project: project.slug, reason: refusal.reason },
         'A project is over its limit. See --rate-limit and --max-inbox.',
       );
-      return (await failOpen(project, queued, incoming)) ?? { kind: 'limited', refusal };
+      return (await failOpen(project, envelope)) ?? { kind: 'limited', refusal };
     }
 
     try {
-      const urgent = envelope.items.some(({ headers }) => ERRORS.includes(headers.type));
-      await submit({ envelope: queued, forward: project.upstream && { urgent } });
+      await submit({ pieces, forward: project.upstream && { envelope, urgent } });
       return { kind: 'stored', eventId };
     } catch (error) {
       warn({ err: error }, 'Envelopes cannot be stored. Check the database and its disk.');
-      return (await failOpen(project, queued, incoming)) ?? { kind: 'unavailable' };
+      return (await failOpen(project, envelope)) ?? { kind: 'unavailable' };
     }
+  }
+
+  /** `bytes` is the decompressed body, where that is small. */
+  async function take(project: Project, sent: Incoming, bytes: Buffer | null): Promise<Outcome> {
+    if (!sent.toEnvelope) return keep(project, sent, await splitEnvelope(sent, bytes));
+    const body = await sent.toEnvelope(
+      bytes ?? (await decompress(sent.body, sent.encoding, MAX_WRAPPED_BYTES)),
+    );
+    const wrapped: Incoming = { ...sent, body, encoding: 'identity' };
+    return keep(project, wrapped, await splitEnvelope(wrapped, body));
+  }
+
+  return async (project, incoming) => {
+    const bytes = decompressSmall(incoming.body, incoming.encoding, PIECE_BYTES);
+    // A few bytes can unpack to a great many, so the large ones wait for each other.
+    return bytes ? take(project, incoming, bytes) : turns(project.id, () => take(project, incoming, null));
   };
 }
 
@@ -101,19 +107,4 @@ export function unknownKey(): EnvelopeError {
     'event submission rejected with_reason: ProjectId',
     'no project has this public key; copy the DSN from the relay\'s set-up page, or its "project list" command',
   );
-}
-
-function checkSizes({ items }: Envelope): void {
-  for (const { headers, payload } of items) {
-    const limit = ITEM_TYPES.get(headers.type)?.maxBytes;
-    if (limit && payload.length > limit) throw tooLarge(`an item of type ${headers.type}`, limit);
-  }
-}
-
-/** The header's id beats the payload's. The payload is parsed only when there is no other way to know. */
-function eventIdOf({ headers, items }: Envelope): string | null {
-  const stated = parseEventId(headers.event_id);
-  const item = items.find(({ headers }) => HAVE_AN_ID.includes(headers.type));
-  if (stated || !item) return stated;
-  return parseEventId(readJsonObject(item.payload)?.event_id) ?? newEventId();
 }

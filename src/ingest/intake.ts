@@ -5,32 +5,38 @@ import type { Queued } from '../store/queued.ts';
 import type { Db, Store } from '../store/store.ts';
 
 export interface Submission {
-  envelope: Queued;
+  /** For the inbox. They are stored all or none. */
+  pieces: Queued[];
   /** Null when the project has no upstream. */
-  forward: { urgent: boolean } | null;
+  forward: { envelope: Queued; urgent: boolean } | null;
 }
 
 interface Waiter extends Submission {
+  bytes: number;
   resolve(): void;
   reject(error: unknown): void;
 }
 
 const COMMIT_ROWS = 500;
-const COMMIT_BYTES = 16 * MiB;
+const COMMIT_BYTES = 8 * MiB;
+
+const isLarge = ({ bytes, pieces }: Waiter): number => Number(bytes > MiB || pieces.length > 1);
 
 /** Gives a function that resolves once an envelope is durable. Those that arrive together share one commit. */
 export function createIntake(store: Store, onCommit: () => void): (submission: Submission) => Promise<void> {
   const waiting = new Set<Waiter>();
   let draining = false;
 
+  /** Large ones go last, so that ordinary errors do not wait for a line of uploads. */
   function takeGroup(): Waiter[] {
     const group: Waiter[] = [];
-    let bytes = 0;
-    for (const waiter of waiting) {
-      if (group.length === COMMIT_ROWS || bytes > COMMIT_BYTES) break;
+    let [rows, bytes] = [0, 0];
+    for (const waiter of [...waiting].sort((a, b) => isLarge(a) - isLarge(b))) {
+      rows += waiter.pieces.length;
+      bytes += waiter.bytes;
+      if (group.length > 0 && (rows > COMMIT_ROWS || bytes > COMMIT_BYTES)) break;
       waiting.delete(waiter);
       group.push(waiter);
-      bytes += waiter.envelope.size;
     }
     return group;
   }
@@ -54,7 +60,8 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
   return (submission) => {
     let timer: NodeJS.Timeout;
     return new Promise<void>((resolve, reject) => {
-      const waiter = { ...submission, resolve, reject };
+      const bytes = sizeOf(submission.pieces) + (submission.forward?.envelope.size ?? 0);
+      const waiter = { ...submission, bytes, resolve, reject };
       timer = setTimeout(() => {
         waiting.delete(waiter);
         reject(new Error('The database did not answer in time'));
@@ -65,13 +72,17 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
   };
 }
 
+export function sizeOf(pieces: Queued[]): number {
+  return pieces.reduce((sum, { size }) => sum + size, 0);
+}
+
 async function commit(store: Store, group: Submission[]): Promise<void> {
   const toInbox = (db: Db) =>
     db
       .insertInto('inbox')
-      .values(group.map(({ envelope }) => envelope))
+      .values(group.flatMap(({ pieces }) => pieces))
       .execute();
-  const forwarded = group.flatMap(({ envelope, forward }) => (forward ? { envelope, ...forward } : []));
+  const forwarded = group.flatMap(({ forward }) => forward ?? []);
   // A lone statement is its own transaction, in one round trip instead of three.
   if (forwarded.length === 0) return void (await toInbox(store.db));
 

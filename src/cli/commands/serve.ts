@@ -16,7 +16,12 @@ export function addServe(program: Command): void {
     .addOption(flag('--host <host>', 'the address to listen on').default(DEFAULTS.host))
     .addOption(
       flag('--public-url <url>', 'the address in DSNs and links (default: from host and port)', httpUrl),
-    );
+    )
+    .addOption(
+      flag('--ingest-port <port>', 'a second port, which serves only what SDKs call', wholeNumber(0, 65535)),
+    )
+    .addOption(flag('--ingest-host <host>', 'the address of that port (default: --host)'))
+    .addOption(flag('--ingest-url <url>', 'the address in DSNs, where it is not --public-url', httpUrl));
   withStoreFlags(serveCommand)
     .addOption(
       flag('--project <slug>', 'the project that the next two flags set up').default(DEFAULTS.project),
@@ -26,6 +31,13 @@ export function addServe(program: Command): void {
     .addOption(
       flag('--retention-days <days>', 'how long data is kept', wholeNumber(1, 36_500)).default(
         DEFAULTS.retentionDays,
+      ),
+    )
+    .addOption(
+      flag(
+        '--expire-issues-days <days>',
+        'delete issues that have been silent this long (default: never)',
+        wholeNumber(1, 36_500),
       ),
     )
     .addOption(
@@ -106,7 +118,7 @@ async function banner({ services, project, adminToken, readToken }: Relay): Prom
   const lines = [
     `essence-relay is listening on ${publicUrl()}`,
     '',
-    `  DSN          ${dsnOf(project, publicUrl())}`,
+    `  DSN          ${dsnOf(project, services.ingestUrl())}`,
     project.upstream && `  Forwards to  ${project.upstream.baseUrl}`,
     `  Web page     ${await signInLink(services, adminToken)}`,
     `  Admin token  ${settings.adminToken ? 'from ESSENCE_ADMIN_TOKEN' : `in ${adminTokenFile(settings.data)}`}`,

@@ -80,7 +80,7 @@ export const projectHandlers = {
   },
 } satisfies Handlers;
 
-function show(project: Project, { grant, publicUrl }: Caller): ProjectAnswer {
+function show(project: Project, { grant, ingestUrl }: Caller): ProjectAnswer {
   const { slug, keys, upstream, repo, webhookUrl, webhookSecret, scrub } = project;
   const publicKeys = keys.map(({ publicKey }) => publicKey);
   const settings = { upstreamDsn: upstream && formatDsn(upstream), repo, webhookUrl, webhookSecret, scrub };
@@ -88,7 +88,7 @@ function show(project: Project, { grant, publicUrl }: Caller): ProjectAnswer {
     id: Number(keys[0]?.projectId),
     slug,
     publicKey: publicKeys[0] ?? '',
-    dsn: dsnOf(project, publicUrl()),
+    dsn: dsnOf(project, ingestUrl()),
     publicKeys,
     ...(allows(grant, 'admin') && { ...settings, ...showOutgoing(project) }),
   };

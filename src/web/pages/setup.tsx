@@ -43,9 +43,9 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
           {project ? (
             <>
               <Copyable caption={`DSN of the project ${project.slug}`}>
-                {dsnOf(project, services.publicUrl())}
+                {dsnOf(project, services.ingestUrl())}
               </Copyable>
-              <Snippets name="sdk" snippets={SDKS} address={dsnOf(project, services.publicUrl())} />
+              <Snippets name="sdk" snippets={SDKS} address={dsnOf(project, services.ingestUrl())} />
             </>
           ) : (
             <Copyable caption="There is no project yet. Make one">

@@ -25,7 +25,7 @@ export async function sendTestError(visit: Visit): Promise<FastifyReply> {
     MAX_ENVELOPE_BYTES,
   );
   const { kind } = await accept(project, {
-    envelope,
+    checkHeaders: () => {},
     body: serializeEnvelope(envelope),
     encoding: 'identity',
     client: {},

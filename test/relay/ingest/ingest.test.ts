@@ -130,7 +130,12 @@ describe("Sentry's routes", () => {
   it("refuse with Sentry's status and a reason", async () => {
     const project = await relay.createProject();
     const other = await relay.createProject();
-    const bomb = zlib.gzipSync(Buffer.alloc(101 * MiB));
+    const mebibyte = zlib.gzipSync(Buffer.alloc(MiB));
+    const bomb = Buffer.concat(
+      ['{}\n{"type":"attachment"}\n', ...Array(201).fill(null)].map((text) =>
+        text ? zlib.gzipSync(text) : mebibyte,
+      ),
+    );
     const cases = [
       [401, /X-Sentry-Auth/, () => post('/api/1/envelope/', anError())],
       [
@@ -160,7 +165,7 @@ describe("Sentry's routes", () => {
         /decompressed body is over/,
         () => project.post(bomb, { headers: { 'content-encoding': 'gzip' } }),
       ],
-      [413, /the body is over/, () => project.post(Buffer.alloc(21 * MiB))],
+      [413, /the body is over/, () => project.post(Buffer.alloc(41 * MiB))],
     ];
     for (const [status, reason, send] of cases) {
       const answer = await send();
