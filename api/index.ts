@@ -21,6 +21,7 @@ import { revokeKey } from './operations/revoke-key.ts';
 import { revokeToken } from './operations/revoke-token.ts';
 import { updateIssue } from './operations/update-issue.ts';
 import { updateProject } from './operations/update-project.ts';
+import { vouch, withdrawVouch } from './operations/vouch.ts';
 
 /** Tools are listed in this order. */
 const TABLE = [
@@ -30,6 +31,8 @@ const TABLE = [
   ...hydrations,
   updateIssue,
   deleteIssue,
+  vouch,
+  withdrawVouch,
   postChange,
   listProjects,
   createProject,

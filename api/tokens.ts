@@ -12,6 +12,7 @@ export const tokenSummary = z.object({
   name: z.string().nullable(),
   scopes: z.array(z.enum(SCOPES)),
   project: z.string().nullable(),
+  strict: z.boolean(),
   createdAt: z.iso.datetime(),
 });
 

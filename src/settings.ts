@@ -34,6 +34,8 @@ export interface Settings extends StoreSettings {
   project: string;
   upstream?: string;
   repo?: string;
+  /** Tokens without `admin`, and signed webhooks, get the strict view. */
+  strict?: boolean;
   retentionDays: number;
   /** An issue without an event for this long is deleted. */
   expireIssuesDays?: number;

@@ -10,7 +10,12 @@ export const createToken = defineOperation({
   scope: 'admin',
   method: 'POST',
   path: '/v1/tokens',
-  input: z.strictObject({ scopes, project: slugInput.nullish(), name: storedText.max(100).nullish() }),
+  input: z.strictObject({
+    scopes,
+    project: slugInput.nullish(),
+    name: storedText.max(100).nullish(),
+    strict: z.boolean().nullish().describe('It reads only the strict view.'),
+  }),
   answer: z.object({ id: z.int(), token: z.string() }),
   creates: true,
   unscreened: true,

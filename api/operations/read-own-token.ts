@@ -9,5 +9,5 @@ export const readOwnToken = defineOperation({
   method: 'GET',
   path: '/v1/me',
   input: z.object({}),
-  answer: z.object({ scopes }),
+  answer: z.object({ scopes, strict: z.literal(true).optional() }),
 });

@@ -114,6 +114,8 @@ export interface EventFacts<F extends Frame = Frame> {
   trace: { traceId: string; spanId: string | null } | null;
   /** Fields that normalization dropped or changed, in the relay's words. */
   notes: string[];
+  /** A person has read it, so the strict view does not mask it. */
+  vouched?: true;
 }
 
 export interface Span {

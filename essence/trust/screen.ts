@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { inspect } from '../guard/index.ts';
-import type { Json } from '../model/facts.ts';
+import type { EventFacts, Json } from '../model/facts.ts';
 import type { Labeled } from '../model/schema.ts';
+import { strictScreen } from '../strict/screen.ts';
 import { fitsGrammar, type NameKind } from './names.ts';
 import { applyTrustPolicy, type TrustPolicy } from './policy.ts';
 import { cut, identifier, join, own, REDACTED, type Safe, type Screened } from './safe.ts';
@@ -21,6 +22,8 @@ export interface Screen {
   data(value: Json, length?: number): Safe;
   /** The project's own source. It is not guarded, since an app may well hold prompts or shell commands. */
   code(value: string): Safe;
+  /** The screen for an event's own body, which differs in the strict view once a person has vouched for it. */
+  forEvent(event: Pick<EventFacts, 'vouched'>): Screen;
   /** How many strings it has quarantined so far. */
   readonly quarantines: number;
 }
@@ -74,8 +77,9 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
     return isList ? own`[${join(parts, ',')}]` : own`{${join(parts, ',')}}`;
   }
 
-  return {
+  const screen: Screen = {
     text,
+    forEvent: () => screen,
     data: (value, length = DATA_LENGTH) => cut(notate(value, length), length),
     code: visible,
     name: (kind, value) =>
@@ -84,6 +88,7 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
       return quarantines;
     },
   };
+  return policy.strict ? strictScreen(screen, policy.strict) : screen;
 }
 
 /** A sentence that is written as one identifier must not pass because other words stand around it. */

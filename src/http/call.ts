@@ -7,10 +7,12 @@ import { issueHandlers } from './handlers/issues.ts';
 import { projectHandlers } from './handlers/projects.ts';
 import { queueHandlers } from './handlers/queues.ts';
 import { tokenHandlers } from './handlers/tokens.ts';
+import { vouchHandlers } from './handlers/vouches.ts';
 import type { Services } from './services.ts';
 
 const HANDLERS: Required<Handlers> = {
   ...issueHandlers,
+  ...vouchHandlers,
   ...projectHandlers,
   ...tokenHandlers,
   ...queueHandlers,
@@ -18,7 +20,7 @@ const HANDLERS: Required<Handlers> = {
 
 /** The operations as one token may run them in this process. */
 export function createCall(services: Services, grant: Grant, reveal = false): Call {
-  const caller = { ...services, grant, view: viewOf(grant, reveal) };
+  const caller = { ...services, grant, view: viewOf(services, grant, reveal) };
   return async (name, input) => {
     const operation = findOperation(name);
     if (!operation) throw new TypeError(`No operation is named ${name}`);

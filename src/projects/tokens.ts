@@ -10,6 +10,8 @@ import { iso } from '../time.ts';
 export interface Grant {
   scopes: Scope[];
   within: Within;
+  /** It reads only the strict view. Under `serve --strict` other tokens do too, so ask the view. */
+  strict?: boolean;
 }
 
 export function requireScope(grant: Grant, scope: Scope | 'any'): void {
@@ -18,6 +20,11 @@ export function requireScope(grant: Grant, scope: Scope | 'any'): void {
     'forbidden',
     `This needs a token with the ${scope} scope: ${command(`token create --scope ${scope}`)}`,
   );
+}
+
+/** For what would take a strict token's bearer past the strict view. */
+export function refuseStrict({ strict }: Grant, action: string): void {
+  if (strict) throw new Problem('forbidden', `To ${action}, use a token that is not strict.`);
 }
 
 /** Tokens are long and random, so a plain hash is enough to keep them out of the database. */
@@ -38,6 +45,7 @@ export async function createToken(
       name,
       scopes: [...new Set(grant.scopes)].join(' '),
       project_id: grant.within?.[0] ?? null,
+      strict: grant.strict ? 1 : 0,
       created_at: Date.now(),
     })
     .returning('id')
@@ -49,13 +57,14 @@ export async function createToken(
 export async function findGrant(db: Db, token: string): Promise<Grant | undefined> {
   const row = await db
     .selectFrom('tokens')
-    .select(['scopes', 'project_id'])
+    .select(['scopes', 'project_id', 'strict'])
     .where('hash', '=', hashToken(token))
     .executeTakeFirst();
   return (
     row && {
       scopes: row.scopes.split(' ') as Scope[],
       within: row.project_id === null ? null : [row.project_id],
+      strict: row.strict === 1,
     }
   );
 }
@@ -64,15 +73,16 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('projects', 'projects.id', 'tokens.project_id')
-    .select(['tokens.id', 'name', 'scopes', 'slug', 'created_at'])
+    .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'created_at'])
     .where(isWithin(within))
     .orderBy('tokens.id')
     .execute();
-  return rows.map(({ id, name, scopes, slug, created_at }) => ({
+  return rows.map(({ id, name, scopes, slug, strict, created_at }) => ({
     id,
     name,
     scopes: scopes.split(' ') as Scope[],
     project: slug,
+    strict: strict === 1,
     createdAt: iso(created_at),
   }));
 }

@@ -3,12 +3,14 @@ import { Problem } from '../problem.ts';
 import type { ColumnTypes, Db, Engine } from './dialect.ts';
 import { initial } from './migrations/001-initial.ts';
 import { artifacts } from './migrations/002-artifacts.ts';
+import { strict } from './migrations/006-strict.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '001-initial': initial,
   '002-artifacts': artifacts,
+  '006-strict': strict,
   '008-beside-sentry': besideSentry,
 };
 

@@ -1,9 +1,11 @@
 // Times are epoch milliseconds, flags are 0 or 1, and documents are packed into blobs (blob.ts).
+
 import type { ColumnType, Generated, Selectable, SelectType } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
 import type { ArtifactTables } from './artifact-tables.ts';
 import type { SentryTables } from './sentry-tables.ts';
+import type { StrictTables } from './strict-tables.ts';
 
 type Flag = 0 | 1;
 
@@ -40,6 +42,7 @@ interface Tokens {
   /** Separated by spaces. */
   scopes: string;
   project_id: number | null;
+  strict: Generated<Flag>;
   created_at: number;
 }
 
@@ -254,7 +257,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface WritableTables extends ArtifactTables, SentryTables {
+export interface WritableTables extends StrictTables, ArtifactTables, SentryTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;

@@ -15,8 +15,8 @@ export interface Visit {
 export type Query = Record<string, string | number | undefined>;
 
 /** What the signed-in visitor may see. */
-export function viewFor({ request }: Visit, reveal = false): View {
-  return viewOf(request.grant, reveal);
+export function viewFor({ services, request }: Visit, reveal = false): View {
+  return viewOf(services, request.grant, reveal);
 }
 
 /** The fields of the path, the query and the form together. */

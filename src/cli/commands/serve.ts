@@ -28,6 +28,7 @@ export function addServe(program: Command): void {
     )
     .addOption(flag('--upstream <dsn>', 'forward to this Sentry, and take its key and id'))
     .addOption(flag('--repo <dir>', 'a git checkout for source context and blame'))
+    .addOption(flag('--strict', 'give the strict view to all tokens but admins, and to signed webhooks'))
     .addOption(
       flag('--retention-days <days>', 'how long data is kept', wholeNumber(1, 36_500)).default(
         DEFAULTS.retentionDays,
@@ -61,7 +62,7 @@ export function addServe(program: Command): void {
       'after',
       examples(
         'serve',
-        'serve --upstream https://KEY@o1.ingest.sentry.io/42 --repo .',
+        'serve --upstream https://KEY@o1.ingest.sentry.io/42 --repo . --strict',
         'serve --host 0.0.0.0 --database-url postgres://localhost/essence',
       ),
     )

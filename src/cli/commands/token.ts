@@ -7,6 +7,7 @@ interface Options extends RemoteOptions {
   scopes?: string[];
   project?: string;
   name?: string;
+  strict?: boolean;
 }
 
 export function addToken(program: Command): void {
@@ -23,7 +24,7 @@ export function addToken(program: Command): void {
     token,
     'create',
     'create a token and print it, this once',
-    'token create --scope read',
+    'token create --scope read --strict',
     'token create --scope upload --project shop --name ci',
   )
     .option(
@@ -32,10 +33,11 @@ export function addToken(program: Command): void {
       collect,
     )
     .option('--project <slug>', 'bind it to one project')
+    .option('--strict', 'it reads only the strict view, as an agent should')
     .option('--name <name>', 'what it is for')
     .action(async (options: Options) => {
-      const { scopes = ['read'], project, name } = options;
-      const created = await callJson(options, 'create_token', { scopes, project, name });
+      const { scopes = ['read'], project, name, strict } = options;
+      const created = await callJson(options, 'create_token', { scopes, project, name, strict });
       if (options.json) return printJson(created);
       // The token stands alone on standard output, for `$(...)`.
       console.error(`Token ${created.id} has the scopes ${scopes.join(', ')}. It is not shown again.`);
@@ -47,7 +49,7 @@ export function addToken(program: Command): void {
     if (options.json) return printJson(answer);
     printTable(answer.tokens, {
       ID: ({ id }) => id,
-      SCOPES: ({ scopes }) => scopes.join(','),
+      SCOPES: ({ scopes, strict }) => scopes.join(',') + (strict ? ' (strict)' : ''),
       PROJECT: ({ project }) => project,
       CREATED: ({ createdAt }) => createdAt.slice(0, 10),
       NAME: ({ name }) => name,

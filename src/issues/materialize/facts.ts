@@ -93,7 +93,7 @@ export async function readPinned(db: Db, issue: Issue): Promise<ErrorEvent> {
 }
 
 /** Nothing when the answer is the pinned event, which outlives retention. */
-async function readOtherEvent(db: Db, issue: Issue, eventId: string): Promise<ErrorEvent | undefined> {
+export async function readOtherEvent(db: Db, issue: Issue, eventId: string): Promise<ErrorEvent | undefined> {
   const latest = eventId.toLowerCase() === 'latest';
   const id = parseEventId(eventId) ?? '';
   const events = db.selectFrom('events').select(['event_id', 'data']).where('issue_id', '=', issue.id);

@@ -17,6 +17,7 @@ import { DAY, iso } from '../../time.ts';
 import type { Issue } from '../ids.ts';
 import { seenEnvironments } from '../materialize/environments.ts';
 import { gatherFacts, readOrigin } from '../materialize/facts.ts';
+import { isVouched } from '../vouches.ts';
 import { summarize } from './list.ts';
 import type { View } from './view.ts';
 
@@ -47,7 +48,9 @@ export async function readFacts(
 ): Promise<IssueFacts> {
   const { db } = context.store;
   const others = allProjects ? await listProjects(db, view.within) : [];
-  return gatherFacts(db, issue, await readOrigin(context, issue, eventId), others);
+  const origin = await readOrigin(context, issue, eventId);
+  if (await isVouched(db, issue, origin.event.id)) origin.event.vouched = true;
+  return gatherFacts(db, issue, origin, others);
 }
 
 export async function readHydration(

@@ -1,13 +1,19 @@
-import { createScreen, type Safe, type Screen, type TrustPolicy } from '../../../essence/index.ts';
-import type { Headline } from '../../../essence/render/headline.ts';
-import { type Grant, requireScope } from '../../projects/tokens.ts';
+import { allows } from '../../../api/tokens.ts';
+import { createScreen, cut, type Safe, type Screen, type TrustPolicy } from '../../../essence/index.ts';
+import { type Headline, headline } from '../../../essence/render/headline.ts';
+import type { Context } from '../../context.ts';
+import { type Grant, refuseStrict, requireScope } from '../../projects/tokens.ts';
 import type { Within } from '../../store/within.ts';
 import type { Issue } from '../ids.ts';
+import { readOrigin } from '../materialize/facts.ts';
 
 /** What one reader may see of stored text. Nothing turns that text into an answer without one. */
 export interface View {
-  /** A labelled view redacts quarantined text, and a revealed one shows it. Stored essences are the labelled view's. */
-  name: 'labelled' | 'revealed';
+  /**
+   * A labelled view redacts quarantined text, and a revealed one shows it. A strict one also masks all that neither the
+   * project nor the relay has. Stored essences are the labelled view's.
+   */
+  name: 'labelled' | 'revealed' | 'strict';
   within: Within;
   /** For the builder and the hydration pages, about an issue of this project. */
   policy(projectId: number): Promise<TrustPolicy>;
@@ -18,11 +24,24 @@ export interface View {
 }
 
 /** The only place where a token becomes a view. */
-export function viewOf(grant: Grant, reveal = false): View {
-  if (reveal) requireScope(grant, 'admin');
+export function viewOf(context: Context, grant: Grant, reveal = false): View {
+  if (reveal) {
+    requireScope(grant, 'admin');
+    refuseStrict(grant, 'reveal quarantined text');
+  }
+  const strict = grant.strict || (context.settings.strict && !allows(grant, 'admin'));
+  return strict ? strictView(context, grant.within) : labelledView(grant.within, reveal);
+}
+
+/** What a signed webhook may be sent, since an agent may be at its other end. */
+export function webhookView(context: Context, within: Within): View {
+  return context.settings.strict ? strictView(context, within) : labelledView(within);
+}
+
+export function labelledView(within: Within, reveal = false): View {
   return {
     name: reveal ? 'revealed' : 'labelled',
-    within: grant.within,
+    within,
     policy: async () => ({ reveal }),
     screen: async () => createScreen({ reveal }),
     // These columns were screened for the labelled view when the event was pinned.
@@ -31,5 +50,22 @@ export function viewOf(grant: Grant, reveal = false): View {
       culprit: culprit as Safe | null,
       exceptionValue: exception_value === null ? null : JSON.parse(exception_value as string),
     }),
+  };
+}
+
+/** It reads the database, so use it outside a transaction, and make a new one for each request. */
+export function strictView(context: Context, within: Within): View {
+  const policy = async (): Promise<TrustPolicy> => ({ strict: { registered: [] } });
+  const screen = async (): Promise<Screen> => createScreen(await policy());
+  return {
+    name: 'strict',
+    within,
+    policy,
+    screen,
+    async headline(issue) {
+      const { event } = await readOrigin(context, issue);
+      const { title, culprit, exceptionValue: label } = headline(event, await screen());
+      return { title, culprit, exceptionValue: label && { ...label, value: cut(label.value, 160) } };
+    },
   };
 }

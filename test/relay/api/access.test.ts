@@ -53,6 +53,8 @@ const ROUTES = {
   'GET /v1/issues/:id/logs': { needs: ['read'] },
   'PATCH /v1/issues/:id': { needs: ['triage'], body: () => ({ status: 'ONGOING' }) },
   'DELETE /v1/issues/:id': { needs: ['admin'] },
+  'POST /v1/issues/:id/vouch': { needs: ['admin'], body: () => ({ eventId: 'a'.repeat(32) }), success: 404 },
+  'DELETE /v1/issues/:id/vouch': { needs: ['admin'] },
   'POST /v1/changes': {
     needs: ['upload'],
     body: ({ slug }) => ({ project: slug, kind: 'flag', summary: 'on' }),
