@@ -6,7 +6,9 @@ import { NAME_LENGTH, storable } from '../../event/loose.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';
+import type { Release } from '../../releases/releases.ts';
 import type { Db } from '../../store/store.ts';
+import { isWithin } from '../../store/within.ts';
 
 export const ORGANIZATION = '/api/0/organizations/:org';
 export const PROJECT = '/api/0/projects/:org/:project';
@@ -39,6 +41,23 @@ export async function namedProjects(db: Db, grant: Grant, names: string[]): Prom
   return [...new Set(ids)];
 }
 
+/** The release with this version in the named project, or else in each that the token sees. Registered ones come first. */
+export async function knownReleases(
+  db: Db,
+  grant: Grant,
+  { version, project }: { version: string; project?: string },
+): Promise<[Release, ...Release[]]> {
+  const [first, ...rest] = await db
+    .selectFrom('releases')
+    .selectAll()
+    .where('version', '=', version)
+    .where(isWithin(project ? await namedProjects(db, grant, [project]) : grant.within, 'project_id'))
+    .orderBy('registered', 'desc')
+    .execute();
+  if (first) return [first, ...rest];
+  throw new Problem('not_found', 'No project has this release. Create it with `sentry-cli releases new`.');
+}
+
 /** The projects that a request about a release means. Clients name none once the release exists. */
 export async function projectsOfRelease(
   db: Db,
@@ -50,15 +69,9 @@ export async function projectsOfRelease(
   const visible = (await listProjects(db, grant.within)).map(({ id }) => id);
   if (visible.length === 1) return visible;
 
-  const releases = await db
-    .selectFrom('releases')
-    .select(['project_id', 'registered'])
-    .where('version', '=', version)
-    .execute();
-  const known = releases.filter(({ project_id }) => visible.includes(project_id));
+  const known = await knownReleases(db, grant, { version });
   // Any sender can put a release's name into a project, so projects where a token registered it go first.
-  const registered = known.filter(({ registered }) => registered);
-  if (known.length === 0)
-    throw new Problem('not_found', 'No project has this release. Create it with `sentry-cli releases new`.');
-  return (registered.length > 0 ? registered : known).map(({ project_id }) => project_id);
+  return known
+    .filter(({ registered }) => registered === known[0].registered)
+    .map(({ project_id }) => project_id);
 }

@@ -1,3 +1,4 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { readJson } from '../../../envelope/index.ts';
 import { Problem } from '../../problem.ts';
 import { MiB } from '../../settings.ts';
@@ -5,6 +6,7 @@ import { requireToken } from '../access.ts';
 import { faultOf } from '../errors.ts';
 import type { Routes } from '../services.ts';
 import { artifactRoutes } from './artifacts.ts';
+import { listingRoutes } from './listings.ts';
 import { organizationRoutes } from './organization.ts';
 import { releaseRoutes } from './releases.ts';
 
@@ -15,7 +17,7 @@ const MAX_JSON_BYTES = 20 * MiB;
 export const uploadRoutes: Routes = (app, services) => {
   requireToken(app, services);
   app.addHook('onRoute', (route) => {
-    route.config = { scope: 'upload' };
+    route.config = { scope: 'upload', ...route.config };
     route.schema = { ...route.schema, hide: true };
   });
   app.setErrorHandler((error, _, reply) => {
@@ -34,5 +36,17 @@ export const uploadRoutes: Routes = (app, services) => {
     },
   );
 
-  for (const routes of [organizationRoutes, releaseRoutes, artifactRoutes]) routes(app, services);
+  for (const routes of [organizationRoutes, releaseRoutes, listingRoutes, artifactRoutes])
+    routes(app, services);
+
+  // A catch-all for POST would take envelopes from a DSN whose id is 0, and the pages have their own for GET.
+  app.get('/api/0/*', { config: { scope: 'any' } }, notSupported);
+  app.register(async (rest) => void rest.setNotFoundHandler(notSupported), { prefix: '/api/0' });
 };
+
+/** Not 404, which clients read as "no such release" or as an empty list. */
+function notSupported(_: FastifyRequest, reply: FastifyReply): FastifyReply {
+  return reply
+    .code(501)
+    .send({ detail: 'This is not supported by essence-relay. Send it to Sentry itself.' });
+}

@@ -1,17 +1,42 @@
 import { z } from 'zod';
+import { listProjects, type Project } from '../../projects/projects.ts';
+import { repositoryNames } from '../../repository/names.ts';
+import { iso } from '../../time.ts';
 import type { Routes } from '../services.ts';
 import { ORGANIZATION } from './addressing.ts';
 
+const params = z.object({ org: z.string() });
+
 /** What clients ask before they write. The relay has no organizations, so it answers to any name. */
-export const organizationRoutes: Routes = (app) => {
+export const organizationRoutes: Routes = (app, { store }) => {
   app.get('/api/0/', () => ({ auth: { scopes: ['project:releases', 'org:read'] }, user: null }));
 
-  app.get(`${ORGANIZATION}/`, { schema: { params: z.object({ org: z.string() }) } }, ({ params }) => ({
+  app.get(`${ORGANIZATION}/`, { schema: { params } }, ({ params }) => ({
     id: '1',
     slug: params.org,
     name: params.org,
   }));
 
-  // Given a repository, a client sends only a hash and expects the server to ask the code host for the commits.
-  app.get(`${ORGANIZATION}/repos/`, () => []);
+  // `set-commits --commit` needs its repository listed. A client that can match one to its own clone would send a hash
+  // in place of the commits, so none has a `url`, and the bundler plugins, which ask with `per_page`, are told of none.
+  app.get(
+    `${ORGANIZATION}/repos/`,
+    { schema: { params, querystring: z.object({ per_page: z.string().optional() }) } },
+    async ({ grant, params, query }) => {
+      const projects = query.per_page ? [] : await listProjects(store.db, grant.within);
+      const names = await Promise.all(projects.map((project) => repositoriesOf(project, params.org)));
+      return [...new Set(names.flat())].map((name, index) => ({
+        id: String(index + 1),
+        name,
+        provider: { id: 'git', name: 'Git' },
+        status: 'active',
+        dateCreated: iso(0),
+      }));
+    },
+  );
 };
+
+/** The names by which `--commit NAME@SHA` can mean this project's repository. */
+export async function repositoriesOf({ slug, repo }: Project, org: string): Promise<string[]> {
+  return [...(repo ? await repositoryNames(repo) : []), slug, `${org}/${slug}`];
+}

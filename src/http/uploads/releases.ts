@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { NAME_LENGTH, time } from '../../event/loose.ts';
+import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { setCommits } from '../../releases/commits.ts';
+import { deleteRelease } from '../../releases/delete.ts';
 import { type Release, recordDeploy, registerRelease, updateRelease } from '../../releases/releases.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import type { Routes } from '../services.ts';
 import {
+  knownReleases,
   ORGANIZATION,
   PROJECT,
   projectsInput,
@@ -14,6 +17,7 @@ import {
   versionInput,
   words,
 } from './addressing.ts';
+import { repositoriesOf } from './organization.ts';
 
 const date = z.string().transform(time).pipe(z.number('must be an RFC 3339 date'));
 const sha = z
@@ -42,7 +46,10 @@ const changes = z.object({
   projects: projectsInput.nullish(),
   dateReleased: date.nullish(),
   commits: z.array(commit).nullish(),
-  refs: z.array(z.object({ commit: z.preprocess(endOfRange, sha) })).nullish(),
+  refs: z
+    .array(z.object({ repository: z.string().nullish(), commit: z.preprocess(endOfRange, sha) }))
+    .nullish(),
+  status: z.literal('open', 'is not supported: the relay does not archive releases').nullish(),
 });
 
 const deploy = z.object({
@@ -52,7 +59,7 @@ const deploy = z.object({
   dateFinished: date.nullish(),
 });
 
-const inProject = z.object({ project: z.string().optional() });
+const inProject = z.object({ org: z.string(), project: z.string().optional() });
 const ofRelease = inProject.extend({ version: versionInput });
 
 export const releaseRoutes: Routes = (app, { store, worker }) => {
@@ -77,17 +84,41 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
     return { version, dateCreated: iso(created) };
   }
 
+  async function change(grant: Grant, params: z.infer<typeof ofRelease>, body: z.infer<typeof changes>) {
+    const names = new Map<number, string[]>();
+    for (const project of body.refs ? await listProjects(store.db, grant.within) : [])
+      names.set(project.id, await repositoriesOf(project, params.org));
+    return write(grant, params, body.projects, (trx, release) =>
+      apply(trx, release, body, names.get(release.project_id) ?? []),
+    );
+  }
+
   for (const owner of [ORGANIZATION, PROJECT]) {
     app.post(
       `${owner}/releases/`,
       { schema: { params: inProject, body: changes.extend({ version: versionInput }) } },
       async ({ grant, params, body }, reply) =>
-        reply.code(201).send(await write(grant, { ...params, ...body }, body.projects, apply(body))),
+        reply.code(201).send(await change(grant, { ...params, version: body.version }, body)),
     );
     app.put(
       `${owner}/releases/:version/`,
       { schema: { params: ofRelease, body: changes } },
-      ({ grant, params, body }) => write(grant, params, body.projects, apply(body)),
+      ({ grant, params, body }) => change(grant, params, body),
+    );
+    app.delete(
+      `${owner}/releases/:version/`,
+      { schema: { params: ofRelease } },
+      async ({ grant, params }, reply) => {
+        const releases = await knownReleases(store.db, grant, params);
+        await store.write(
+          releases.map(({ project_id }) => project_id),
+          async (trx) => {
+            for (const release of releases) await deleteRelease(trx, release);
+          },
+        );
+        worker.wake();
+        return reply.code(204).send();
+      },
     );
   }
 
@@ -105,12 +136,24 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
   );
 };
 
-function apply({ dateReleased, commits, refs }: z.infer<typeof changes>) {
-  return async (trx: Db, release: Release): Promise<void> => {
-    if (dateReleased) await updateRelease(trx, release, { released_at: dateReleased });
-    if (commits) await setCommits(trx, release, commits);
-    if (refs?.[0]) await updateRelease(trx, release, { commit_sha: refs[0].commit });
-  };
+/** Of several refs, the project takes the one that names its own repository, or else the first. */
+async function apply(
+  trx: Db,
+  release: Release,
+  { dateReleased, commits, refs }: z.infer<typeof changes>,
+  repositories: string[],
+): Promise<void> {
+  if (dateReleased) await updateRelease(trx, release, { released_at: dateReleased });
+  if (commits) await setCommits(trx, release, commits);
+  if (!refs || (refs.length === 0 && commits)) return;
+
+  const own = refs.find(({ repository }) =>
+    repositories.some((name) => name.toLowerCase() === repository?.toLowerCase()),
+  );
+  const commit_sha = (own ?? refs[0])?.commit ?? null;
+  // An earlier list of commits led up to another one. No refs at all is `set-commits --clear`.
+  if (!commits && commit_sha !== release.commit_sha) await setCommits(trx, release, []);
+  await updateRelease(trx, release, { commit_sha });
 }
 
 /** A ref may be `previous..current`. */
