@@ -86,13 +86,18 @@ function isSame(a: Step, b: Step): boolean {
   return a.kind === b.kind && a.text === b.text && essentials(a) === essentials(b);
 }
 
-/** Whether it only tells of the SDK's own work: an earlier report, or its debug log. */
-export function isAboutSdk({ crumb: { category, message, data } }: Step): boolean {
-  return (
-    category?.startsWith('sentry.') === true ||
-    message?.startsWith('Sentry Logger [') === true ||
-    /\/api\/\d+\/(?:envelope|store)\//.test(scalar(data?.url))
-  );
+/** False for a step about the SDK's own work, and for one that only logs the error's own `message` again. */
+export function isEvidence({ kind, text, crumb: { category, data } }: Step, message: string | null): boolean {
+  const aboutSdk =
+    category?.startsWith('sentry.') ||
+    text.startsWith('Sentry Logger [') ||
+    /\/api\/\d+\/(?:envelope|store)\//.test(scalar(data?.url));
+  const repeatsError =
+    kind === 'ERR' &&
+    !!message &&
+    text.endsWith(message) &&
+    /^\W{0,3}\w*(?:Error|Exception): $/.test(text.slice(0, -message.length));
+  return !aboutSdk && !repeatsError;
 }
 
 /** A step's data, without what its text shows. */

@@ -17,9 +17,11 @@ function namesIn(text: string | null | undefined): string[] {
   return text?.slice(0, 500).match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 }
 
-/** Not an object's address, a module or a function, which Python sends as if they were values. */
+/** Not an object's address, a class name alone, a module or a function, which SDKs send as if they were values. */
 function isTelling(value: Json): boolean {
-  return typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) /.test(value);
+  return (
+    typeof value !== 'string' || !/^<.* at 0x[\da-f]+>$|^<(module|class|function) |^<[A-Z]\w*>$/.test(value)
+  );
 }
 
 function pick(variables: Data, names: string[]): Assignment[] {
@@ -66,7 +68,7 @@ export function valuesNamed(event: EventFacts): Assignment[] {
 
   function add(entry: Assignment): void {
     const key = JSON.stringify(entry);
-    if (!seen.has(key) && found.length < MOST_FOUND) found.push(entry);
+    if (!seen.has(key) && entry[1] !== reported.value && found.length < MOST_FOUND) found.push(entry);
     seen.add(key);
   }
 

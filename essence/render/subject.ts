@@ -4,7 +4,7 @@ import { type BreadcrumbKind, MOST } from '../model/schema.ts';
 import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
-import { isAboutSdk, pickSteps, showStep, steps } from './breadcrumbs.ts';
+import { isEvidence, pickSteps, showStep, steps } from './breadcrumbs.ts';
 import { type ShownFrame, showFrame } from './frames.ts';
 import { type Headline, headline } from './headline.ts';
 import {
@@ -76,7 +76,7 @@ export function screenEvent(event: EventFacts, screen: Screen): EventSubject {
     })),
     cause: cause && screenCause(cause, screen),
     breadcrumbs: pickSteps(
-      steps(event).filter((step) => !isAboutSdk(step)),
+      steps(event).filter((step) => isEvidence(step, exception.value)),
       MOST.breadcrumbs,
     ).map((step) => ({
       ...step,

@@ -28,9 +28,9 @@ const MOST_MEMBERS = 3;
 /** The most that one line of values may take. */
 export const VALUES_LENGTH = 160;
 
-/** What SDKs attach to every event. It describes the machine, not the bug. */
+/** What SDKs attach to every event. It describes the machine, not the bug. One event's flags would mislead, too. */
 const AMBIENT = new Set(
-  `app browser client_os cloud_resource culture device gpu memory_info os otel profile react replay response
+  `app browser client_os cloud_resource culture device flags gpu memory_info nextjs os otel profile react replay response
   runtime spring threadpool_info trace unity node sys.argv`.split(/\s+/),
 );
 
