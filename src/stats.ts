@@ -22,12 +22,13 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
   // One statement, so that work moving from one queue to the next cannot slip between two counts.
   const { rows } = await sql<Totals>`select
     count(due_at) as envelopes,
-    count(*) - count(due_at) as failed,
+    count(*) - count(due_at) + (select count(*) from essences where error is not null and ${ours})
+      + (select count(*) from replays where error is not null and ${ours}) as failed,
     sum(size) filter (where due_at is not null) as bytes,
     min(received_at) filter (where due_at is not null) as oldest,
     (select count(*) from essences where due_at is not null
       and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
-    (select count(*) from replays where ${ours}) as regroupings,
+    (select count(*) from replays where error is null and ${ours}) as regroupings,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
   const [{ envelopes, bytes, oldest, stale, regroupings, failed, issues }] = rows as [Totals];
@@ -45,12 +46,13 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     .where(ours)
     .groupBy(['slug', 'kind'])
     .execute();
-  const counters = await db
-    .selectFrom('counters')
-    .select(['name', sql<number>`sum(count)`.as('count')])
-    .where(ours)
-    .groupBy('name')
-    .execute();
+  const { rows: counters } = await sql<{
+    name: string;
+    count: number;
+  }>`select name, sum(count) as count from (
+    select name, count from counters where ${ours}
+    union all select name, count from past_counters where ${sql.lit(within === null)}
+  ) as counted group by name`.execute(db);
 
   const age = (since: number | null): number =>
     since === null ? 0 : Math.round((Date.now() - since) / SECOND);

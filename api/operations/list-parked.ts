@@ -11,13 +11,23 @@ const parkedEnvelope = z.object({
   error: z.string().nullable(),
 });
 
+const parkedIssue = z.object({
+  issueId: z.string(),
+  project: z.string(),
+  work: z.enum(['rebuild', 'regroup']),
+  error: z.string(),
+});
+
 export const listParked = defineOperation({
   name: 'list_parked',
-  summary: 'List envelopes that kept failing',
+  summary: 'List envelopes, rebuilds and regroupings that kept failing',
   scope: 'admin',
   method: 'GET',
   path: '/v1/parked',
   input: z.object({}),
-  answer: z.object({ parked: z.array(parkedEnvelope) }),
+  answer: z.object({
+    parked: z.array(parkedEnvelope),
+    issues: z.array(parkedIssue).optional().describe('Left out when there are none.'),
+  }),
   unscreened: true,
 });

@@ -3,8 +3,9 @@ import type { Data, LogLine, Span } from '../../essence/index.ts';
 import { correctedTime } from './clock.ts';
 import { anyText, data, hexId, type Loose, level, name, object, time, values } from './loose.ts';
 import type { Arrival } from './model.ts';
+import { userKeyOf } from './user.ts';
 
-export type Traced<T> = [traceId: string, entry: T];
+export type Traced<T> = [traceId: string, entry: T, userKey: string | null];
 
 /** Repeated on every span and line, and already known from the error. */
 const BOILERPLATE = /^(?:sentry\.|user\.|thread\.|process\.|otel\.|server\.address$|user_agent\.)/;
@@ -15,7 +16,7 @@ export function transactionSpans(payload: Loose, arrival: Arrival): Traced<Span>
   const { transaction, start_timestamp, timestamp } = payload;
   const root = { ...trace, description: transaction, start_timestamp, timestamp };
   return [root, ...values(payload.spans)].flatMap((span) =>
-    readSpan({ trace_id: trace?.trace_id, ...span }, arrival),
+    readSpan({ trace_id: trace?.trace_id, ...span }, arrival, userKeyOf(object(payload.user))),
   );
 }
 
@@ -28,17 +29,18 @@ export function logLines(payload: Loose, arrival: Arrival): Traced<LogLine>[] {
   return values(payload.items ?? payload).flatMap((raw): Traced<LogLine>[] => {
     const traceId = hexId(raw.trace_id, 32);
     if (!traceId) return [];
+    const attributes = untyped(raw.attributes);
     const line = {
       at: correctedTime(time(raw.timestamp), arrival),
       level: level(raw.level) ?? 'info',
       body: anyText(raw.body) ?? '',
-      attributes: withoutBoilerplate(untyped(raw.attributes)),
+      attributes: withoutBoilerplate(attributes),
     };
-    return [[traceId, line]];
+    return [[traceId, line, userOf(attributes)]];
   });
 }
 
-function readSpan(raw: Loose, arrival: Arrival): Traced<Span>[] {
+function readSpan(raw: Loose, arrival: Arrival, userKey: string | null = null): Traced<Span>[] {
   const traceId = hexId(raw.trace_id, 32);
   const id = hexId(raw.span_id, 16);
   if (!traceId || !id) return [];
@@ -58,7 +60,12 @@ function readSpan(raw: Loose, arrival: Arrival): Traced<Span>[] {
     end: start + (started && ended ? Math.max(0, ended - started) : 0),
     attributes: withoutBoilerplate(attributes),
   };
-  return [[traceId, span]];
+  return [[traceId, span, userKey ?? userOf(attributes)]];
+}
+
+function userOf(attributes: Data): string | null {
+  const username = attributes['user.name'] ?? attributes['user.username'];
+  return userKeyOf({ id: attributes['user.id'], email: attributes['user.email'], username });
 }
 
 /** `{key: {type, value}}` as `{key: value}`. */

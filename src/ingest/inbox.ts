@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Answer } from '../../api/index.ts';
 import { MiB } from '../settings.ts';
 import { takeLease } from '../store/lease.ts';
-import type { Db, Store } from '../store/store.ts';
+import { type Db, inChunks, type Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { iso } from '../time.ts';
@@ -67,6 +67,22 @@ export async function complete(trx: Db, rows: InboxRow[]): Promise<Set<number>> 
     .returning('id')
     .execute();
   return new Set(deleted.map(({ id }) => id));
+}
+
+/** Puts leased rows back where they stood in line, untried. */
+export async function release({ db }: Store, rows: InboxRow[]): Promise<void> {
+  await inChunks(rows, (chunk) =>
+    db
+      .updateTable('inbox')
+      .set({ lease: null, due_at: sql`received_at`, attempts: sql`attempts - 1` })
+      .where(
+        'id',
+        'in',
+        chunk.map(({ id }) => id),
+      )
+      .where('lease', '=', rows[0]?.lease ?? '')
+      .execute(),
+  );
 }
 
 /** Gives a row that failed another try later, or parks it. Says whether it was parked. */

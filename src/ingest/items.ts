@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Item, type JsonObject, parseEventId, readJson, readJsonObject } from '../../envelope/index.ts';
+import type { LogLine, Span } from '../../essence/index.ts';
 import { type Feedback, readFeedback } from '../event/feedback.ts';
 import type { Arrival } from '../event/model.ts';
 import { normalizeEvent } from '../event/normalize.ts';
@@ -7,13 +8,14 @@ import { scrubEvent } from '../event/scrub/event.ts';
 import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
-import { logLines, streamedSpans, transactionSpans } from '../event/telemetry.ts';
+import { logLines, streamedSpans, type Traced, transactionSpans } from '../event/telemetry.ts';
+import { hashUser } from '../event/user.ts';
 import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
 import { symbolicate } from '../symbolicate/index.ts';
 import type { Uploads } from '../symbolicate/symbolicator.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
-import { MAX_CONTAINER_BYTES, MAX_EVENT_BYTES } from './limits.ts';
+import { MAX_CONTAINER_BYTES, MAX_ENTRIES, MAX_EVENT_BYTES, MAX_JSON_VALUES, MAX_TRACES } from './limits.ts';
 
 /** What was read from an item, ready to be written. */
 export interface ItemResult {
@@ -30,6 +32,8 @@ export interface Delivery {
   scrub: Scrubber;
   arrival: Arrival;
   uploads: Uploads;
+  /** Whether part of the item was left out for a limit. A handler that leaves out more sets it. */
+  cut: boolean;
   /** Gives the id that the SDK was answered with, once: a second event in the envelope keeps its own. */
   takeEventId(): string | null;
 }
@@ -57,6 +61,7 @@ async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemR
   for (const payload of payloads) {
     const id = delivery.takeEventId() ?? parseEventId(payload.event_id) ?? newEventId();
     const event = normalizeEvent(id, payload, arrival);
+    if (delivery.cut) event.notes.push(`event: cut after ${MAX_JSON_VALUES} values`);
     scrubEvent(event, scrub, project.salt);
     await symbolicate(event, delivery.uploads);
     occurrences.push(toOccurrence(event, arrival.receivedAt));
@@ -69,27 +74,61 @@ const securityReport: Handler = (item, delivery) => {
   return report === undefined ? null : events(securityEvents(report, item.headers), delivery);
 };
 
+/** Of an item's spans or log lines, those within the limits, ready to store. */
+function chunksOf<T extends Span | LogLine>(
+  entries: Traced<T>[],
+  scrubbed: (entry: T) => T,
+  { payload }: Item,
+  delivery: Delivery,
+): Chunk[] {
+  const traces = new Set([...new Set(entries.map(([traceId]) => traceId))].slice(0, MAX_TRACES));
+  const kept = entries.slice(0, MAX_ENTRIES).filter(([traceId]) => traces.has(traceId));
+  const { chunks, cut } = toChunks(
+    kept,
+    scrubbed,
+    payload,
+    delivery.arrival.receivedAt,
+    delivery.project.salt,
+  );
+  delivery.cut ||= cut || kept.length < entries.length;
+  return chunks;
+}
+
 const spans = (read: typeof streamedSpans): Handler =>
-  json((payload, { scrub, arrival }, item) => {
-    const entries = read(payload, arrival);
-    for (const [, span] of entries)
-      Object.assign(span, { name: scrub.text(span.name), attributes: scrub.data(span.attributes) });
-    return { spans: toChunks(entries, item.payload, arrival.receivedAt) };
+  json((payload, delivery, item) => {
+    const { scrub, arrival } = delivery;
+    const scrubbed = (span: Span): Span => ({
+      ...span,
+      name: scrub.text(span.name),
+      attributes: scrub.data(span.attributes),
+    });
+    return { spans: chunksOf(read(payload, arrival), scrubbed, item, delivery) };
   });
 
-const logs = json((payload, { scrub, arrival }, item) => {
-  const entries = logLines(payload, arrival);
-  for (const [, line] of entries)
-    Object.assign(line, { body: scrub.text(line.body), attributes: scrub.data(line.attributes) });
-  return { logs: toChunks(entries, item.payload, arrival.receivedAt) };
+const logs = json((payload, delivery, item) => {
+  const { scrub, arrival } = delivery;
+  const scrubbed = (line: LogLine): LogLine => ({
+    ...line,
+    body: scrub.text(line.body),
+    attributes: scrub.data(line.attributes),
+  });
+  return { logs: chunksOf(logLines(payload, arrival), scrubbed, item, delivery) };
 });
 
-const feedback = json((payload, { scrub }) => ({
-  feedback: readFeedback(payload).map(({ eventId, message }) => ({ eventId, message: scrub.text(message) })),
+const feedback = json((payload, { scrub, project }) => ({
+  feedback: readFeedback(payload).map(({ eventId, message, user }) => ({
+    eventId,
+    message: scrub.text(message),
+    user: user && hashUser(project.salt, user),
+  })),
 }));
 
 const sessions = (read: typeof sessionUpdate): Handler =>
-  json((payload, { arrival }) => ({ sessions: read(payload, arrival) }));
+  json((payload, delivery) => {
+    const counts = read(payload, delivery.arrival);
+    delivery.cut ||= counts.length > MAX_ENTRIES;
+    return { sessions: counts.slice(0, MAX_ENTRIES) };
+  });
 
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([

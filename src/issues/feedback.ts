@@ -7,12 +7,13 @@ const MOST_SHOWN = 20;
 
 /** Feedback may arrive before its event, so it is kept by the event's id. */
 export async function storeFeedback(trx: Db, projectId: number, feedback: Feedback[]): Promise<void> {
-  const rows = feedback.map(({ eventId, message }) => ({
+  const rows = feedback.map(({ eventId, message, user }) => ({
     project_id: projectId,
     event_id: eventId,
     digest: digest(message),
     received_at: Date.now(),
     message,
+    user_hash: user,
   }));
   const eventIds = feedback.map(({ eventId }) => eventId);
   await changeFacts(trx, showing.events(projectId, eventIds), (facts) =>

@@ -20,3 +20,14 @@ export function unpack<T>(blob: Uint8Array): T {
 export function digest(content: string | Uint8Array): string {
   return hash('sha256', content, 'base64url').slice(0, 22);
 }
+
+/** Like `unpack`, with the size of the JSON. Nothing where that is over `most` bytes. */
+export function unpackWithin<T>(blob: Uint8Array, most: number): { document: T; bytes: number } | undefined {
+  try {
+    const json = brotliDecompressSync(blob, { maxOutputLength: most });
+    return { document: JSON.parse(json.toString()) as T, bytes: json.length };
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -4,7 +4,7 @@ import type { Db } from './store.ts';
 /** Running totals of what became of data after its 200. They are stored, so they cover every relay and restart. */
 export type CounterName =
   | `items:${string}`
-  | `dropped:${'invalid' | 'duplicate' | 'outbox_full' | 'outbox_expired' | 'refused_upstream' | 'retention'}`
+  | `dropped:${'invalid' | 'over_limit' | 'duplicate' | 'outbox_full' | 'outbox_expired' | 'refused_upstream' | 'retention'}`
   | `delivered:${'envelope' | 'webhook'}`
   | 'quarantined';
 

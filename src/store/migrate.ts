@@ -4,6 +4,7 @@ import type { ColumnTypes, Db, Engine } from './dialect.ts';
 import { initial } from './migrations/001-initial.ts';
 import { artifacts } from './migrations/002-artifacts.ts';
 import { strict } from './migrations/006-strict.ts';
+import { limits } from './migrations/007-limits.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
@@ -11,6 +12,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '001-initial': initial,
   '002-artifacts': artifacts,
   '006-strict': strict,
+  '007-limits': limits,
   '008-beside-sentry': besideSentry,
 };
 

@@ -4,6 +4,7 @@ import type { ColumnType, Generated, Selectable, SelectType } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
 import type { ArtifactTables } from './artifact-tables.ts';
+import type { LimitTables, Retried } from './limit-tables.ts';
 import type { SentryTables } from './sentry-tables.ts';
 import type { StrictTables } from './strict-tables.ts';
 
@@ -169,8 +170,9 @@ interface Pins {
 
 export type Announcement = 'issue.new' | 'issue.regressed' | 'issue.escalating';
 
-interface Essences {
+interface Essences extends Retried {
   issue_id: number;
+  project_id: Generated<number>;
   /** Rises each time that the issue is marked stale. `built` is what it was when the stored essence was built. */
   wanted: Generated<number>;
   built: Generated<number>;
@@ -200,6 +202,7 @@ interface Feedback {
   digest: string;
   received_at: number;
   message: string;
+  user_hash: string | null;
 }
 
 /** The spans or log lines of one trace that arrived together. The digest makes a resend harmless. */
@@ -209,6 +212,8 @@ interface TraceChunks {
   digest: string;
   received_at: number;
   data: Uint8Array;
+  /** Whose they are, so that they can be erased. */
+  user_hash: string | null;
 }
 
 interface Releases {
@@ -257,7 +262,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface WritableTables extends StrictTables, ArtifactTables, SentryTables {
+export interface WritableTables extends LimitTables, StrictTables, ArtifactTables, SentryTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;
@@ -280,6 +285,7 @@ export interface WritableTables extends StrictTables, ArtifactTables, SentryTabl
   similar_issues: SimilarIssues;
   pins: Pins;
   essences: Essences;
+  replays: ArtifactTables['replays'] & Retried;
   events: Events;
   feedback: Feedback;
   spans: TraceChunks;

@@ -1,6 +1,9 @@
+import { sql } from 'kysely';
 import type { LogLine, Span } from '../../essence/index.ts';
 import type { Traced } from '../event/telemetry.ts';
-import { digest, pack, unpack } from '../store/blob.ts';
+import { hashUser } from '../event/user.ts';
+import { MiB } from '../settings.ts';
+import { digest, pack, unpackWithin } from '../store/blob.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 
@@ -11,33 +14,56 @@ interface Entries {
 
 export type Signal = keyof Entries;
 
-/** The part of one item that belongs to one trace, ready to store. */
+/** The part of one item that belongs to one trace and user, ready to store. */
 export interface Chunk {
   trace_id: string;
   digest: string;
   received_at: number;
   data: Buffer;
+  user_hash: string | null;
 }
 
 /** Bounds a read, since anyone can add to a trace whose id they know. The earliest arrivals are kept. */
 const MOST_CHUNKS = 1000;
 const MOST_ENTRIES = 10_000;
+const MOST_BYTES = 4 * MiB;
+/** In characters of JSON. More of one trace could not be read back. */
+const CHUNK_LENGTH = MOST_BYTES / 4;
 
-/** `payload` is the item as it was sent, by which a resend is recognized. */
-export function toChunks(
-  entries: Traced<Span | LogLine>[],
+/** `payload` is the item as it was sent, by which a resend is recognized. `cut` says that entries were left out. */
+export function toChunks<T extends Span | LogLine>(
+  entries: Traced<T>[],
+  scrubbed: (entry: T) => T,
   payload: Uint8Array,
   receivedAt: number,
-): Chunk[] {
-  const byTrace = new Map<string, (Span | LogLine)[]>();
-  for (const [traceId, entry] of entries) byTrace.get(traceId)?.push(entry) ?? byTrace.set(traceId, [entry]);
+  salt: string,
+): { chunks: Chunk[]; cut: boolean } {
+  const groups = new Map<string, { traceId: string; user: string | null; list: T[]; length: number }>();
+  let cut = false;
+  for (const [traceId, entry, user] of entries) {
+    const key = traceId + (user ?? '');
+    const group = groups.get(key) ?? { traceId, user, list: [], length: 0 };
+    const length = group.length + JSON.stringify(entry).length;
+    if (length > CHUNK_LENGTH) {
+      cut = true;
+      continue;
+    }
+    group.list.push(scrubbed(entry));
+    groups.set(key, { ...group, length });
+  }
+
   const sent = digest(payload);
-  return [...byTrace].map(([trace_id, list]) => ({
-    trace_id,
-    digest: sent,
-    received_at: receivedAt,
-    data: pack(list),
-  }));
+  const chunks = [...groups.values()].map(({ traceId, user, list }) => {
+    const user_hash = user && hashUser(salt, user);
+    return {
+      trace_id: traceId,
+      digest: sent + (user_hash ?? ''),
+      received_at: receivedAt,
+      data: pack(list),
+      user_hash,
+    };
+  });
+  return { chunks, cut };
 }
 
 export async function storeChunks(
@@ -66,21 +92,31 @@ export async function readTrace<S extends Signal>(
   home: number,
   others: { id: number; slug: string }[] = [],
 ): Promise<Entries[S][]> {
-  const chunks = await db
+  const inOrder = db
     .selectFrom(signal as Signal)
-    .select(['project_id', 'data'])
     .where('project_id', 'in', [home, ...others.map(({ id }) => id)])
     .where('trace_id', '=', traceId)
     .orderBy('received_at')
-    .orderBy('digest')
-    .limit(MOST_CHUNKS)
-    .execute();
+    .orderBy('digest');
+  const sizes = await inOrder.select(sql<number>`length(data)`.as('size')).limit(MOST_CHUNKS).execute();
+  let stored = 0;
+  const fitting = sizes.filter(({ size }) => {
+    stored += size;
+    return stored <= MOST_BYTES;
+  });
+  if (fitting.length === 0) return [];
 
   const entries: Entries[S][] = [];
-  for (const { project_id, data } of chunks) {
-    if (entries.length >= MOST_ENTRIES) break;
+  let room = MOST_BYTES;
+  for (const { project_id, data } of await inOrder
+    .select(['project_id', 'data'])
+    .limit(fitting.length)
+    .execute()) {
+    const chunk = entries.length < MOST_ENTRIES && unpackWithin<Entries[S][]>(data, room);
+    if (!chunk) break;
+    room -= chunk.bytes;
     const project = project_id === home ? undefined : others.find(({ id }) => id === project_id)?.slug;
-    for (const entry of unpack<Entries[S][]>(data)) entries.push({ ...entry, project });
+    for (const entry of chunk.document) entries.push({ ...entry, project });
   }
   return entries.slice(0, MOST_ENTRIES);
 }

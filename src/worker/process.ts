@@ -1,12 +1,13 @@
-import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import { cutJson } from '../../envelope/index.ts';
 import { type Revisions, readRevisions } from '../artifacts/bundles.ts';
 import { command } from '../command.ts';
 import type { Context } from '../context.ts';
 import { clockDrift } from '../event/clock.ts';
 import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/scrubber.ts';
-import { complete, fail, type InboxRow, leaseBatch } from '../ingest/inbox.ts';
+import { complete, fail, type InboxRow, leaseBatch, release } from '../ingest/inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from '../ingest/items.ts';
+import { MAX_JSON_VALUES } from '../ingest/limits.ts';
 import { storeFeedback } from '../issues/feedback.ts';
 import { recordEvents } from '../issues/record/index.ts';
 import { headlineCandidates } from '../issues/record/pin.ts';
@@ -33,6 +34,10 @@ interface Prepared {
 const MOST_LEASES = 20;
 /** A batch is chosen by its compressed size, which says little of the memory that it will need. */
 const COMMIT_BYTES = 8 * MiB;
+/** Roughly, and besides the events of a full batch. */
+const COMMIT_ROWS = 2000;
+/** How long a batch is read for, and again how long it is guarded for. Its projects have equal shares of all three. */
+const TURN = 300;
 
 const scrubbers = new LRUCache<string, Scrubber>({
   max: 100,
@@ -63,11 +68,10 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
   try {
     if (first.attempts > MOST_LEASES)
       throw new Error('The worker stopped each time that it took this envelope');
-    for (let rest = rows; rest.length > 0; await setImmediate()) {
-      const revisions = await readRevisions(store.db);
-      const { prepared, left } = await prepareSome(context, rest, revisions);
-      if (await commit(context, prepared, revisions)) rest = left;
-    }
+    const revisions = await readRevisions(store.db);
+    const { prepared, left } = await prepareSome(context, rows, revisions);
+    // What is left waits for the next batch, where it takes turns with whatever has arrived by then.
+    await release(store, (await commit(context, prepared, revisions)) ? left : rows);
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
     if (rows.length > 1) {
@@ -82,29 +86,56 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
   }
 }
 
-/** Prepares rows from the front, until they are as much as one commit should take. */
+/** Prepares each project's rows from the front: at least one, and more while its share of the batch lasts. */
 async function prepareSome(
   context: Context,
   rows: InboxRow[],
   revisions: Revisions,
 ): Promise<{ prepared: Prepared[]; left: InboxRow[] }> {
-  const { db } = context.store;
-  const projects = new Map((await listProjects(db)).map((project) => [project.id, project]));
+  const projects = (await listProjects(context.store.db)).filter(({ id }) =>
+    rows.some(({ project_id }) => project_id === id),
+  );
   const prepared: Prepared[] = [];
-  const left = [...rows];
-  for (let bytes = 0; bytes < COMMIT_BYTES; ) {
-    const row = left.shift();
-    if (!row) break;
-    const project = projects.get(row.project_id);
-    if (!project) continue;
-    const envelope = await prepare(context, project, row, revisions.get(project.id));
+  const left: InboxRow[] = [];
+  for (const project of projects) {
+    const own = rows.filter(({ project_id }) => project_id === project.id);
+    const ready = await prepareShare(context, project, own, revisions.get(project.id), 1 / projects.length);
+    prepared.push(...ready);
+    left.push(...own.slice(ready.length));
+  }
+  return { prepared, left };
+}
+
+async function prepareShare(
+  context: Context,
+  project: Project,
+  rows: InboxRow[],
+  revision: number | undefined,
+  share: number,
+): Promise<Prepared[]> {
+  const prepared: Prepared[] = [];
+  const deadline = performance.now() + TURN * share;
+  let used = 0;
+  for (const row of rows) {
+    const envelope = await prepare(context, project, row, revision);
     prepared.push(envelope);
-    bytes += envelope.bytes;
+    used += envelope.bytes / COMMIT_BYTES + (rowsOf(envelope) - 1) / COMMIT_ROWS;
+    if (used > share || performance.now() > deadline) break;
   }
 
-  for (const [projectId, own] of byProject(prepared))
-    await headlineCandidates(db, projectId, resultsOf(own, 'occurrences'));
-  return { prepared, left };
+  const countOf = (envelope: Prepared): number => resultsOf([envelope], 'occurrences').length;
+  let guarded = await headlineCandidates(context.store.db, project.id, resultsOf(prepared, 'occurrences'), {
+    least: resultsOf(prepared.slice(0, 1), 'occurrences').length,
+    deadline: performance.now() + TURN * share,
+  });
+  return prepared.filter((envelope) => {
+    guarded -= countOf(envelope);
+    return guarded >= 0;
+  });
+}
+
+function rowsOf({ results }: Prepared): number {
+  return results.flatMap(Object.values).reduce((sum: number, rows: unknown[]) => sum + rows.length, 0);
 }
 
 function byProject(prepared: Prepared[]): [projectId: number, Prepared[]][] {
@@ -131,6 +162,7 @@ async function prepare(
     project,
     scrub,
     uploads: { context, projectId: project.id, revision, scrub },
+    cut: false,
     takeEventId: () => eventIds.pop() ?? null,
     arrival: {
       receivedAt: row.received_at,
@@ -144,7 +176,10 @@ async function prepare(
   for (const item of envelope.items) {
     prepared.bytes += item.payload.length;
     const type = ITEM_TYPES.get(item.headers.type);
-    const result = await type?.handle?.(item, delivery);
+    const payload = type?.handle ? cutJson(item.payload, MAX_JSON_VALUES) : item.payload;
+    delivery.cut = payload !== item.payload;
+    const result = await type?.handle?.({ ...item, payload }, delivery);
+    if (delivery.cut) prepared.counted.push('dropped:over_limit');
     prepared.counted.push(`items:${type ? item.headers.type : 'unknown'}`);
     if (result) prepared.results.push(result);
     if (result === null) {

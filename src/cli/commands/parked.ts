@@ -6,13 +6,20 @@ import { type RemoteOptions, remoteCommand, wholeNumber } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
 export function addParked(program: Command): void {
-  const parked = program.command('parked').description('list and retry envelopes that kept failing');
+  const parked = program.command('parked').description('list and retry work that kept failing');
 
   remoteCommand(parked, 'list', 'list them, with their errors', 'parked list').action(
     async (options: RemoteOptions) => {
       const answer = await callJson(options, 'list_parked');
       if (options.json) return printJson(answer);
-      if (answer.parked.length === 0) return print('Nothing is parked.');
+      if (answer.issues)
+        printTable(answer.issues, {
+          ISSUE: ({ issueId }) => issueId,
+          PROJECT: ({ project }) => project,
+          WORK: ({ work }) => work,
+          ERROR: ({ error }) => error,
+        });
+      if (answer.parked.length === 0) return answer.issues ? undefined : print('Nothing is parked.');
       printTable(answer.parked, {
         ID: ({ id }) => id,
         PROJECT: ({ project }) => project,

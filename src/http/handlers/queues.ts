@@ -1,15 +1,20 @@
 import { listParked, retryParked } from '../../ingest/inbox.ts';
+import { listParkedIssues, retryParkedIssues } from '../../issues/parking.ts';
 import { readStats } from '../../stats.ts';
 import type { Handlers } from './handler.ts';
 
 export const queueHandlers = {
   read_stats: (_, { store, grant }) => readStats(store.db, grant.within),
 
-  list_parked: async (_, { store, grant }) => ({ parked: await listParked(store.db, grant.within) }),
+  async list_parked(_, { store, grant }) {
+    const issues = await listParkedIssues(store.db, grant.within);
+    return { parked: await listParked(store.db, grant.within), ...(issues.length > 0 && { issues }) };
+  },
 
   async retry_parked({ id }, { store, grant, worker }) {
-    const retried = await retryParked(store.db, id, grant.within);
+    const envelopes = await retryParked(store.db, id, grant.within);
+    const issues = id === undefined ? await retryParkedIssues(store.db, grant.within) : 0;
     worker.wake();
-    return { retried };
+    return { retried: envelopes + issues };
   },
 } satisfies Handlers;

@@ -2,16 +2,21 @@ import { sql } from 'kysely';
 import { actionability, BUILDER_VERSION, buildEssence } from '../../../essence/index.ts';
 import type { Context } from '../../context.ts';
 import { queueWebhook } from '../../forward/webhook.ts';
-import { pack, unpack } from '../../store/blob.ts';
+import { pack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Announcement } from '../../store/tables.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
+import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
 import { type Headline, headlineOf } from '../record/headline.ts';
 import { gatherFacts, originOf, readPinned } from './facts.ts';
-import { indexSimilar } from './similar.ts';
+import { claimEssences, dueEssences, releaseEssences } from './queue.ts';
+import { featuresOf, indexSimilar } from './similar.ts';
 
-const ESSENCES_PER_PASS = 50;
+/** How long a pass finds features for, and again how long it builds for. What it does not get to waits for the next. */
+const TURN = 300;
+/** One that has been tried this often goes alone, so that if it kills the worker, no other is blamed. */
+const SUSPECT_ATTEMPTS = 2;
 
 interface Built {
   issue: Issue;
@@ -24,49 +29,61 @@ interface Built {
   listing: Partial<Headline> & { actionability: number };
 }
 
-/** Rebuilds the essences that have been stale longest, and gives how many there were. */
+/** Rebuilds some stale essences, with an equal share for each project, and gives how many were due. */
 export async function rebuildStale(context: Context): Promise<number> {
   const { store } = context;
-  const due = (db: Db) =>
-    db
-      .selectFrom('essences')
-      .select('issue_id')
-      .where('due_at', '<=', Date.now())
-      .orderBy('due_at')
-      .limit(ESSENCES_PER_PASS);
-  if (!(await due(store.db).executeTakeFirst())) return 0;
+  const due = await dueEssences(store.db);
+  const suspects = due.filter(({ attempts }) => attempts >= SUSPECT_ATTEMPTS);
+  const others = due.filter((stale) => !suspects.includes(stale)).map(({ issue_id }) => issue_id);
+  await rebuildClaimed(context, await claimEssences(store, others));
 
-  const claimed = await store.write([], async (trx) => {
-    const ids = (await due(trx).modifyEnd(store.skipLocked).execute()).map(({ issue_id }) => issue_id);
-    if (ids.length > 0)
-      await trx
-        .updateTable('essences')
-        .set({ due_at: Date.now() + store.timings.lease })
-        .where('issue_id', 'in', ids)
-        .execute();
-    return ids;
-  });
-  if (claimed.length > 0) await rebuild(context, claimed);
-  return claimed.length;
+  const deadline = performance.now() + TURN;
+  for (const { issue_id, attempts } of suspects) {
+    if (performance.now() > deadline) break;
+    if (attempts >= MAX_ATTEMPTS) await failWork(context, 'rebuild', issue_id, WORKER_STOPPED);
+    else await rebuildClaimed(context, await claimEssences(store, [issue_id]));
+  }
+  return due.length;
 }
 
-/** Builds and stores these issues' essences now. */
-export async function rebuild(context: Context, issueIds: number[]): Promise<void> {
-  const { store, log } = context;
-  await indexNewPins(store, issueIds);
+async function rebuildClaimed(context: Context, issueIds: number[]): Promise<void> {
+  if (issueIds.length === 0) return;
+  try {
+    await releaseEssences(context.store, await rebuild(context, issueIds));
+  } catch (error) {
+    if (!context.store.engine.isOutage(error)) {
+      for (const id of issueIds) await failWork(context, 'rebuild', id, error);
+      return;
+    }
+    // An outage is not their fault. Counted as an attempt, a long one would get them parked.
+    await releaseEssences(context.store, issueIds).catch(() => {});
+    throw error;
+  }
+}
+
+/** Builds and stores these issues' essences, in order. Gives those that there was no time for. */
+export async function rebuild(context: Context, wantedIds: number[]): Promise<number[]> {
+  const { store } = context;
+  const issueIds = await indexNewPins(context, wantedIds);
+  if (issueIds.length === 0) return wantedIds;
 
   // `wanted` is read before any other fact, so that an issue which changes during its build stays stale.
   const issues = await issuesWithSlug(store.db)
     .innerJoin('essences', 'essences.issue_id', 'issues.id')
     .innerJoin('pins', 'pins.issue_id', 'issues.id')
-    .select(['wanted', 'builder', 'announce', 'indexed', 'pins.data'])
+    .select(['wanted', 'builder', 'announce', 'indexed'])
     .where('issues.id', 'in', issueIds)
     .execute();
+  issues.sort((a, b) => issueIds.indexOf(a.id) - issueIds.indexOf(b.id));
 
   const built: Built[] = [];
-  for (const { wanted, builder, announce, indexed, data, ...issue } of issues) {
+  const left = new Set(wantedIds);
+  const deadline = performance.now() + TURN;
+  for (const { wanted, builder, announce, indexed, ...issue } of issues) {
+    if (performance.now() > deadline) break;
+    left.delete(issue.id);
     try {
-      const origin = await originOf(context, issue, unpack(data));
+      const origin = await originOf(context, issue, await readPinned(store.db, issue));
       const facts = await gatherFacts(store.db, issue, origin);
       const { json, text } = buildEssence(facts, Date.now());
       const outdated = builder !== 0 && builder !== BUILDER_VERSION;
@@ -87,7 +104,7 @@ export async function rebuild(context: Context, issueIds: number[]): Promise<voi
       });
     } catch (error) {
       if (store.engine.isOutage(error)) throw error;
-      log.error({ err: error, issueId: issue.id }, 'An essence could not be built. It will be tried again.');
+      await failWork(context, 'rebuild', issue.id, error);
     }
   }
   await store.write(
@@ -96,6 +113,7 @@ export async function rebuild(context: Context, issueIds: number[]): Promise<voi
       for (const essence of built) await save(trx, essence);
     },
   );
+  return [...left];
 }
 
 /** After an upgrade, old issues get what the new builder can do. */
@@ -105,10 +123,12 @@ export async function markOutdated(store: Store): Promise<void> {
     .set({ wanted: sql`wanted + 1`, due_at: Date.now() })
     .where('builder', '<', BUILDER_VERSION)
     .where('due_at', 'is', null)
+    .where('error', 'is', null)
     .execute();
 }
 
-async function indexNewPins(store: Store, issueIds: number[]): Promise<void> {
+/** Gives the first of the ids, as many as there was time for. Features are found before the lock is taken. */
+async function indexNewPins({ store }: Context, issueIds: number[]): Promise<number[]> {
   const unindexed = (db: Db, ids: number[]) =>
     issuesWithSlug(db)
       .innerJoin('pins', 'pins.issue_id', 'issues.id')
@@ -116,20 +136,35 @@ async function indexNewPins(store: Store, issueIds: number[]): Promise<void> {
       .where('indexed', '=', 0)
       .orderBy('issues.id')
       .execute();
-  const waiting = await unindexed(store.db, issueIds);
-  if (waiting.length === 0) return;
+  const waiting = new Map((await unindexed(store.db, issueIds)).map((issue) => [issue.id, issue]));
+  if (waiting.size === 0) return issueIds;
 
-  const ids = waiting.map(({ id }) => id);
+  const found = new Map<number, { eventId: string; features: string[] }>();
+  const reached: number[] = [];
+  const deadline = performance.now() + TURN;
+  for (const id of issueIds) {
+    if (performance.now() > deadline) break;
+    reached.push(id);
+    const issue = waiting.get(id);
+    if (issue)
+      found.set(id, { eventId: issue.pin_event_id, features: featuresOf(await readPinned(store.db, issue)) });
+  }
+  if (found.size === 0) return reached;
+
   await store.write(
-    waiting.map(({ project_id }) => project_id),
+    [...waiting.values()].map(({ project_id }) => project_id),
     async (trx) => {
-      for (const issue of await unindexed(trx, ids))
-        await indexSimilar(trx, issue, await readPinned(trx, issue));
-      await changeFacts(trx, showing.nothing, (facts) =>
-        facts.updateTable('pins').set({ indexed: 1 }).where('issue_id', 'in', ids).execute(),
-      );
+      for (const issue of await unindexed(trx, [...found.keys()])) {
+        const { eventId, features = [] } = found.get(issue.id) ?? {};
+        if (eventId !== issue.pin_event_id) continue;
+        await indexSimilar(trx, issue, features);
+        await changeFacts(trx, showing.nothing, (facts) =>
+          facts.updateTable('pins').set({ indexed: 1 }).where('issue_id', '=', issue.id).execute(),
+        );
+      }
     },
   );
+  return reached;
 }
 
 async function save(trx: Db, { issue, wanted, announce, json, text, source, listing }: Built): Promise<void> {
@@ -140,6 +175,8 @@ async function save(trx: Db, { issue, wanted, announce, json, text, source, list
       text,
       source,
       built: wanted,
+      attempts: 0,
+      error: null,
       builder: BUILDER_VERSION,
       due_at: sql`case when wanted > ${wanted} then cast(${Date.now()} as bigint) end`,
     })

@@ -19,7 +19,7 @@ const MOST_SIMILAR = 10;
 const LEAST_OVERLAP = 0.5;
 
 /** Each starts with its kind: `f` for the family, `s` for a frame of the stack, `m` for two words of the message. */
-function featuresOf(event: ErrorEvent): string[] {
+export function featuresOf(event: ErrorEvent): string[] {
   const [thrown] = event.exceptions;
   const [type, place] = faultOf(thrown);
   const words =
@@ -55,7 +55,7 @@ function compare(own: string[], other: string[]): { similarity: number; matched_
 }
 
 /** Indexes an issue's pinned event and links it with the issues that are similar to it, both ways. `trx` must hold the project's lock. */
-export async function indexSimilar(trx: Db, issue: Issue, event: ErrorEvent): Promise<void> {
+export async function indexSimilar(trx: Db, issue: Issue, own: string[]): Promise<void> {
   // Its own essence is stale already, and is about to be built.
   await changeFacts(trx, showing.similarTo([issue.id]), (facts) =>
     facts
@@ -66,7 +66,7 @@ export async function indexSimilar(trx: Db, issue: Issue, event: ErrorEvent): Pr
   await trx.deleteFrom('issue_features').where('issue_id', '=', issue.id).execute();
 
   // An issue that has only ever been seen with quarantined text is offered as similar to none.
-  const features = issue.pin_clean ? [...new Set(featuresOf(event))] : [];
+  const features = issue.pin_clean ? [...new Set(own)] : [];
   if (features.length === 0) return;
 
   const matches = await findMatches(trx, issue.project_id, features);

@@ -81,6 +81,13 @@ async function withoutRepeats(trx: Db, projectId: number, occurrences: Occurrenc
         .select('event_id')
         .where('project_id', '=', projectId)
         .where('event_id', 'in', ids)
+        .unionAll(
+          trx
+            .selectFrom('deleted_events')
+            .select('event_id')
+            .where('project_id', '=', projectId)
+            .where('event_id', 'in', ids),
+        )
         .execute(),
   );
   const seen = new Set(stored.map(({ event_id }) => event_id));
@@ -190,7 +197,9 @@ async function saveIssues(trx: Db, { filed, touched }: Counted, mayEscalate: boo
   await inChunks(idsOf(touched.filter(({ opened }) => opened)), (ids) =>
     trx
       .insertInto('essences')
-      .values(ids.map((issue_id) => ({ issue_id, due_at: Date.now() })))
+      .values(
+        ids.map((issue_id) => ({ issue_id, project_id: touched[0]?.issue.project_id, due_at: Date.now() })),
+      )
       .execute(),
   );
 }

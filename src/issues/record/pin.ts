@@ -48,12 +48,14 @@ export function pinOf(occurrence: Occurrence, release: Release | undefined): Pin
 /**
  * Gives a headline to each event that may become a pinned one. This runs before the project's lock is taken: a sender
  * can make the guard slow, and on SQLite every acknowledgement waits for that lock.
+ * It does the first `least` of them, goes on until `deadline`, and gives how many it did.
  */
 export async function headlineCandidates(
   db: Db,
   projectId: number,
   occurrences: Occurrence[],
-): Promise<void> {
+  { least, deadline } = { least: 0, deadline: Infinity },
+): Promise<number> {
   const issues = await findIssues(db, projectId, occurrences);
   const releases = await findReleases(
     db,
@@ -61,7 +63,8 @@ export async function headlineCandidates(
     occurrences.map(({ event }) => event.release),
   );
   const pins = new Map<string | undefined, Pin>(issues);
-  for (const occurrence of occurrences) {
+  for (const [index, occurrence] of occurrences.entries()) {
+    if (index >= least && performance.now() > deadline) return index;
     const { event, hashes } = occurrence;
     const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
     const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
@@ -74,4 +77,5 @@ export async function headlineCandidates(
       current ? (challenge(current, occurrence, release, regresses) ?? current) : pinOf(occurrence, release),
     );
   }
+  return occurrences.length;
 }

@@ -15,7 +15,9 @@ import { symbolicate } from '../../symbolicate/index.ts';
 import type { Uploads } from '../../symbolicate/symbolicator.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { readPinned } from '../materialize/facts.ts';
+import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
 import { toOccurrence } from '../record/occurrence.ts';
+import { headlineCandidates } from '../record/pin.ts';
 import { moveEvents, type Remapped, recountEvents } from './events.ts';
 import { handOver, type Successor } from './succession.ts';
 
@@ -38,39 +40,47 @@ interface Page {
 
 const PAGE_EVENTS = 200;
 const PAGE_BYTES = 2 * MiB;
+/** How long a page's events are mapped for. */
+const TURN = 300;
 
-/** Does one page of the regrouping that has waited longest. Says whether there was one. */
+/** The project whose turn it was last. */
+let lastProject = 0;
+
+/** Does one page of a regrouping, of each project in turn. Says whether there was one. */
 export async function regroupStep(context: Context): Promise<boolean> {
-  const { store, log } = context;
+  const { store } = context;
   const regrouping = await claim(store);
   if (!regrouping) return false;
   try {
+    if (regrouping.attempts > MAX_ATTEMPTS) throw new Error(WORKER_STOPPED);
     await advance(context, regrouping);
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
-    log.error(
-      { err: error, issueId: regrouping.issue_id },
-      'An issue could not be regrouped. It will be tried again.',
-    );
+    await failWork(context, 'regroup', regrouping.issue_id, error);
   }
   return true;
 }
 
 async function claim(store: Store): Promise<Regrouping | undefined> {
-  const due = await store.db
-    .selectFrom('replays')
-    .select(['issue_id', 'turn'])
-    .where('due_at', '<=', Date.now())
-    .orderBy('due_at')
-    .orderBy('issue_id')
-    .limit(1)
-    .executeTakeFirst();
+  const firstAfter = (projectId: number) =>
+    store.db
+      .selectFrom('replays')
+      .select(['issue_id', 'project_id', 'turn'])
+      .where('project_id', '>', projectId)
+      .where('due_at', '<=', Date.now())
+      .orderBy('project_id')
+      .orderBy('due_at')
+      .orderBy('issue_id')
+      .limit(1)
+      .executeTakeFirst();
+  const due = (lastProject > 0 ? await firstAfter(lastProject) : undefined) ?? (await firstAfter(0));
+  lastProject = due?.project_id ?? 0;
   return (
     due &&
     store.write([], (trx) =>
       trx
         .updateTable('replays')
-        .set({ due_at: Date.now() + store.timings.lease, turn: due.turn + 1 })
+        .set({ due_at: Date.now() + store.timings.lease, turn: due.turn + 1, attempts: sql`attempts + 1` })
         .where((regrouping) => regrouping.and(due))
         .returningAll()
         .executeTakeFirst(),
@@ -96,10 +106,11 @@ async function advance(context: Context, regrouping: Regrouping): Promise<void> 
     const others = page.events.filter(({ event }) => event.id !== before.pin_event_id);
     page.events = [await readPin(uploads, before), ...others];
   }
+  await headlineCandidates(store.db, projectId, page.events);
 
   await store.write([projectId], async (trx) => {
     const row = trx.updateTable('replays').where((row) => row.and({ issue_id: issueId, turn }));
-    const ours = await row.set({ due_at: Date.now() }).returning('turn').executeTakeFirst();
+    const ours = await row.set({ due_at: Date.now(), attempts: 0 }).returning('turn').executeTakeFirst();
     const issue = await readIssue(trx);
     // If an upload landed or the pin moved meanwhile, the page is done again.
     const current = (await readRevisions(trx)).get(projectId) === revision;
@@ -148,8 +159,11 @@ async function readPage(uploads: Uploads, issue: Issue, { pass, after, until }: 
   const rows = await events.select(['at', 'event_id', 'received_at', 'data']).limit(limit).execute();
 
   const regrouped: Remapped[] = [];
-  for (const { data, received_at } of rows)
+  const deadline = performance.now() + TURN;
+  for (const { at, event_id, data, received_at } of rows) {
     regrouped.push(await remapEvent(pass === 'move' ? uploads : null, unpack(data), received_at));
+    if (performance.now() > deadline) return { events: regrouped, after: [at, event_id] };
+  }
   const last = rows[limit - 1];
   return { events: regrouped, after: last ? [last.at, last.event_id] : null };
 }

@@ -29,7 +29,9 @@ export async function queueRegroupings(
         .where(answered),
     )
     .onConflict((row) =>
-      row.column('issue_id').doUpdateSet({ due_at: now, cursor: null, turn: sql`replays.turn + 1` }),
+      row
+        .column('issue_id')
+        .doUpdateSet({ due_at: now, cursor: null, attempts: 0, error: null, turn: sql`replays.turn + 1` }),
     )
     .execute();
   await trx.deleteFrom('issue_waits').where(answered).execute();

@@ -1,0 +1,69 @@
+// The stale essences, as a queue in which projects take turns.
+import { sql } from 'kysely';
+import type { Db, Store } from '../../store/store.ts';
+
+export interface Stale {
+  issue_id: number;
+  attempts: number;
+}
+
+const ESSENCES_PER_PASS = 50;
+/** The project of an essence that has not been claimed since a release without that column stored it. */
+const UNKNOWN_PROJECT = 0;
+
+/** An equal share of each project's, stale longest first, in an order that alternates between the projects. */
+export async function dueEssences(db: Db): Promise<Stale[]> {
+  const now = Date.now();
+  const { rows: projects } = await sql<{ id: number }>`
+    select id from (select id from projects union all select ${sql.lit(UNKNOWN_PROJECT)}) as lanes
+    where exists (select 1 from essences where project_id = lanes.id and due_at <= ${now})`.execute(db);
+
+  const due: (Stale & { place: number })[] = [];
+  for (const { id } of projects) {
+    const rows = await db
+      .selectFrom('essences')
+      .select(['issue_id', 'attempts'])
+      .where('project_id', '=', id)
+      .where('due_at', '<=', now)
+      .orderBy('due_at')
+      .limit(Math.ceil(ESSENCES_PER_PASS / projects.length))
+      .execute();
+    due.push(...rows.map((row, place) => ({ ...row, place })));
+  }
+  return due.sort((a, b) => a.place - b.place);
+}
+
+/** Gives those of the ids that no other relay took first, in the same order. */
+export async function claimEssences(store: Store, ids: number[]): Promise<number[]> {
+  if (ids.length === 0) return [];
+  const free = store.db
+    .selectFrom('essences')
+    .select('issue_id')
+    .where('issue_id', 'in', ids)
+    .where('due_at', '<=', Date.now())
+    .modifyEnd(store.skipLocked);
+  const claimed = await store.write([], (trx) =>
+    trx
+      .updateTable('essences')
+      .set({
+        due_at: Date.now() + store.timings.lease,
+        attempts: sql`attempts + 1`,
+        project_id: sql`(select project_id from issues where id = issue_id)`,
+      })
+      .where('issue_id', 'in', free)
+      .returning('issue_id')
+      .execute(),
+  );
+  return ids.filter((id) => claimed.some(({ issue_id }) => issue_id === id));
+}
+
+/** Puts claimed essences back at the front of their line, untried. */
+export async function releaseEssences({ db }: Store, ids: number[]): Promise<void> {
+  if (ids.length === 0) return;
+  await db
+    .updateTable('essences')
+    .set({ due_at: 0, attempts: sql`attempts - 1` })
+    .where('issue_id', 'in', ids)
+    .where('attempts', '>', 0)
+    .execute();
+}
