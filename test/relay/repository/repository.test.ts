@@ -124,7 +124,7 @@ describe("an event's own line", () => {
     const essence = await essenceOf(repo.path);
     expect(essence.frames[0]).toMatchObject({ file: 'api/src/pricing.js', line: 3, trust: 'untrusted' });
     expect(essence.frames[0].context).toContain(FAILING);
-    expect(essence.suspectCommits).toEqual([]);
+    expect(await changesPage(essence)).not.toContain('failing line');
   });
 
   test('is blamed where it now stands when it has only moved', async () => {
