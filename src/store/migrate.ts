@@ -6,6 +6,7 @@ import { artifacts } from './migrations/002-artifacts.ts';
 import { strict } from './migrations/006-strict.ts';
 import { limits } from './migrations/007-limits.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
+import { sealedTokens } from './migrations/010-sealed-tokens.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -14,6 +15,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '006-strict': strict,
   '007-limits': limits,
   '008-beside-sentry': besideSentry,
+  '010-sealed-tokens': sealedTokens,
 };
 
 /** No project has this id, so its lock is free to mean "the schema". */

@@ -7,6 +7,7 @@ import type { ArtifactTables } from './artifact-tables.ts';
 import type { LimitTables, Retried } from './limit-tables.ts';
 import type { SentryTables } from './sentry-tables.ts';
 import type { StrictTables } from './strict-tables.ts';
+import type { WebTables } from './web-tables.ts';
 
 type Flag = 0 | 1;
 
@@ -262,7 +263,7 @@ interface Changes {
   environment: string | null;
 }
 
-export interface WritableTables extends LimitTables, StrictTables, ArtifactTables, SentryTables {
+export interface WritableTables extends LimitTables, StrictTables, ArtifactTables, SentryTables, WebTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;

@@ -1,9 +1,8 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
-import type { Scope } from '../../api/tokens.ts';
+import { allows, type Scope } from '../../api/tokens.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
-import { requireScope } from '../projects/tokens.ts';
 import { sendAsset } from './assets.ts';
 import { protect } from './protection.ts';
 import { readSession } from './session.ts';
@@ -13,25 +12,46 @@ export { signInLink } from './sign-in-link.ts';
 
 /** Loaded on first use: many relays never serve a page. */
 const pages = () => import('./pages/index.ts');
-type Page = Exclude<keyof Awaited<ReturnType<typeof pages>>, 'showFault'>;
+type Page = Exclude<keyof Awaited<ReturnType<typeof pages>>, 'showFault' | 'refusalOf'>;
 
-const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: Page][] = [
+/** `form` is the page that is shown again, with the reason, when what was typed into it is refused. */
+const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: Page, form?: Page][] = [
   ['GET', '/sign-in', null, 'showSignIn'],
   ['POST', '/sign-in', null, 'signIn'],
   ['GET', '/sign-in/:code', null, 'signInOnce'],
   ['POST', '/sign-out', null, 'signOut'],
+  // Only the POST uses an invitation up, since a chat opens each link to preview it.
+  ['GET', '/invitations/:code', null, 'showInvitation'],
+  ['POST', '/invitations/:code', null, 'acceptInvitation'],
+
   ['GET', '/', 'read', 'showList'],
   ['GET', '/issues', 'read', 'showList'],
   ['GET', '/issues/:id', 'read', 'showIssue'],
+  ['GET', '/issues/:id/events/:event', 'read', 'showStoredEvent'],
   ['POST', '/issues/:id/status', 'triage', 'changeStatus'],
   // A POST, so that no link can lead an admin to quarantined text.
   ['POST', '/issues/:id/reveal', 'admin', 'revealIssue'],
+
   ['GET', '/setup', 'read', 'showSetup'],
   ['POST', '/setup/test-error', 'triage', 'sendTestError'],
+  ['POST', '/setup/agent', 'admin', 'connectAgent'],
+
+  ['GET', '/projects', 'admin', 'showProjects'],
+  ['POST', '/projects', 'admin', 'createProject', 'showProjects'],
+  ['GET', '/projects/:slug', 'admin', 'showProject'],
+  ['POST', '/projects/:slug', 'admin', 'saveProject', 'showProject'],
+  ['POST', '/projects/:slug/keys', 'admin', 'addKey'],
+  ['POST', '/projects/:slug/keys/:key/revoke', 'admin', 'revokeKey', 'showProject'],
+  ['POST', '/projects/:slug/delete', 'admin', 'deleteProject', 'showProject'],
+
+  ['GET', '/tokens', 'admin', 'showTokens'],
+  ['POST', '/tokens', 'admin', 'createToken', 'showTokens'],
+  ['POST', '/tokens/:id/revoke', 'admin', 'revokeToken'],
+  ['POST', '/invitations', 'admin', 'invite', 'showTokens'],
 ];
 
 const schema = { hide: true };
-const MAX_FORM_BYTES = 16 * 1024;
+const MAX_FORM_BYTES = 64 * 1024;
 
 export const webRoutes: Routes = async (app, services) => {
   await protect(app, services);
@@ -42,7 +62,7 @@ export const webRoutes: Routes = async (app, services) => {
     (await pages()).showFault({ services, request, reply }, error),
   );
 
-  for (const [method, url, needs, page] of ROUTES) {
+  for (const [method, url, needs, page, form] of ROUTES) {
     // Without HEAD, since a link checker would use up the one-time link.
     app.route({
       method,
@@ -57,8 +77,18 @@ export const webRoutes: Routes = async (app, services) => {
           const next = method === 'GET' && request.url !== '/' ? request.url : undefined;
           return redirect(visit, '/sign-in', { next });
         }
-        if (needs) requireScope(request.grant, needs);
-        return (await pages())[page](visit);
+        if (needs && !allows(request.grant, needs))
+          throw new Problem(
+            'forbidden',
+            `This needs ${needs} access, which you do not have. Ask an admin for it.`,
+          );
+        const loaded = await pages();
+        try {
+          return await loaded[page](visit);
+        } catch (error) {
+          if (!form) throw error;
+          return loaded[form]({ ...visit, refusal: loaded.refusalOf(visit, error) });
+        }
       },
     });
   }

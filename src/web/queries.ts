@@ -5,7 +5,7 @@ import { isWithin, type Within } from '../store/within.ts';
 
 /** A filter offers the values of this many of the newest issues, so that the list never scans them all. */
 const FACET_ISSUES = 500;
-const MOST_CHOICES = 30;
+const MOST_CHOICES = 100;
 
 export async function hasIssues(db: Db, within: Within): Promise<boolean> {
   return (await newestIssues(db, within).limit(1).executeTakeFirst()) !== undefined;

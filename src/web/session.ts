@@ -1,82 +1,58 @@
-// A session is a token's id, and the token itself sealed under its stored hash. So any relay can open it, and it ends
-// when the token is revoked. The cookie alone is no token to the other local servers that a browser shows it to, and
-// the database alone cannot make one.
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import type { Services } from '../http/services.ts';
+// A session is a row in the database, so any relay can open it, and signing out or revoking its token ends it.
 import { type Grant, hashToken } from '../projects/tokens.ts';
-import { DAY, SECOND } from '../time.ts';
+import { SECOND } from '../time.ts';
 import { isHttps } from './protection.ts';
+import { discard, LIFETIMES, seal, unseal } from './sealed-tokens.ts';
 import type { Visit } from './visit.ts';
 
-const LIFETIME = 14 * DAY;
-/** Stands for the id of ESSENCE_ADMIN_TOKEN, which is not stored. */
-const GIVEN_ADMIN = 0;
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
+/** How many relays' cookies are tried for one request. */
+const MOST_COOKIES = 8;
 
 /** `token` must have been authenticated. */
-export async function startSession({ services, reply }: Visit, token: string): Promise<void> {
-  const hash = hashToken(token);
-  const row = await services.store.db
-    .selectFrom('tokens')
-    .select('id')
-    .where('hash', '=', hash)
-    .executeTakeFirst();
-  const sealed = seal(JSON.stringify([token, Date.now() + LIFETIME]), hash);
-  const { name, options } = cookieOf(services);
-  reply.setCookie(name, `${row?.id ?? GIVEN_ADMIN}.${sealed}`, { ...options, maxAge: LIFETIME / SECOND });
+export async function startSession(visit: Visit, token: string): Promise<void> {
+  await discardSessions(visit);
+  const secret = await seal(visit.services.store.db, 'session', token);
+  const { name, options } = cookieOf(visit);
+  visit.reply.setCookie(name, secret, { ...options, maxAge: LIFETIMES.session / SECOND });
 }
 
-export function endSession({ services, reply }: Visit): void {
-  const { name, options } = cookieOf(services);
-  reply.clearCookie(name, options);
+export async function endSession(visit: Visit): Promise<void> {
+  await discardSessions(visit);
+  const { name, options } = cookieOf(visit);
+  visit.reply.clearCookie(name, options);
 }
 
-export async function readSession({ services, request }: Visit): Promise<Grant | undefined> {
-  const session = request.cookies[cookieOf(services).name] ?? '';
-  const [, id, sealed] = /^(\d{1,9})\.([\w-]+)$/.exec(session) ?? [];
-  const hash = sealed && (await hashOf(services, Number(id)));
-  const opened = sealed && hash && unseal(sealed, hash);
-  if (!opened) return undefined;
-  const [token, expiry] = JSON.parse(opened) as [string, number];
-  return expiry > Date.now() ? services.authenticate(token) : undefined;
-}
-
-async function hashOf({ store, settings }: Services, id: number): Promise<string | undefined> {
-  if (id === GIVEN_ADMIN) return settings.adminToken && hashToken(settings.adminToken);
-  return (await store.db.selectFrom('tokens').select('hash').where('id', '=', id).executeTakeFirst())?.hash;
-}
-
-function seal(text: string, hash: string): string {
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv('aes-256-gcm', Buffer.from(hash, 'hex'), nonce);
-  return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString(
-    'base64url',
-  );
-}
-
-function unseal(sealed: string, hash: string): string | undefined {
-  const bytes = Buffer.from(sealed, 'base64url');
-  try {
-    const nonce = bytes.subarray(0, NONCE_BYTES);
-    const decipher = createDecipheriv('aes-256-gcm', Buffer.from(hash, 'hex'), nonce, {
-      authTagLength: TAG_BYTES,
-    });
-    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-    return Buffer.concat([
-      decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
-      decipher.final(),
-    ]).toString();
-  } catch {
-    return undefined;
+export async function readSession(visit: Visit): Promise<Grant | undefined> {
+  const { store, authenticate } = visit.services;
+  for (const secret of secretsOf(visit)) {
+    const token = await unseal(store.db, 'session', secret);
+    if (token) return authenticate(token);
   }
+  return undefined;
 }
 
-/** Lax, so that a link to an issue from a chat opens signed in. The prefix keeps sibling domains from setting it. */
-function cookieOf(services: Services) {
+async function discardSessions(visit: Visit): Promise<void> {
+  for (const secret of secretsOf(visit)) await discard(visit.services.store.db, 'session', secret);
+}
+
+/** This address's cookie, and then those of other ports, which may be relays on the same database. */
+function secretsOf(visit: Visit): string[] {
+  const { prefix, name } = cookieOf(visit);
+  const { cookies } = visit.request;
+  const others = Object.keys(cookies).filter((other) => other !== name && other.startsWith(prefix));
+  return [name, ...others].slice(0, MOST_COOKIES).flatMap((each) => cookies[each] ?? []);
+}
+
+/**
+ * Named after the address, since all ports of a host share their cookies. `__Host-` keeps sibling domains from setting
+ * it, and Lax lets a link from a chat open signed in.
+ */
+function cookieOf({ services, request }: Visit) {
   const secure = isHttps(services);
+  const prefix = secure ? '__Host-essence_session_' : 'essence_session_';
   return {
-    name: secure ? '__Host-essence_session' : 'essence_session',
+    prefix,
+    name: prefix + hashToken(`${request.host} ${services.publicUrl()}`).slice(0, 8),
     options: { path: '/', httpOnly: true, sameSite: 'lax', secure } as const,
   };
 }

@@ -4,18 +4,25 @@ export interface Snippet {
   name: string;
   /** Where the text goes. */
   caption: string;
-  /** From a DSN for an SDK, and from the address of `/mcp` for an agent. */
-  write(address: string): string;
+  /** From a DSN for an SDK, and from the address of `/mcp` and a token for an agent. */
+  write(address: string, token: string): string;
 }
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
-const bearer = (variable: string) => ({ Authorization: `Bearer \${${variable}}` });
+const bearer = (token: string) => ({ Authorization: `Bearer ${token}` });
 
 export const SDKS: Snippet[] = [
   {
     name: 'Node.js',
-    caption: 'npm install @sentry/node',
-    write: (dsn) => `import * as Sentry from '@sentry/node';\n\nSentry.init({ dsn: '${dsn}' });`,
+    caption: "npm install @sentry/node, and put this first in the app's main file (CommonJS)",
+    write: (dsn) => `const Sentry = require('@sentry/node');\n\nSentry.init({ dsn: '${dsn}' });`,
+  },
+  {
+    name: 'Node.js (ESM)',
+    caption: 'npm install @sentry/node, and save this as instrument.mjs',
+    // An app's own imports run before any of its statements, so the SDK would start too late to see Express.
+    write: (dsn) =>
+      `// Start the app with: node --import ./instrument.mjs app.js\nimport * as Sentry from '@sentry/node';\n\nSentry.init({ dsn: '${dsn}' });`,
   },
   {
     name: 'Browser',
@@ -44,32 +51,28 @@ export const SDKS: Snippet[] = [
   },
 ];
 
+/** Each goes into the user's own settings, where the token cannot be committed by accident. */
 export const AGENTS: Snippet[] = [
   {
     name: 'Claude Code',
-    caption: 'In a terminal, with your token in place of TOKEN',
-    write: (url) =>
-      `claude mcp add --transport http essence "${url}" \\\n  --header "Authorization: Bearer TOKEN"`,
+    caption: "In a terminal, in your app's folder",
+    write: (url, token) =>
+      `claude mcp add --transport http essence "${url}" \\\n  --header "Authorization: Bearer ${token}"`,
   },
   {
     name: 'Cursor',
-    caption: '.cursor/mcp.json, with the token in ESSENCE_TOKEN',
-    write: (url) => json({ mcpServers: { essence: { url, headers: bearer('env:ESSENCE_TOKEN') } } }),
+    caption: '~/.cursor/mcp.json',
+    write: (url, token) => json({ mcpServers: { essence: { url, headers: bearer(token) } } }),
   },
   {
     name: 'VS Code',
-    caption: '.vscode/mcp.json, which asks for the token',
-    write: (url) =>
-      json({
-        inputs: [
-          { type: 'promptString', id: 'essence-token', description: 'essence-relay token', password: true },
-        ],
-        servers: { essence: { type: 'http', url, headers: bearer('input:essence-token') } },
-      }),
+    caption: 'The mcp.json that "MCP: Open User Configuration" opens',
+    write: (url, token) => json({ servers: { essence: { type: 'http', url, headers: bearer(token) } } }),
   },
   {
     name: 'Codex',
-    caption: '~/.codex/config.toml, with the token in ESSENCE_TOKEN',
-    write: (url) => `[mcp_servers.essence]\nurl = "${url}"\nbearer_token_env_var = "ESSENCE_TOKEN"`,
+    caption: '~/.codex/config.toml',
+    write: (url, token) =>
+      `[mcp_servers.essence]\nurl = "${url}"\nhttp_headers = { Authorization = "Bearer ${token}" }`,
   },
 ];

@@ -1,6 +1,9 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { withoutBlanks } from '../../api/arguments.ts';
+import type { Answer, OperationName } from '../../api/index.ts';
+import type { Screened } from '../../essence/index.ts';
+import { createCall } from '../http/call.ts';
 import type { Services } from '../http/services.ts';
 import { type View, viewOf } from '../issues/read/view.ts';
 
@@ -9,6 +12,8 @@ export interface Visit {
   services: Services;
   request: FastifyRequest;
   reply: FastifyReply;
+  /** Why the form that was sent was not accepted, when its page is shown again. */
+  refusal?: string;
 }
 
 /** Parameters to set. An undefined one is taken out. */
@@ -17,6 +22,15 @@ export type Query = Record<string, string | number | undefined>;
 /** What the signed-in visitor may see. */
 export function viewFor({ services, request }: Visit, reveal = false): View {
   return viewOf(services, request.grant, reveal);
+}
+
+/** Runs an operation as the visitor, so that a page is held to the same scopes and checks as the API. */
+export async function operate<Name extends OperationName>(
+  { services, request }: Visit,
+  name: Name,
+  input: object = {},
+): Promise<Screened<Answer<Name>>> {
+  return JSON.parse((await createCall(services, request.grant)(name, input)) || 'null');
 }
 
 /** The fields of the path, the query and the form together. */
@@ -31,7 +45,7 @@ export function href({ publicUrl }: Services, path: string, query: Query = {}): 
     if (value === undefined) url.searchParams.delete(name);
     else url.searchParams.set(name, String(value));
   }
-  const page = url.origin === 'http://relay' ? url.pathname + url.search : '/';
+  const page = url.origin === 'http://relay' ? url.pathname + url.search + url.hash : '/';
   return `${new URL(publicUrl()).pathname}/${page}`.replace(/^([^?]*)/, (start) =>
     start.replace(/\/+/g, '/'),
   );

@@ -91,10 +91,12 @@ function Meter({ value, limit }: { value: number; limit?: number }) {
 }
 
 function Dropped({ steps }: { steps: string[] }) {
-  if (steps.length === 0) return <p class="dropped">The ladder had nothing to drop.</p>;
+  if (steps.length === 0) return <p class="dropped">It fits with nothing left out.</p>;
   return (
     <div class="dropped">
-      <h3>What the ladder dropped to fit</h3>
+      <h3>
+        To fit, it gave up this detail, the least useful first (the ladder). The agent can ask for the rest.
+      </h3>
       <ol>
         {steps.map((step) => (
           <li>{step}</li>

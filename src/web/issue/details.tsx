@@ -1,10 +1,13 @@
 import type { Data, IssueFacts, Json, Screen } from '../../../essence/index.ts';
+import type { SafeLabel } from '../../../essence/trust/screen.ts';
 import { iso } from '../../time.ts';
-import { Omitted, Text, watched } from '../parts/labels.tsx';
+import { indented, joinLines } from '../parts/indented.ts';
+import { LongText, Omitted, Text } from '../parts/labels.tsx';
 
 const MOST_FIELDS = 50;
+const MOST_LINES = 200;
 
-export function details({ event }: IssueFacts, screen: Screen) {
+export function details({ event }: IssueFacts, screen: Screen, stored: string) {
   const { id, platform, logger, transaction, message, release, environment, trace } = event;
   const { headers = {}, ...request } = event.request ?? {};
   const about = {
@@ -35,7 +38,7 @@ export function details({ event }: IssueFacts, screen: Screen) {
         .map(([name, data, open]) => (
           <details class="group" open={open}>
             <summary>{name}</summary>
-            {fields(data, screen)}
+            {fields(data, screen, stored)}
           </details>
         ))}
     </>
@@ -48,14 +51,14 @@ export function feedback(facts: IssueFacts, screen: Screen) {
     <>
       {facts.feedback.map((message) => (
         <blockquote>
-          <Text {...screen.text(message)} />
+          <LongText {...screen.text(message)} />
         </blockquote>
       ))}
     </>
   );
 }
 
-export function fields(data: Data, screen: Screen) {
+export function fields(data: Data, screen: Screen, stored: string) {
   const entries = Object.entries(data);
   return (
     <>
@@ -67,17 +70,27 @@ export function fields(data: Data, screen: Screen) {
             </dt>
             <dd>
               {typeof value === 'string' ? (
-                <Text {...screen.text(value)} />
+                <LongText {...screen.text(value)} />
               ) : (
-                watched(screen, () => screen.data(value))
+                nested(value, screen, stored)
               )}
             </dd>
           </>
         ))}
       </dl>
-      <Omitted total={entries.length} shown={MOST_FIELDS} noun="fields" />
+      <Omitted total={entries.length} shown={MOST_FIELDS} noun="fields" stored={stored} />
     </>
   );
+}
+
+function nested(value: Json, screen: Screen, stored: string) {
+  const lines: SafeLabel[] = [];
+  for (const line of indented(value, screen)) {
+    if (lines.length === MOST_LINES)
+      return [<LongText {...joinLines(lines)} />, <a href={stored}>The rest is in the stored event</a>];
+    lines.push(line);
+  }
+  return <LongText {...joinLines(lines)} />;
 }
 
 /** In the model's own fields a null only means absent. In a sender's data it may be the bug, and stays. */

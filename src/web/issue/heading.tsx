@@ -1,7 +1,7 @@
 import type { IssueFacts, Safe, Screen } from '../../../essence/index.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { Triage } from '../parts/controls.tsx';
-import { OutsideLink, StatusLabel, Text, TrustLabel, watched } from '../parts/labels.tsx';
+import { Message, OutsideLink, StatusLabel, Text, watched } from '../parts/labels.tsx';
 
 export function heading(issue: Issue, title: Safe, { shortId, event, release }: IssueFacts, screen: Screen) {
   const [{ value }] = event.exceptions;
@@ -28,11 +28,7 @@ export function heading(issue: Issue, title: Safe, { shortId, event, release }: 
           )}
         </p>
         <h1>{title}</h1>
-        {message && (
-          <p class="summary">
-            <TrustLabel trust={message.trust} /> <Text {...message} />
-          </p>
-        )}
+        {message && <Message {...message} />}
       </div>
       <Triage issue={{ shortId, status: issue.status }} back={`/issues/${shortId}`} full />
     </header>

@@ -1,5 +1,6 @@
 import type { Screen } from '../../../essence/index.ts';
-import { showChange } from '../../../essence/render/related.ts';
+import { shortRelease, showChange } from '../../../essence/render/related.ts';
+import { cutStart } from '../../../essence/trust/safe.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { readHours } from '../../issues/read/issue.ts';
 import { reportedChanges } from '../../releases/changes.ts';
@@ -16,31 +17,49 @@ const SCALES = [
 ];
 const LONGEST = { step: DAY, length: 90, unit: 'a day' };
 const BARS_HEIGHT = 60;
-const FLAG_HEIGHT = 20;
+const FLAG_HEIGHT = 26;
 /** The share of the chart's width that a mark's name needs. */
-const NAME_ROOM = 0.14;
+const NAME_ROOM = 0.3;
+const NAME_LENGTH = 20;
+/** The chart reaches back this far for the change that an issue followed. */
+const LEAD_TIME = DAY;
+
+interface Mark {
+  kind: string;
+  /** From 0 at the chart's left to 1 at its right. */
+  place: number;
+  name: string;
+  title: string;
+}
 
 /** How far an issue reaches, and its events over time with the project's deploys and changes marked. */
 export async function history(db: Db, issue: Issue, screen: Screen) {
   const now = Date.now();
+  const [lead] = await reportedChanges(db, issue.project_id, issue.began_at - LEAD_TIME, issue.began_at);
+  const start = Math.min(issue.first_seen, lead?.at ?? now);
   const { step, length, unit } =
-    SCALES.find(({ step, length }) => periodUpTo(now, step, length).from <= issue.first_seen) ?? LONGEST;
+    SCALES.find(({ step, length }) => periodUpTo(now, step, length).from <= start) ?? LONGEST;
   const period = periodUpTo(now, step, length);
   const buckets = bucket(await readHours(db, [issue.id], period.from), period);
-  const marks = (await reportedChanges(db, issue.project_id, period.from, now)).reverse().map((change) => {
+  // Read apart, so that no number of later changes can push out the ones that the issue followed.
+  const later = await reportedChanges(db, issue.project_id, Math.max(period.from, issue.began_at + 1), now);
+  const earlier = await reportedChanges(db, issue.project_id, period.from, issue.began_at);
+  const marks = [...earlier, ...later].map((change): Mark => {
     const { kind, summary, reference } = showChange(change, issue.began_at, screen);
     return {
       kind,
       place: placeIn(period, change.at),
+      name: 'version' in change && reference ? cutStart(shortRelease(reference), NAME_LENGTH) : kind,
       title: `${minute(change.at)} ${reference ?? ''} ${summary}`,
     };
   });
+  const named = withRoom(marks);
   const figures = {
     Events: count(issue.events),
     Users: count(issue.users),
     'First seen': <Ago time={issue.first_seen} />,
     'Last seen': <Ago time={issue.last_seen} />,
-    Actionability: (issue.actionability / 100).toFixed(2),
+    Actionability: [(issue.actionability / 100).toFixed(2), <small> of 1: how much there is to go on</small>],
   };
 
   return (
@@ -61,17 +80,8 @@ export async function history(db: Db, issue: Issue, screen: Screen) {
         <g transform={`translate(0 ${FLAG_HEIGHT})`}>
           <Bars buckets={buckets} period={period} height={BARS_HEIGHT} />
         </g>
-        {marks.map(({ kind, place, title }, index) => (
-          <g class={`mark ${kind}`}>
-            <title>{title}</title>
-            <line x1={percent(place)} x2={percent(place)} y1="8" y2="100%" />
-            <circle cx={percent(place)} cy="8" r="3.5" />
-            {place - (marks[index - 1]?.place ?? 0) > NAME_ROOM && (
-              <text x={percent(place)} dx="-8" y="12" text-anchor="end">
-                {kind}
-              </text>
-            )}
-          </g>
+        {marks.map((mark) => (
+          <Flag {...mark} named={named.includes(mark)} />
         ))}
       </svg>
       <p class="axis">
@@ -82,6 +92,33 @@ export async function history(db: Db, issue: Issue, screen: Screen) {
         <span>Now</span>
       </p>
     </section>
+  );
+}
+
+/** The marks whose names fit, the earlier in the list first. */
+function withRoom(marks: Mark[]): Mark[] {
+  const named: Mark[] = [];
+  for (const mark of marks)
+    if (named.every((other) => Math.abs(nameStart(other) - nameStart(mark)) > NAME_ROOM)) named.push(mark);
+  return named;
+}
+
+/** A name stands to the left of its mark, unless that is off the chart. */
+const nameStart = ({ place }: Pick<Mark, 'place'>): number => (place < NAME_ROOM ? place : place - NAME_ROOM);
+
+function Flag({ kind, place, name, title, named }: Mark & { named: boolean }) {
+  const right = place < NAME_ROOM;
+  return (
+    <g class={`mark ${kind}`}>
+      <title>{title}</title>
+      <line x1={percent(place)} x2={percent(place)} y1="18" y2="100%" />
+      <circle cx={percent(place)} cy="18" r="3" />
+      {named && (
+        <text x={percent(place)} dx={right ? -3 : 3} y="10" text-anchor={right ? 'start' : 'end'}>
+          {name}
+        </text>
+      )}
+    </g>
   );
 }
 

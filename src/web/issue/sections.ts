@@ -11,8 +11,8 @@ interface Section {
   title: string;
   /** Left out where each entry has a label of its own. */
   trust?: Trust;
-  /** Null when there is nothing to show. */
-  show(facts: IssueFacts, screen: Screen): JSX.Element | null;
+  /** Null when there is nothing to show. `stored` is the address of the whole event, for what it leaves out. */
+  show(facts: IssueFacts, screen: Screen, stored: string): JSX.Element | null;
 }
 
 /** What an issue's page says of one event, from top to bottom. */

@@ -1,3 +1,4 @@
+import type { JSX } from 'preact';
 import { UNMAPPED } from '../../../essence/hydration/frames.ts';
 import {
   type Exception,
@@ -6,85 +7,99 @@ import {
   type IssueFacts,
   type Screen,
 } from '../../../essence/index.ts';
+import { underlying } from '../../../essence/model/stack.ts';
 import { excerpt, showFrame } from '../../../essence/render/frames.ts';
 import { highlight } from '../parts/highlight.tsx';
-import { Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
+import { Message, Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
+import { runsOf } from '../parts/runs.ts';
 import { fields } from './details.tsx';
 
 const RADIUS = 5;
 const LINE_LENGTH = 400;
-const MOST_STACKS = 12;
-const MOST_FRAMES = 60;
+const MOST_STACKS = 25;
+/** Of one stack, the app's own first. */
+const MOST_FRAMES = 200;
+/** Of a longer chain, the middle folds away. */
+const OPEN_STACKS = 4;
 const LINKS = { cause: 'Caused by', member: 'Group member', context: 'Rendered in' };
 
 /** The reported exception, its causes and members, and then the other threads. */
-export function stack({ event: { exceptions, threads } }: IssueFacts, screen: Screen) {
+export function stack({ event }: IssueFacts, screen: Screen, stored: string) {
+  const { exceptions, threads } = event;
   if (exceptions.length === 1 && exceptions[0].frames.length + threads.length === 0) return null;
+  const [root] = underlying(event);
+  const isOpen = (exception: Exception): boolean =>
+    exceptions.length <= OPEN_STACKS || exception === exceptions[0] || exception === root;
+  const kept = exceptions.filter((exception, index) => index < MOST_STACKS || exception === root);
   return (
     <>
-      {exceptions.slice(0, MOST_STACKS).map((exception) => showException(exception, screen))}
-      <Omitted total={exceptions.length} shown={MOST_STACKS} noun="exceptions" />
+      {runsOf(kept, (a, b) => !isOpen(a) && !isOpen(b)).map((run) =>
+        folded(
+          run.map((exception) => showException(exception, screen, stored)),
+          'more exceptions',
+        ),
+      )}
+      <Omitted total={exceptions.length} shown={kept.length} noun="exceptions" stored={stored} />
       {threads.slice(0, MOST_STACKS).map(({ name, frames }) => (
         <details class="fold">
           <summary>
             Thread <Text {...screen.text(name)} />
           </summary>
-          {showFrames(frames, screen)}
+          {showFrames(frames, screen, stored)}
         </details>
       ))}
-      <Omitted total={threads.length} shown={MOST_STACKS} noun="threads" />
+      <Omitted total={threads.length} shown={MOST_STACKS} noun="threads" stored={stored} />
     </>
   );
 }
 
-function showException({ type, value, frames, link }: Exception, screen: Screen) {
-  const message = value === null ? null : screen.text(value);
+function folded(run: JSX.Element[], noun: string) {
+  if (run.length === 1) return run;
+  return (
+    <details class="fold">
+      <summary>
+        {run.length} {noun}
+      </summary>
+      {run}
+    </details>
+  );
+}
+
+function showException({ type, value, frames, link }: Exception, screen: Screen, stored: string) {
+  // The page's heading has the reported exception's message.
+  const message = link && value !== null ? screen.text(value) : null;
   return (
     <div class="exception">
-      <h3>
+      <header>
         {link && <span class="chip">{LINKS[link.as]}</span>}
-        <b>{type === null ? 'Message' : watched(screen, () => screen.name('type', type))}</b>
-        {/* The page's heading has the reported exception's message. */}
-        {link && message && (
-          <span class="summary">
-            <TrustLabel trust={message.trust} /> <Text {...message} />
-          </span>
-        )}
-      </h3>
-      {showFrames(frames, screen)}
+        <h3>{type === null ? 'Message' : watched(screen, () => screen.name('type', type))}</h3>
+        {message && <Message {...message} />}
+      </header>
+      {showFrames(frames, screen, stored)}
     </div>
   );
 }
 
 /** Runs of library frames fold away, so that the app's own stand together. */
-function showFrames(frames: Frame[], screen: Screen) {
+function showFrames(frames: Frame[], screen: Screen, stored: string) {
   const fault = faultFrame({ frames });
-  const central = (frame?: Frame): boolean => frame?.inApp === true || frame === fault;
-  const kept = frames.filter((frame, index) => index < MOST_FRAMES || frame === fault);
-  const runs: Frame[][] = [];
-  for (const frame of kept) {
-    const run = runs.at(-1);
-    if (run && !central(frame) && !central(run[0])) run.push(frame);
-    else runs.push([frame]);
-  }
+  const isCentral = (frame: Frame): boolean => frame.inApp || frame === fault;
+  const picked = new Set([...new Set([...frames.filter(isCentral), ...frames])].slice(0, MOST_FRAMES));
+  const kept = frames.filter((frame) => picked.has(frame));
   return (
     <>
-      {runs.map((run) => {
-        const shown = run.map((frame) => showOneFrame(frame, frame === fault, screen));
-        if (run.length === 1) return shown;
-        return (
-          <details class="fold">
-            <summary>{run.length} library frames</summary>
-            {shown}
-          </details>
-        );
-      })}
-      <Omitted total={frames.length} shown={kept.length} noun="frames" />
+      {runsOf(kept, (a, b) => !isCentral(a) && !isCentral(b)).map((run) =>
+        folded(
+          run.map((frame) => showOneFrame(frame, frame === fault, screen, stored)),
+          'library frames',
+        ),
+      )}
+      <Omitted total={frames.length} shown={kept.length} noun="frames" stored={stored} />
     </>
   );
 }
 
-function showOneFrame(frame: Frame, open: boolean, screen: Screen) {
+function showOneFrame(frame: Frame, open: boolean, screen: Screen, stored: string) {
   const { line, locals, unmapped } = frame;
   const { file, function: name, trust, source } = showFrame(frame, screen, RADIUS);
   const lines = excerpt(source, RADIUS, LINE_LENGTH);
@@ -125,7 +140,7 @@ function showOneFrame(frame: Frame, open: boolean, screen: Screen) {
           <h4>
             Locals <TrustLabel trust="untrusted" />
           </h4>
-          {fields(locals, screen)}
+          {fields(locals, screen, stored)}
         </div>
       )}
     </details>

@@ -1,8 +1,9 @@
 // Breadcrumbs and log lines, each timed from the error.
 import type { ComponentChildren } from 'preact';
-import type { Data, IssueFacts, Screen } from '../../../essence/index.ts';
+import type { Data, IssueFacts, Level, Screen } from '../../../essence/index.ts';
 import { showStep, steps } from '../../../essence/render/breadcrumbs.ts';
-import { elapsed, Omitted, Text, watched } from '../parts/labels.tsx';
+import { iso } from '../../time.ts';
+import { elapsed, LongText, Omitted, watched } from '../parts/labels.tsx';
 
 const MOST_ENTRIES = 100;
 /** Earlier entries fold away. */
@@ -10,25 +11,34 @@ const NEAREST = 12;
 const DATA_LENGTH = 300;
 
 interface Entry {
+  /** Null where the SDK gave no time. */
+  at: number | null;
   relativeMs: number;
-  kind: string;
+  kind: string | null;
+  level: Level;
   failed: boolean;
   text: ComponentChildren;
 }
 
-export function breadcrumbs({ event }: IssueFacts, screen: Screen) {
+export function breadcrumbs({ event }: IssueFacts, screen: Screen, stored: string) {
   const all = steps(event);
   const entries = all.slice(-MOST_ENTRIES).map((step) => {
-    // A console breadcrumb's arguments are its message over again, and a notation has spelled out its data.
-    const { arguments: _, logger: __, ...data } = step.crumb.data ?? {};
+    const { at, level, data: { logger: _, ...data } = {} } = step.crumb;
+    const { kind, repeat } = step;
+    // A console breadcrumb's arguments are its message over again, unless one of them is an object.
+    const { arguments: logged, ...rest } = data;
+    const repeatsMessage = Array.isArray(logged) && logged.every((each) => typeof each !== 'object');
     const text = [
-      step.repeat > 1 && <b>{step.repeat}× </b>,
-      <Text {...showStep(step, screen)} />,
-      step.kind !== 'NAV' && step.kind !== 'HTTP' && attributes(data, screen),
+      repeat > 1 && <b>{repeat}× </b>,
+      <LongText {...showStep(step, screen)} />,
+      kind !== 'NAV' && attributes(repeatsMessage ? rest : data, screen),
     ];
-    return { ...step, text };
+    return { ...step, at, level, text };
   });
-  return timeline(entries, all.length, 'breadcrumbs');
+  return timeline(
+    entries,
+    <Omitted total={all.length} shown={MOST_ENTRIES} noun="breadcrumbs" stored={stored} />,
+  );
 }
 
 export function logs({ event, logs }: IssueFacts, screen: Screen) {
@@ -36,13 +46,15 @@ export function logs({ event, logs }: IssueFacts, screen: Screen) {
     .toSorted((a, b) => Math.abs(a.at - event.at) - Math.abs(b.at - event.at))
     .slice(0, MOST_ENTRIES)
     .sort((a, b) => a.at - b.at)
-    .map((line) => ({
-      relativeMs: line.at - event.at,
-      kind: line.level,
-      failed: line.level === 'error' || line.level === 'fatal',
-      text: [<Text {...screen.text(line.body)} />, attributes(line.attributes, screen)],
+    .map(({ at, level, body, attributes: data }) => ({
+      at,
+      relativeMs: at - event.at,
+      kind: null,
+      level,
+      failed: level === 'error' || level === 'fatal',
+      text: [<LongText {...screen.text(body)} />, attributes(data, screen)],
     }));
-  return timeline(entries, logs.length, 'lines');
+  return timeline(entries, <Omitted total={logs.length} shown={MOST_ENTRIES} noun="lines" />);
 }
 
 export function attributes(data: Data, screen: Screen) {
@@ -51,8 +63,8 @@ export function attributes(data: Data, screen: Screen) {
   );
 }
 
-function timeline(entries: Entry[], total: number, noun: string) {
-  if (total === 0) return null;
+function timeline(entries: Entry[], omitted: ComponentChildren) {
+  if (entries.length === 0) return null;
   const folded = Math.max(0, entries.findLastIndex(({ relativeMs }) => relativeMs <= 0) + 1 - NEAREST);
   return (
     <>
@@ -63,7 +75,7 @@ function timeline(entries: Entry[], total: number, noun: string) {
         </details>
       )}
       <Entries entries={entries.slice(folded)} />
-      <Omitted total={total} shown={entries.length} noun={noun} />
+      {omitted}
     </>
   );
 }
@@ -71,11 +83,14 @@ function timeline(entries: Entry[], total: number, noun: string) {
 function Entries({ entries }: { entries: Entry[] }) {
   return (
     <ol class="timeline">
-      {entries.map(({ relativeMs, kind, failed, text }) => (
+      {entries.map(({ at, relativeMs, kind, level, failed, text }) => (
         <li class={failed ? 'failed' : undefined}>
-          <span class="when">{elapsed(relativeMs)}</span>
-          <span class="chip">{kind}</span>
-          <span>{text}</span>
+          <span class="when">{at !== null && <time dateTime={iso(at)}>{iso(at).slice(11, 19)}</time>}</span>
+          <span class="when">{at !== null && elapsed(relativeMs)}</span>
+          <span class={`level level-${level}`}>{level}</span>
+          <div>
+            {kind && <span class="chip">{kind}</span>} {text}
+          </div>
         </li>
       ))}
     </ol>

@@ -1,18 +1,49 @@
 import type { FastifyReply } from 'fastify';
 import { faultOf } from '../../http/errors.ts';
 import { sendPage } from '../parts/layout.tsx';
+import { readSession } from '../session.ts';
 import { href, type Visit } from '../visit.ts';
 
 const TITLES: Record<number, string> = {
-  400: 'That request does not fit',
+  400: 'That address or form does not fit',
   403: 'Not allowed',
   404: 'Nothing here',
   503: 'Try again shortly',
 };
 
-export function showFault(visit: Visit, error: unknown): FastifyReply {
-  const { status, message } = faultOf(error, visit.services);
+/** The API's messages end by telling a program what to pass, and name fields as its JSON does. */
+const REWORDINGS: [api: RegExp, page: string][] = [
+  [/^This cursor .*/, 'This page of the list is out of date.'],
+  [/^(No such \w+)\. Pass .*/, '$1. It may be mistyped or deleted, or in a project that you cannot read.'],
+  [/ Pass .*/, ''],
+  [/^slug /, 'The name '],
+  [/another slug/, 'another name'],
+  [/\bupstreamDsn /, 'The Sentry DSN '],
+  [/\brepo must/, 'The repository must'],
+  [/\bwebhookUrl /, 'The webhook '],
+  [/\bscrub\.\w+\.\d+ /, 'Each field name '],
+  [/^scopes must name at least one scope/, 'Tick at least one thing that the token may do'],
+];
+
+function describe({ services }: Visit, error: unknown): { status: number; message: string } {
+  const { status, message } = faultOf(error, services);
+  return { status, message: REWORDINGS.reduce((text, [api, page]) => text.replace(api, page), message) };
+}
+
+/** Why a form was refused, where typing something else would help. Any other error is thrown on. */
+export function refusalOf(visit: Visit, error: unknown): string {
+  const { status, message } = describe(visit, error);
+  if (status !== 400 && status !== 409) throw error;
+  visit.reply.code(status);
+  return message;
+}
+
+export async function showFault(visit: Visit, error: unknown): Promise<FastifyReply> {
+  const { status, message } = describe(visit, error);
   const title = TITLES[status] ?? 'Something went wrong';
+  // For the navigation. The fault may be that the database is down, and the page must still show.
+  const grant = visit.request.grant ?? (await readSession(visit).catch(() => undefined));
+  if (grant) visit.request.grant = grant;
   visit.reply.code(status);
   return sendPage(
     visit,

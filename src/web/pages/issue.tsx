@@ -33,9 +33,11 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   const { title } = await view.headline(issue);
   const top = heading(issue, title, facts, screen);
   const chart = await history(services.store.db, issue, screen);
-  const sections = SECTIONS.map((section) => ({ ...section, body: section.show(facts, screen) })).filter(
-    ({ body }) => body,
-  );
+  const stored = href(services, `${path}/events/${facts.event.id}`);
+  const sections = SECTIONS.map((section) => ({
+    ...section,
+    body: section.show(facts, screen, stored),
+  })).filter(({ body }) => body);
 
   return sendPage(
     visit,
@@ -43,9 +45,8 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
     <article class="issue">
       {top}
       {screen.quarantines > 0 && <Quarantine path={path} event={event} revealed={reveal} />}
-      {chart}
-      {await agentPanel(services, viewFor(visit), issue, pinned)}
       <div class="evidence">
+        {chart}
         <div class="contents">
           <nav aria-label="Sections">
             {sections.map(({ id, title }) => (
@@ -75,6 +76,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
           </section>
         ))}
       </div>
+      {await agentPanel(services, viewFor(visit), issue, pinned)}
     </article>,
   );
 }

@@ -5,9 +5,9 @@ import { listIssues as listOperation } from '../../../api/operations/list-issues
 import type { Screened } from '../../../essence/index.ts';
 import { findIssue } from '../../issues/ids.ts';
 import { readHours } from '../../issues/read/issue.ts';
-import { listIssues, summarize } from '../../issues/read/list.ts';
+import { summarize } from '../../issues/read/list.ts';
 import type { View } from '../../issues/read/view.ts';
-import { listProjects } from '../../projects/projects.ts';
+import { getProject, listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
 import { Bars, bucket, type Period, periodUpTo } from '../parts/bars.tsx';
@@ -16,10 +16,14 @@ import { type Choices, Filters, Views } from '../parts/filters.tsx';
 import { Ago, count, StatusLabel, Text } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
 import { facetValues, hasIssues } from '../queries.ts';
-import { href, type Query, readInput, type Visit, viewFor } from '../visit.ts';
+import { href, operate, type Query, readInput, redirect, type Visit, viewFor } from '../visit.ts';
 import { showSetup } from './setup.tsx';
 
-const input = listOperation.input.extend({ changed: z.string().optional() });
+const input = listOperation.input.omit({ format: true }).extend({
+  /** The cursors of the pages between the first and this one. */
+  trail: z.string().optional(),
+  changed: z.string().optional(),
+});
 const SPARKLINE_HEIGHT = 26;
 
 export async function showList(visit: Visit): Promise<FastifyReply> {
@@ -30,8 +34,12 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
   if (request.routeOptions.url === '/' && !(await hasIssues(db, within))) return showSetup(visit);
 
   const now = Date.now();
-  const { changed: changedId, ...filter } = readInput(visit, input);
-  const { issues, nextCursor } = await listIssues(db, view, filter);
+  const { changed: changedId, trail, ...filter } = readInput(visit, input);
+  const { issues, nextCursor } = await operate(visit, 'list_issues', filter);
+  const cursors = [...(trail?.split(' ') ?? []), ...(filter.cursor ? [filter.cursor] : [])];
+  const previous = pageAt(cursors.slice(0, -1));
+  if (issues.length === 0 && filter.cursor) return redirect(visit, request.url, previous);
+
   const period = periodUpTo(now, HOUR, 24);
   const hours = await readHours(
     db,
@@ -52,7 +60,7 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
         <h1>Issues</h1>
         <Views filter={filter} />
       </header>
-      <Filters filter={filter} choices={await readChoices(db, view)} />
+      <Filters filter={filter} choices={await readChoices(db, view, filter.project)} />
       {changed && <Changed issue={await summarize(view, changed)} back={request.url} />}
       <div class="card">
         {issues.length === 0 ? (
@@ -85,13 +93,18 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
         <p class="keys">
           <kbd>j</kbd> <kbd>k</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search
         </p>
-        {filter.cursor && (
-          <a class="button" href={here({ cursor: undefined })}>
+        {cursors.length > 1 && (
+          <a class="button" href={here(pageAt([]))}>
             First page
           </a>
         )}
+        {filter.cursor && (
+          <a class="button" rel="prev" href={here(previous)}>
+            Previous page
+          </a>
+        )}
         {nextCursor && (
-          <a class="button" rel="next" href={here({ cursor: nextCursor })}>
+          <a class="button" rel="next" href={here(pageAt([...cursors, nextCursor]))}>
             Next page
           </a>
         )}
@@ -100,11 +113,17 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
   );
 }
 
+/** The parameters of the page that these cursors lead to, one after the other. */
+function pageAt(cursors: string[]): Query {
+  return { cursor: cursors.at(-1), trail: cursors.slice(0, -1).join(' ') || undefined };
+}
+
 /** Senders name environments and releases, so only names that pass the screen unchanged are offered. */
-async function readChoices(db: Db, view: View): Promise<Choices> {
+async function readChoices(db: Db, view: View, slug: string | undefined): Promise<Choices> {
+  const within = slug === undefined ? view.within : [(await getProject(db, slug, view.within)).id];
   async function offered(kind: 'environment' | 'release'): Promise<string[]> {
     const names = new Set<string>();
-    for (const { project_id, value } of await facetValues(db, kind, view.within))
+    for (const { project_id, value } of await facetValues(db, kind, within))
       if ((await view.screen(project_id)).name(kind, value) === value) names.add(value);
     return [...names];
   }
@@ -118,7 +137,7 @@ async function readChoices(db: Db, view: View): Promise<Choices> {
 function Changed({ issue, back }: { issue: IssueSummary; back: string }) {
   const { to } = useViewer();
   return (
-    <div class="notice" role="status">
+    <div class="notice toast" role="status">
       <p>
         <a href={to(`/issues/${issue.shortId}`)}>{issue.shortId}</a> is {issue.status.toLowerCase()}.
       </p>

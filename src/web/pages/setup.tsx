@@ -1,29 +1,55 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { command } from '../../command.ts';
-import { dsnOf, listProjects, type Project } from '../../projects/projects.ts';
+import type { IssueSummary } from '../../../api/issues.ts';
+import type { ProjectAnswer } from '../../../api/projects.ts';
+import { getProject } from '../../projects/projects.ts';
 import { Copyable, Tabs } from '../parts/controls.tsx';
+import { Check, Field, Form, Submit, ticked } from '../parts/forms.tsx';
 import { highlight } from '../parts/highlight.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
-import { hasIssues } from '../queries.ts';
+import { ProjectPicker } from '../parts/project-picker.tsx';
 import { AGENTS, SDKS, type Snippet } from '../snippets.ts';
-import { href, readInput, type Visit } from '../visit.ts';
+import { href, operate, readInput, type Visit } from '../visit.ts';
 
-export async function showSetup(visit: Visit): Promise<FastifyReply> {
+const agentInput = z.object({
+  project: z.string(),
+  name: z.string().trim().optional(),
+  triage: ticked,
+  everywhere: ticked,
+});
+
+export async function connectAgent(visit: Visit): Promise<FastifyReply> {
+  const { project, name, triage, everywhere } = readInput(visit, agentInput);
+  await operate(visit, 'read_project', { slug: project });
+  const { token } = await operate(visit, 'create_token', {
+    name: name || `Agent for ${project}`,
+    scopes: triage ? ['read', 'triage'] : ['read'],
+    project: everywhere ? undefined : project,
+  });
+  return showSetup(visit, token);
+}
+
+/** With `token`, which was just made, the last step shows an agent's set-up. */
+export async function showSetup(visit: Visit, token?: string): Promise<FastifyReply> {
   const { services, request } = visit;
-  const { db } = services.store;
-  const { project: slug } = readInput(visit, z.object({ project: z.string().optional() }));
-  const projects = await listProjects(db, request.grant.within);
-  const project = projects.find((candidate) => candidate.slug === slug) ?? projects[0];
-  const waiting = !(await hasIssues(db, request.grant.within));
+  const { projects } = await operate(visit, 'list_projects');
+  const { project: slug = projects[0]?.slug } = readInput(
+    visit,
+    z.object({ project: z.string().optional() }),
+  );
+  if (slug === undefined) return sendPage(visit, { title: 'Set-up', section: 'Set-up' }, <NoProject />);
+
+  const project = await operate(visit, 'read_project', { slug });
+  const { upstream } = await getProject(services.store.db, slug, request.grant.within);
+  const { issues } = await operate(visit, 'list_issues', { project: slug, status: 'ALL', limit: 1 });
 
   return sendPage(
     visit,
     { title: 'Set-up', section: 'Set-up' },
     <div class="setup">
       <header>
-        {waiting && <p class="eyebrow waiting">No errors yet</p>}
+        <Arrival issue={issues[0]} watch={href(services, '/setup', { project: project.slug })} />
         <h1>From an error to your agent in three steps</h1>
         <p>The relay speaks Sentry's protocol, so your app keeps the SDK that it has.</p>
       </header>
@@ -31,72 +57,130 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
         <li>
           <h2>Point an SDK at the relay</h2>
           <p>A DSN can only send, so it is safe in a browser's bundle.</p>
-          {projects.length > 1 && (
-            <nav class="segments" aria-label="Project">
-              {projects.map(({ slug }) => (
-                <a href={href(services, '/setup', { project: slug })} aria-current={slug === project?.slug}>
-                  {slug}
-                </a>
-              ))}
-            </nav>
-          )}
-          {project ? (
-            <>
-              <Copyable caption={`DSN of the project ${project.slug}`}>
-                {dsnOf(project, services.ingestUrl())}
-              </Copyable>
-              <Snippets name="sdk" snippets={SDKS} address={dsnOf(project, services.ingestUrl())} />
-            </>
-          ) : (
-            <Copyable caption="There is no project yet. Make one">
-              {command('project create shop', services.settings.data)}
-            </Copyable>
-          )}
+          <ProjectPicker path="/setup" projects={projects} chosen={project.slug} />
+          <Copyable caption={`DSN of the project ${project.slug}`}>{project.dsn}</Copyable>
+          <Snippets name="sdk" snippets={SDKS} address={project.dsn} />
         </li>
         <li>
           <h2>See an error arrive</h2>
-          {project && <TestError project={project} />}
+          <TestError slug={project.slug} forwarded={upstream !== null} />
         </li>
-        <li>
+        <li id="agent">
           <h2>Connect a coding agent</h2>
-          <p>
-            Give it a token of its own, from{' '}
-            <code>{command('token create --scope read', services.settings.data)}</code>. Then ask it to fix
-            the latest error.
-          </p>
-          <Snippets name="agent" snippets={AGENTS} address={`${services.publicUrl()}/mcp?format=text`} />
+          {token ? (
+            <>
+              <p>
+                Copy the set-up now: its token is shown only this once. Then ask the agent what to fix first.
+              </p>
+              <Snippets
+                name="agent"
+                snippets={AGENTS}
+                address={`${services.publicUrl()}/mcp?format=text`}
+                token={token}
+              />
+            </>
+          ) : (
+            <AgentForm project={project} alone={projects.length === 1} />
+          )}
         </li>
       </ol>
     </div>,
   );
 }
 
-function Snippets({ name, snippets, address }: { name: string; snippets: Snippet[]; address: string }) {
+function NoProject() {
+  const { to, may } = useViewer();
+  return (
+    <div class="solo">
+      <h1>There is no project yet</h1>
+      {may('admin') ? (
+        <a class="button primary" href={to('/projects')}>
+          Add a project
+        </a>
+      ) : (
+        <p>An admin can add one.</p>
+      )}
+    </div>
+  );
+}
+
+/** Until there is an issue, the script asks `watch` for this line again. */
+function Arrival({ issue, watch }: { issue: IssueSummary | undefined; watch: string }) {
+  const { to } = useViewer();
+  return (
+    <div id="arrival" role="status">
+      {issue ? (
+        <p class="notice">
+          Errors are arriving. The latest is
+          <a href={to(`/issues/${issue.shortId}`)}>
+            {issue.shortId} {issue.title}
+          </a>
+        </p>
+      ) : (
+        <p class="eyebrow waiting" data-watch={watch}>
+          No errors yet
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface SnippetsProps {
+  name: string;
+  snippets: Snippet[];
+  address: string;
+  token?: string;
+}
+
+function Snippets({ name, snippets, address, token = '' }: SnippetsProps) {
   return (
     <Tabs
       name={name}
       tabs={snippets.map(({ name, caption, write }) => [
         name,
-        <Copyable caption={caption}>{highlight(write(address))}</Copyable>,
+        <Copyable caption={caption}>{highlight(write(address, token))}</Copyable>,
       ])}
     />
   );
 }
 
-function TestError({ project }: { project: Project }) {
+function TestError({ slug, forwarded }: { slug: string; forwarded: boolean }) {
   const { to, may } = useViewer();
   if (!may('triage'))
     return <p>Throw one in your app. A token with the triage scope can send a test error from here.</p>;
   return (
     <form method="post" action={to('/setup/test-error')}>
       <p>
-        Throw one in your app, or send an example to <b>{project.slug}</b> now.
-        {project.upstream && ' Like any other, it is forwarded to Sentry.'}
+        Throw one in your app, or send an example to <b>{slug}</b> now.
+        {forwarded && ' Like any other, it is forwarded to Sentry.'}
       </p>
-      <button type="submit" class="button primary" name="project" value={project.slug}>
+      <button type="submit" class="button primary" name="project" value={slug}>
         <Icon name="send" />
         Send a test error
       </button>
     </form>
+  );
+}
+
+function AgentForm({ project, alone }: { project: ProjectAnswer; alone: boolean }) {
+  const { may } = useViewer();
+  if (!may('admin'))
+    return <p>An agent needs a token of its own. An admin can make one here, with a set-up to copy.</p>;
+  return (
+    <Form action="/setup/agent#agent" class="form bare-form">
+      <p>An agent gets a token of its own, in a set-up for Claude Code, Cursor, VS Code or Codex.</p>
+      <input type="hidden" name="project" value={project.slug} />
+      <Field name="name" label="Name" placeholder={`Agent for ${project.slug}`} maxLength={100} />
+      <Check name="triage" label="May resolve issues" checked />
+      {!alone && (
+        <Check
+          name="everywhere"
+          label="All projects"
+          hint="It can then follow a trace across them."
+          checked
+        />
+      )}
+      <Submit>Make the agent's token</Submit>
+    </Form>
   );
 }

@@ -32,8 +32,8 @@ export async function signInOnce(visit: Visit): Promise<FastifyReply> {
   return enter(visit, token, 'This link has been used or has expired. Sign in with a token.');
 }
 
-export function signOut(visit: Visit): FastifyReply {
-  endSession(visit);
+export async function signOut(visit: Visit): Promise<FastifyReply> {
+  await endSession(visit);
   return redirect(visit, '/sign-in');
 }
 
@@ -79,8 +79,8 @@ function sendForm(visit: Visit, status = 200, refusal?: string): FastifyReply {
         </button>
       </form>
       <p class="hint">
-        The admin token is in the file <code>admin-token</code> in the relay's data folder. An admin can make
-        you one of your own.
+        The admin token is in the file <code>admin-token</code> in the relay's data folder. An admin can send
+        you an invitation.
       </p>
     </div>,
   );

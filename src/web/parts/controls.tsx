@@ -77,7 +77,7 @@ export function Copyable({
     <figure class="copyable">
       <figcaption>
         <span>{caption}</span>
-        <button type="button" class="button quiet" data-copy={exact ?? ''} hidden>
+        <button type="button" class="button quiet" data-copy={exact ?? ''}>
           <Icon name="copy" />
           <span aria-live="polite">Copy</span>
         </button>

@@ -60,7 +60,7 @@ export function Filters({ filter, choices }: { filter: Input<'list_issues'>; cho
     ['sort', Object.entries(SORTS)],
   ];
   return (
-    <form class="filters" action={to('/issues')}>
+    <form class="filters" action={to('/issues')} autocomplete="off">
       {filter.status && <input type="hidden" name="status" value={filter.status} />}
       <label class="search">
         <Icon name="search" />

@@ -1,14 +1,8 @@
 // The small labelled things that every page shows: trust, status, counts and times.
 import type { ComponentChildren } from 'preact';
-import {
-  cut,
-  type Labeled,
-  REDACTED,
-  type Safe,
-  type Screen,
-  type Status,
-  type Trust,
-} from '../../../essence/index.ts';
+import { REDACTED, type Safe, type Screen, type Status, type Trust } from '../../../essence/index.ts';
+import { head } from '../../../essence/trust/safe.ts';
+import type { SafeLabel } from '../../../essence/trust/screen.ts';
 import { ago, iso } from '../../time.ts';
 
 const TRUST_MEANINGS: Record<Trust, string> = {
@@ -18,7 +12,8 @@ const TRUST_MEANINGS: Record<Trust, string> = {
   quarantined: 'The guard flagged it. Agents never see it.',
 };
 
-const TEXT_LENGTH = 2000;
+/** How much of a long text shows before its fold. */
+const PREVIEW = { lines: 6, characters: 600 };
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 export const count = (number: number): string =>
@@ -54,8 +49,7 @@ export function StatusLabel({ status }: { status: Status }) {
 }
 
 /** Screened text. What was quarantined stands out, whether it is redacted or revealed. */
-export function Text({ value, trust, flagged }: Omit<Labeled, 'value'> & { value: Safe }) {
-  const text = cut(value, TEXT_LENGTH);
+export function Text({ value: text, trust, flagged }: SafeLabel) {
   const title = flagged ? `Quarantined by the rule ${flagged}` : 'Quarantined';
   if (trust !== 'quarantined') return <>{text}</>;
   if (!text.includes(REDACTED)) return <mark title={title}>{text}</mark>;
@@ -63,6 +57,37 @@ export function Text({ value, trust, flagged }: Omit<Labeled, 'value'> & { value
     <>
       {text.split(REDACTED).map((part, index) => [index > 0 && <mark title={title}>{REDACTED}</mark>, part])}
     </>
+  );
+}
+
+/** Text of any length: its first whole lines, and a fold with all of it. Not for use inside a paragraph. */
+export function LongText(label: SafeLabel) {
+  const { value } = label;
+  const lines = value.split('\n', PREVIEW.lines).join('\n').length;
+  if (value.trimEnd().length <= Math.min(lines, PREVIEW.characters)) return <Text {...label} />;
+  const lastBreak = value.lastIndexOf('\n', Math.min(lines, PREVIEW.characters));
+  return (
+    <details class="long">
+      <summary>
+        <span>
+          <Text {...label} value={head(value, lastBreak > 0 ? lastBreak : PREVIEW.characters)} />
+        </span>
+        <small>All {count(value.length)} characters</small>
+      </summary>
+      <Text {...label} />
+    </details>
+  );
+}
+
+/** An exception's message, after its label. */
+export function Message(label: SafeLabel) {
+  return (
+    <div class="summary">
+      <TrustLabel trust={label.trust} />
+      <div>
+        <LongText {...label} />
+      </div>
+    </div>
   );
 }
 
@@ -83,10 +108,21 @@ export function OutsideLink({ url, children }: { url: string | null; children: C
   );
 }
 
-export function Omitted({ total, shown, noun }: { total: number; shown: number; noun: string }) {
+/** `stored` is the address of a page that has the rest. */
+export function Omitted({
+  total,
+  shown,
+  noun,
+  stored,
+}: {
+  total: number;
+  shown: number;
+  noun: string;
+  stored?: string;
+}) {
   return total > shown ? (
     <p class="omitted">
-      {count(total - shown)} more {noun} not shown
+      {count(total - shown)} more {noun} {stored ? <a href={stored}>in the stored event</a> : 'not shown'}
     </p>
   ) : null;
 }

@@ -8,10 +8,14 @@ import { VERSION } from '../../version.ts';
 import { href, type Query, type Visit } from '../visit.ts';
 import { Icon } from './icons.tsx';
 
+export type Typed = Record<string, string | string[] | undefined>;
+
 /** What any part of a page may ask about the visit. */
 interface Viewer {
   to(path: string, query?: Query): string;
   may(scope: Scope): boolean;
+  /** What was typed into the form that posts to `action`, if it was just refused. */
+  refused(action: string): Typed | undefined;
 }
 
 interface Heading {
@@ -19,21 +23,39 @@ interface Heading {
   section?: keyof typeof SECTIONS;
 }
 
-const SECTIONS = { Issues: '/', 'Set-up': '/setup' };
+const SECTIONS = {
+  Issues: ['/', 'read'],
+  'Set-up': ['/setup', 'read'],
+  Projects: ['/projects', 'admin'],
+  Access: ['/tokens', 'admin'],
+} satisfies Record<string, [path: string, needs: Scope]>;
 
-const ViewerContext = createContext<Viewer>({ to: (path) => path, may: () => false });
+const ViewerContext = createContext<Viewer>({
+  to: (path) => path,
+  may: () => false,
+  refused: () => undefined,
+});
 
 export const useViewer = (): Viewer => useContext(ViewerContext);
 
 export function sendPage(visit: Visit, heading: Heading, content: ComponentChildren): FastifyReply {
-  const grant: Grant | undefined = visit.request.grant;
+  const { request, refusal } = visit;
+  const grant: Grant | undefined = request.grant;
   const viewer: Viewer = {
     to: (path, query) => href(visit.services, path, query),
     may: (scope) => grant !== undefined && allows(grant, scope),
+    refused: (action) => (refusal && action === request.url ? (request.body as Typed) : undefined),
   };
   const html = render(
     <ViewerContext.Provider value={viewer}>
       <Layout {...heading} grant={grant}>
+        {refusal && (
+          <div class="notice danger refused" role="alert">
+            <p>
+              <b>Nothing was changed.</b> {refusal}
+            </p>
+          </div>
+        )}
         {content}
       </Layout>
     </ViewerContext.Provider>,
@@ -47,7 +69,7 @@ function Layout({
   grant,
   children,
 }: Heading & { grant?: Grant; children: ComponentChildren }) {
-  const { to } = useViewer();
+  const { to, may } = useViewer();
   return (
     <html lang="en">
       <head>
@@ -70,11 +92,13 @@ function Layout({
               <span>essence-relay</span>
             </a>
             <nav aria-label="Main">
-              {Object.entries(SECTIONS).map(([name, path]) => (
-                <a href={to(path)} aria-current={name === section ? 'page' : undefined}>
-                  {name}
-                </a>
-              ))}
+              {Object.entries(SECTIONS)
+                .filter(([, [, needs]]) => may(needs))
+                .map(([name, [path]]) => (
+                  <a href={to(path)} aria-current={name === section ? 'page' : undefined}>
+                    {name}
+                  </a>
+                ))}
             </nav>
             <form method="post" action={to('/sign-out')}>
               <span class="chip" title="The scopes of your token">

@@ -4,6 +4,7 @@ import { DEFAULTS } from '../../../src/settings.ts';
 import { createDatabase } from '../../support/database.ts';
 import { envelopeOf, errorEvent } from '../../support/events.ts';
 import { ADMIN_TOKEN, useRelay } from '../../support/relay.ts';
+import { WEB_ROUTES } from '../web/routes.ts';
 
 const SCOPES = ['read', 'triage', 'upload', 'admin'];
 const ORG = '/api/0/organizations/:org';
@@ -113,6 +114,7 @@ const ROUTES = {
     page: true,
     body: ({ slug }) => new URLSearchParams({ project: slug }),
   },
+  ...WEB_ROUTES,
 };
 
 const TOOLS = {
@@ -203,7 +205,7 @@ beforeEach(async () => {
 
 function pathTo(pattern, { id, slug, issueId, tokenId, spareKey }) {
   const values = { id: pattern.includes('issues') ? issueId : pattern.includes('tokens') ? tokenId : id };
-  Object.assign(values, { slug, project: slug, key: spareKey });
+  Object.assign(values, { slug, project: slug, key: spareKey, event: 'latest' });
   return pattern.replace(/:(\w+)|\*/g, (_, name) => values[name] ?? 'any');
 }
 
@@ -225,7 +227,7 @@ describe('the routes', () => {
 
   it.each(Object.entries(ROUTES))('%s admits only those whom the table names', async (route, rule) => {
     const [verb, pattern] = route.split(' ');
-    const target = verb === 'DELETE' ? await createTarget() : shared;
+    const target = verb === 'DELETE' || rule.destroys ? await createTarget() : shared;
     const path = pathTo(pattern, target);
     const sent = rule.body?.(target);
     const namesTarget =

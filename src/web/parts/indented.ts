@@ -1,0 +1,49 @@
+import type { Json, Safe, Screen } from '../../../essence/index.ts';
+import { identifier, join, own, quote } from '../../../essence/trust/safe.ts';
+import type { SafeLabel } from '../../../essence/trust/screen.ts';
+
+/**
+ * A value laid out like JSON, a line at a time, so that the guard reads no more than is shown. Each key and string
+ * passes the screen whole, except the keys in `ownKeys`, which are the relay's own words.
+ */
+export function* indented(value: Json, screen: Screen, ownKeys = new Set<string>()): Generator<SafeLabel> {
+  let quarantines = screen.quarantines;
+
+  function line(text: Safe): SafeLabel {
+    const trust = screen.quarantines > quarantines ? 'quarantined' : 'untrusted';
+    quarantines = screen.quarantines;
+    return { value: text, trust };
+  }
+
+  function* walk(node: Json, indent: Safe, name: Safe, comma: Safe): Generator<SafeLabel> {
+    if (typeof node !== 'object' || node === null) {
+      const shown = typeof node === 'string' ? quote(screen.text(node).value) : screen.data(node);
+      return yield line(own`${indent}${name}${shown}${comma}`);
+    }
+    const isList = Array.isArray(node);
+    const [open, close] = isList ? (['[', ']'] as const) : (['{', '}'] as const);
+    const entries = Object.entries(node).filter(([, entry]) => entry !== undefined);
+    if (entries.length === 0) return yield line(own`${indent}${name}${open}${close}${comma}`);
+
+    yield line(own`${indent}${name}${open}`);
+    for (const [index, [key, entry]] of entries.entries()) {
+      const label = isList
+        ? own``
+        : own`${quote(ownKeys.has(key) ? identifier(key) : screen.text(key).value)}: `;
+      yield* walk(entry, own`${indent}  `, label, index < entries.length - 1 ? own`,` : own``);
+    }
+    yield line(own`${indent}${close}${comma}`);
+  }
+
+  yield* walk(value, own``, own``, own``);
+}
+
+export function joinLines(lines: SafeLabel[]): SafeLabel {
+  return {
+    value: join(
+      lines.map(({ value }) => value),
+      '\n',
+    ),
+    trust: lines.some(({ trust }) => trust === 'quarantined') ? 'quarantined' : 'untrusted',
+  };
+}
