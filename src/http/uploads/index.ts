@@ -41,7 +41,8 @@ export const uploadRoutes: Routes = (app, services) => {
 
   // A catch-all for POST would take envelopes from a DSN whose id is 0, and the pages have their own for GET.
   app.get('/api/0/*', { config: { scope: 'any' } }, notSupported);
-  app.register(async (rest) => void rest.setNotFoundHandler(notSupported), { prefix: '/api/0' });
+  const anyToken: object = { config: { scope: 'any' } };
+  app.register(async (rest) => void rest.setNotFoundHandler(anyToken, notSupported), { prefix: '/api/0' });
 };
 
 /** Not 404, which clients read as "no such release" or as an empty list. */

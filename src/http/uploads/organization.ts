@@ -18,7 +18,7 @@ export const organizationRoutes: Routes = (app, { store }) => {
   }));
 
   // `set-commits --commit` needs its repository listed. A client that can match one to its own clone would send a hash
-  // in place of the commits, so none has a `url`, and the bundler plugins, which ask with `per_page`, are told of none.
+  // in place of the commits, so no `url` is real, and the bundler plugins, which ask with `per_page`, are told of none.
   app.get(
     `${ORGANIZATION}/repos/`,
     { schema: { params, querystring: z.object({ per_page: z.string().optional() }) } },
@@ -28,6 +28,7 @@ export const organizationRoutes: Routes = (app, { store }) => {
       return [...new Set(names.flat())].map((name, index) => ({
         id: String(index + 1),
         name,
+        url: 'https://repository.invalid/unmatched',
         provider: { id: 'git', name: 'Git' },
         status: 'active',
         dateCreated: iso(0),

@@ -52,7 +52,7 @@ describe.each([2, 3])('sentry-cli %i', (version) => {
     expect(await cli('releases list --raw')).toBe('2.0\n1.0\n');
     expect(await cli('deploys list -r 1.0')).toContain('production');
     expect(await cli('issues list')).toMatch(/RangeError.*resolved[\s\S]*TypeError.*unresolved/);
-    expect(await cli('issues list --status resolved')).not.toContain('TypeError');
+    expect(await cli('issues list --query is:resolved')).not.toContain('TypeError');
 
     expect((await tryCli('releases delete 2.0')).stderr).toContain('was seen in it');
     expect(await cli('releases delete 1.0')).toContain('Deleted');
