@@ -47,7 +47,9 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     ingestUrl: () => ingestUrl,
     // The given admin token is never stored, so changing the setting revokes it.
     authenticate: async (token) =>
-      hashToken(token) === givenAdmin ? { scopes: ['admin'], within: null } : findGrant(store.db, token),
+      hashToken(token) === givenAdmin
+        ? { name: 'admin', scopes: ['admin'], within: null }
+        : findGrant(store.db, token),
   };
   // Loaded only now, so that the worker thread starts up meanwhile.
   const [{ createIngestServer, createServer }, { webRoutes }] = await Promise.all([

@@ -12,6 +12,7 @@ interface Totals {
   oldest: number | null;
   stale: number;
   regroupings: number;
+  reviews: number;
   failed: number;
   issues: number;
 }
@@ -29,9 +30,11 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     (select count(*) from essences where due_at is not null
       and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
     (select count(*) from replays where error is null and ${ours}) as regroupings,
+    (select count(*) from releases where unexamined > 0 and ${ours})
+      + (select count(*) from issues where fix_review_at <= ${Date.now()} and ${ours}) as reviews,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, regroupings, failed, issues }] = rows as [Totals];
+  const [{ envelopes, bytes, oldest, stale, regroupings, reviews, failed, issues }] = rows as [Totals];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -66,7 +69,7 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + regroupings + stale,
+    pending: envelopes + regroupings + reviews + stale,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),

@@ -1,4 +1,5 @@
-import { choice, format, id, issueArguments } from '../arguments.ts';
+import { format, issueArguments } from '../arguments.ts';
+import { statusArguments } from '../fixes.ts';
 import { issueDetail } from '../issues.ts';
 import { defineOperation } from '../operation.ts';
 
@@ -8,11 +9,7 @@ export const updateIssue = defineOperation({
   scope: 'triage',
   method: 'PATCH',
   path: '/v1/issues/:id',
-  tool: "Resolve, ignore or reopen an issue. pr is the fix's pull request.",
-  input: issueArguments.extend({
-    status: choice(['RESOLVED', 'IGNORED', 'ONGOING']),
-    pr: id.refine((pr) => pr.length <= 200, 'must be a URL or number of at most 200 characters').optional(),
-    format,
-  }),
+  tool: "Resolve, ignore or reopen an issue. Give the fix's pr, and its release: a version or next.",
+  input: issueArguments.extend({ ...statusArguments.shape, format }),
   answer: issueDetail.partial(),
 });

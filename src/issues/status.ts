@@ -4,7 +4,6 @@ import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { DAY, HOUR, startOfHour } from '../time.ts';
-import { updateIssue } from './write.ts';
 
 type Issue = Row<'issues'>;
 
@@ -45,22 +44,6 @@ export async function isEscalating(trx: Db, issue: Issue, events: number): Promi
   const triagedThisHour = issue.status === 'ONGOING' && issue.status_at >= hour;
   return (
     !triagedThisHour && events > ESCALATION.overMean * mean && events > ESCALATION.overPeak * (peak ?? 0)
-  );
-}
-
-export async function setStatus(
-  store: Store,
-  issue: Pick<Issue, 'id' | 'project_id' | 'status'>,
-  status: Status,
-  pr: string | undefined,
-): Promise<void> {
-  const again = status === issue.status;
-  await store.write([issue.project_id], (trx) =>
-    updateIssue(trx, issue.id, {
-      status,
-      status_at: again ? undefined : Date.now(),
-      pr: again ? pr : (pr ?? null),
-    }),
   );
 }
 

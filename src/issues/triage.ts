@@ -1,17 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Status } from '../../essence/index.ts';
 import type { Context } from '../context.ts';
 import type { Store } from '../store/store.ts';
+import { changeStatus, type StatusChange } from './change-status.ts';
 import { getIssue, type Issue } from './ids.ts';
 import { rebuild } from './materialize/rebuild.ts';
-import { setStatus } from './status.ts';
 import { removeIssue } from './write.ts';
 
 const EVENTS_PER_DELETE = 1000;
 
 /** Sets a status, and gives the issue once its essence shows it. */
-export async function triage(context: Context, issue: Issue, status: Status, pr?: string): Promise<Issue> {
-  await setStatus(context.store, issue, status, pr);
+export async function triage(context: Context, issue: Issue, change: StatusChange): Promise<Issue> {
+  await context.store.write([issue.project_id], (trx) => changeStatus(trx, issue.id, change));
   await rebuild(context, [issue.id]);
   return getIssue(context.store.db, String(issue.id), null);
 }

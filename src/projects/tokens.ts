@@ -8,6 +8,8 @@ import { iso } from '../time.ts';
 
 /** What the bearer of a token may do. */
 export interface Grant {
+  /** What an issue's history calls it. */
+  name?: string;
   scopes: Scope[];
   within: Within;
   /** It reads only the strict view. Under `serve --strict` other tokens do too, so ask the view. */
@@ -57,11 +59,12 @@ export async function createToken(
 export async function findGrant(db: Db, token: string): Promise<Grant | undefined> {
   const row = await db
     .selectFrom('tokens')
-    .select(['scopes', 'project_id', 'strict'])
+    .select(['id', 'name', 'scopes', 'project_id', 'strict'])
     .where('hash', '=', hashToken(token))
     .executeTakeFirst();
   return (
     row && {
+      name: row.name ?? `token ${row.id}`,
       scopes: row.scopes.split(' ') as Scope[],
       within: row.project_id === null ? null : [row.project_id],
       strict: row.strict === 1,

@@ -1,8 +1,13 @@
+import { sql } from 'kysely';
 import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
+import { reviewNow } from './reviews.ts';
+import { HASH_ENDING } from './versions.ts';
 
 export type Release = Row<'releases'>;
+
+const EXAMINE_AGAIN = { unexamined: sql<number>`releases.unexamined + 1` };
 
 export async function findReleases(
   db: Db,
@@ -61,7 +66,9 @@ export async function registerRelease(trx: Db, projectId: number, version: strin
     facts
       .insertInto('releases')
       .values({ project_id: projectId, version, first_seen, registered: 1 })
-      .onConflict((conflict) => conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1 }))
+      .onConflict((conflict) =>
+        conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1, ...EXAMINE_AGAIN }),
+      )
       .returningAll()
       .executeTakeFirstOrThrow(),
   );
@@ -73,7 +80,11 @@ export async function updateRelease(
   fields: Partial<Pick<Release, 'commit_sha' | 'released_at' | 'deployed_at'>>,
 ): Promise<void> {
   await changeFacts(trx, showing.release(release.id), (facts) =>
-    facts.updateTable('releases').set(fields).where('id', '=', release.id).execute(),
+    facts
+      .updateTable('releases')
+      .set({ ...fields, ...('commit_sha' in fields && EXAMINE_AGAIN) })
+      .where('id', '=', release.id)
+      .execute(),
   );
 }
 
@@ -104,12 +115,14 @@ export async function recordDeploy(
     facts.insertInto('changes').values(deploy).execute(),
   );
   await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
+  await reviewNow(trx, release.project_id);
 }
 
 /** The release's commit: an uploaded one, else a hash that its name is or ends in. */
 export function commitOf({ commit_sha, version }: Pick<Release, 'commit_sha' | 'version'>): string | null {
-  // A run of digits alone is more likely a date or a build number.
-  return (
-    commit_sha ?? /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40})$/i.exec(version)?.[1]?.toLowerCase() ?? null
-  );
+  return commit_sha ?? HASH_ENDING.exec(version)?.[1]?.toLowerCase() ?? null;
+}
+
+export function ancestorsOf({ ancestors }: Release): number[] {
+  return JSON.parse(ancestors) as number[];
 }

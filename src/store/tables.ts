@@ -4,6 +4,7 @@ import type { ColumnType, Generated, Selectable, SelectType } from 'kysely';
 import type { Encoding } from '../../envelope/index.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
 import type { ArtifactTables } from './artifact-tables.ts';
+import type { FixTables } from './fix-tables.ts';
 import type { LimitTables, Retried } from './limit-tables.ts';
 import type { SentryTables } from './sentry-tables.ts';
 import type { StrictTables } from './strict-tables.ts';
@@ -90,6 +91,12 @@ interface Issues {
   status: Status;
   status_at: number;
   pr: string | null;
+  /** JSON: a `Fix`, from when it was last resolved. */
+  fix_detail: string | null;
+  fix_release: string | null;
+  /** When the fix's verdict last changed, and when it is next due for review. */
+  fix_judged_at: number | null;
+  fix_review_at: number | null;
   began_at: number;
   first_seen: number;
   last_seen: number;
@@ -230,6 +237,10 @@ interface Releases {
   deployed_at: Generated<number | null>;
   sessions: Generated<number>;
   crashed: Generated<number>;
+  /** JSON: the ids of recent releases whose commits its own descends from. */
+  ancestors: Generated<string>;
+  /** Rises when its commits change, and is 0 once the worker has looked at them. */
+  unexamined: Generated<number>;
 }
 
 interface ReleaseCommits {
@@ -263,7 +274,13 @@ interface Changes {
   environment: string | null;
 }
 
-export interface WritableTables extends LimitTables, StrictTables, ArtifactTables, SentryTables, WebTables {
+export interface WritableTables
+  extends FixTables,
+    LimitTables,
+    StrictTables,
+    ArtifactTables,
+    SentryTables,
+    WebTables {
   migrations: { name: string };
   heartbeat: { beats: number };
   projects: Projects;

@@ -6,10 +6,13 @@ import type { Context } from '../context.ts';
 import { trimOutbox } from '../forward/outbox.ts';
 import { createSender } from '../forward/sender.ts';
 import { BATCH_ROWS, backlog } from '../ingest/inbox.ts';
+import { examineReleases } from '../issues/fix/examine.ts';
+import { reviewFixes } from '../issues/fix/review.ts';
 import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
 import { regroupStep } from '../issues/regroup/index.ts';
 import { fadeStatuses } from '../issues/status.ts';
 import { createLog } from '../log.ts';
+import { trimSightings } from '../releases/sightings.ts';
 import { enforceRetention } from '../retention/index.ts';
 import type { Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
@@ -51,6 +54,14 @@ async function ingest(): Promise<boolean> {
   return busy || essences > 0;
 }
 
+/** Apart from ingest, since it waits for git. */
+async function followReleases(): Promise<boolean> {
+  const examined = await examineReleases(context);
+  const reviewed = await reviewFixes(context);
+  if (reviewed) ingesting.wake();
+  return examined || reviewed;
+}
+
 const sender = createSender(context);
 const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
   startLoop(context.log, name, pause, step);
@@ -58,6 +69,8 @@ const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =
 const ingesting = loop('ingest', POLL, ingest);
 const forwarding = loop('forwarding', POLL, sender.dispatch);
 const chores = [
+  loop('following releases', POLL, followReleases),
+  loop('trimming sightings', store.timings.retention, () => trimSightings(store)),
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
   loop('trimming the outbox', store.timings.retention, () => trimOutbox(context)),
   loop('retention', store.timings.retention, () => enforceRetention(context)),

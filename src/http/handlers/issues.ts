@@ -3,6 +3,7 @@ import { allows } from '../../../api/tokens.ts';
 import type { HydrationPart } from '../../../essence/index.ts';
 import { renderList } from '../../../essence/render/list.ts';
 import { own } from '../../../essence/trust/safe.ts';
+import { bearerOf } from '../../issues/history.ts';
 import { getIssue } from '../../issues/ids.ts';
 import { readDetail, readEssence, readHydration } from '../../issues/read/issue.ts';
 import { listIssues } from '../../issues/read/list.ts';
@@ -34,8 +35,12 @@ export const issueHandlers = {
   hydrate_trace: hydration('trace'),
   hydrate_logs: hydration('logs'),
 
-  async update_issue({ issueId, status, pr, format }, caller) {
-    const issue = await triage(caller, await named(caller, issueId), status, pr);
+  async update_issue({ issueId, format, ...change }, caller) {
+    const { status } = change;
+    const issue = await triage(caller, await named(caller, issueId), {
+      ...change,
+      by: bearerOf(caller.grant),
+    });
     const { hourly: _, environments: __, ...detail } = await readDetail(caller.store.db, caller.view, issue);
     if (format === 'text') return own`${detail.shortId} is ${status}.`;
     // A token that may only triage learns nothing of the issue.
