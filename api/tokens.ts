@@ -11,7 +11,8 @@ export const tokenSummary = z.object({
   id: z.int(),
   name: z.string().nullable(),
   scopes: z.array(z.enum(SCOPES)),
-  project: z.string().nullable(),
+  project: z.string().nullable().describe('The first of its projects.'),
+  projects: z.array(z.string()).nullable().describe('Null when it is not bound.'),
   strict: z.boolean(),
   createdAt: z.iso.datetime(),
 });

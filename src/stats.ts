@@ -12,6 +12,7 @@ interface Totals {
   oldest: number | null;
   stale: number;
   regroupings: number;
+  untallied: number;
   reviews: number;
   failed: number;
   issues: number;
@@ -32,9 +33,12 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     (select count(*) from replays where error is null and ${ours}) as regroupings,
     (select count(*) from releases where unexamined > 0 and ${ours})
       + (select count(*) from issues where fix_review_at <= ${Date.now()} and ${ours}) as reviews,
+    (select count(*) from issues where tallied = 0 and ${ours}) as untallied,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, regroupings, reviews, failed, issues }] = rows as [Totals];
+  const [{ envelopes, bytes, oldest, stale, regroupings, untallied, reviews, failed, issues }] = rows as [
+    Totals,
+  ];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -69,7 +73,7 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + regroupings + reviews + stale,
+    pending: envelopes + untallied + regroupings + reviews + stale,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),

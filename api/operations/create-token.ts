@@ -13,6 +13,12 @@ export const createToken = defineOperation({
   input: z.strictObject({
     scopes,
     project: slugInput.nullish(),
+    projects: z
+      .array(slugInput)
+      .min(1, 'must name at least one project')
+      .max(100)
+      .nullish()
+      .describe('Binds it to several projects, so that it can follow a trace across them.'),
     name: storedText.max(100).nullish(),
     strict: z.boolean().nullish().describe('It reads only the strict view.'),
   }),

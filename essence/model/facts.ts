@@ -1,4 +1,5 @@
 // What an essence is made from. Every string here is unscreened, and times are epoch milliseconds.
+import type { NoiseRule } from './noise.ts';
 import type { ChangeKind, Level, Match, Status } from './schema.ts';
 
 export type Json = string | number | boolean | null | Json[] | Data;
@@ -192,6 +193,24 @@ export interface Release {
   crashFreeRate: number | null;
 }
 
+/** A value that those whom an issue hit have far more often than the rest of the traffic. Shares are from 0 to 1. */
+export interface Contrast {
+  /** `browser`, `os`, `locale`, a tag's name or `flag:NAME`. */
+  key: string;
+  value: string;
+  share: number;
+  baseline: number;
+}
+
+/** An issue of a server whose errors came first in this issue's traces. */
+export interface CausingIssue {
+  issueId: string;
+  shortId: string;
+  /** Of this issue's events, from 0 to 1. */
+  share: number;
+  status: Status;
+}
+
 /** One issue and one of its events, with lists in order of interest. */
 export interface IssueFacts {
   issueId: string;
@@ -211,6 +230,15 @@ export interface IssueFacts {
   suspects: Commit[];
   /** Source or suspects came from the checkout's head, because the release's commit is unknown. */
   fromHead?: boolean;
+  setApartBy?: Contrast[];
+  /** `latest` says that it is the project's latest release. */
+  firstRelease?: { version: string; latest: boolean };
+  /** The deepest first. */
+  causedBy?: CausingIssue[];
+  /** The slugs of the other projects in which the event's trace has spans or log lines. */
+  traceGoesOnIn?: string[];
+  /** Why it is most likely not the app's fault. */
+  noise?: NoiseRule;
   changes: Change[];
   similar: SimilarIssue[];
   spans: Span[];

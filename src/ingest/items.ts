@@ -10,6 +10,8 @@ import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
 import { logLines, streamedSpans, type Traced, transactionSpans } from '../event/telemetry.ts';
 import { hashUser } from '../event/user.ts';
+import { sessionVisits, spanVisits, transactionVisits, type Visit } from '../event/visits.ts';
+import { type Sighting, toSightings } from '../issues/audience/traffic.ts';
 import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
 import { symbolicate } from '../symbolicate/index.ts';
@@ -24,6 +26,7 @@ export interface ItemResult {
   logs?: Chunk[];
   sessions?: SessionCount[];
   feedback?: Feedback[];
+  sightings?: Sighting[];
 }
 
 /** What a handler knows besides its item. */
@@ -94,7 +97,10 @@ function chunksOf<T extends Span | LogLine>(
   return chunks;
 }
 
-const spans = (read: typeof streamedSpans): Handler =>
+const sightingsOf = (visits: Visit[], { scrub, project }: Delivery): Sighting[] =>
+  toSightings(visits.slice(0, MAX_TRACES), scrub, project.salt);
+
+const spans = (read: typeof streamedSpans, visits: typeof spanVisits): Handler =>
   json((payload, delivery, item) => {
     const { scrub, arrival } = delivery;
     const scrubbed = (span: Span): Span => ({
@@ -102,7 +108,10 @@ const spans = (read: typeof streamedSpans): Handler =>
       name: scrub.text(span.name),
       attributes: scrub.data(span.attributes),
     });
-    return { spans: chunksOf(read(payload, arrival), scrubbed, item, delivery) };
+    return {
+      spans: chunksOf(read(payload, arrival), scrubbed, item, delivery),
+      sightings: sightingsOf(visits(payload, arrival), delivery),
+    };
   });
 
 const logs = json((payload, delivery, item) => {
@@ -127,15 +136,18 @@ const sessions = (read: typeof sessionUpdate): Handler =>
   json((payload, delivery) => {
     const counts = read(payload, delivery.arrival);
     delivery.cut ||= counts.length > MAX_ENTRIES;
-    return { sessions: counts.slice(0, MAX_ENTRIES) };
+    return {
+      sessions: counts.slice(0, MAX_ENTRIES),
+      sightings: sightingsOf(sessionVisits(payload, delivery.arrival), delivery),
+    };
   });
 
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([
   ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
   ['raw_security', { handle: securityReport, maxBytes: MAX_EVENT_BYTES }],
-  ['transaction', { handle: spans(transactionSpans), maxBytes: MAX_EVENT_BYTES }],
-  ['span', { handle: spans(streamedSpans), maxBytes: MAX_CONTAINER_BYTES }],
+  ['transaction', { handle: spans(transactionSpans, transactionVisits), maxBytes: MAX_EVENT_BYTES }],
+  ['span', { handle: spans(streamedSpans, spanVisits), maxBytes: MAX_CONTAINER_BYTES }],
   ['log', { handle: logs, maxBytes: MAX_CONTAINER_BYTES }],
   ['session', { handle: sessions(sessionUpdate), maxBytes: MAX_EVENT_BYTES }],
   ['sessions', { handle: sessions(sessionAggregates), maxBytes: MAX_CONTAINER_BYTES }],

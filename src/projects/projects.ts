@@ -9,6 +9,7 @@ import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { completeAccess, forgetOtherSentry, type SentryAccess } from './sentry-access.ts';
+import { unbindTokens } from './tokens.ts';
 
 export interface Project {
   id: number;
@@ -109,6 +110,7 @@ export async function deleteProject(store: Store, { id }: Project): Promise<void
   await store.write([id], async (trx) => {
     await trx.deleteFrom('inbox').where('project_id', '=', id).execute();
     await trx.deleteFrom('outbox').where('project_id', '=', id).execute();
+    await unbindTokens(trx, id);
     await trx.deleteFrom('projects').where('id', '=', id).execute();
   });
 }

@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { sql } from 'kysely';
 import { allows, type Scope, type TokenSummary } from '../../api/tokens.ts';
 import { command } from '../command.ts';
 import { Problem } from '../problem.ts';
-import type { Db } from '../store/store.ts';
+import { type Db, inChunks } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { iso } from '../time.ts';
 
@@ -52,21 +53,25 @@ export async function createToken(
     })
     .returning('id')
     .executeTakeFirstOrThrow();
+  const others = (grant.within?.slice(1) ?? []).map((project_id) => ({ token_id: id, project_id }));
+  await inChunks(others, (rows) => db.insertInto('token_projects').values(rows).execute());
   return { id, token };
 }
 
 /** Asks the database each time, so that a revoked token stops working on every relay at once. */
 export async function findGrant(db: Db, token: string): Promise<Grant | undefined> {
-  const row = await db
+  const rows = await db
     .selectFrom('tokens')
-    .select(['id', 'name', 'scopes', 'project_id', 'strict'])
+    .leftJoin('token_projects', 'token_id', 'id')
+    .select(['id', 'name', 'scopes', 'tokens.project_id', 'token_projects.project_id as other', 'strict'])
     .where('hash', '=', hashToken(token))
-    .executeTakeFirst();
+    .execute();
+  const [row] = rows;
   return (
     row && {
       name: row.name ?? `token ${row.id}`,
       scopes: row.scopes.split(' ') as Scope[],
-      within: row.project_id === null ? null : [row.project_id],
+      within: row.project_id === null ? null : [row.project_id, ...rows.flatMap(({ other }) => other ?? [])],
       strict: row.strict === 1,
     }
   );
@@ -77,14 +82,24 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
     .selectFrom('tokens')
     .leftJoin('projects', 'projects.id', 'tokens.project_id')
     .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'created_at'])
-    .where(isWithin(within))
+    .where(isBoundWithin(within))
     .orderBy('tokens.id')
+    .execute();
+  const others = await db
+    .selectFrom('token_projects')
+    .innerJoin('projects', 'projects.id', 'project_id')
+    .select(['token_id', 'slug'])
+    .orderBy('projects.id')
     .execute();
   return rows.map(({ id, name, scopes, slug, strict, created_at }) => ({
     id,
     name,
     scopes: scopes.split(' ') as Scope[],
     project: slug,
+    projects:
+      slug === null
+        ? null
+        : [slug, ...others.filter(({ token_id }) => token_id === id).map((other) => other.slug)],
     strict: strict === 1,
     createdAt: iso(created_at),
   }));
@@ -94,7 +109,7 @@ export async function revokeToken(db: Db, id: number, within: Within): Promise<v
   const revoked = await db
     .deleteFrom('tokens')
     .where('id', '=', id)
-    .where(isWithin(within))
+    .where(isBoundWithin(within))
     .returning('id')
     .executeTakeFirst();
   if (!revoked)
@@ -102,4 +117,19 @@ export async function revokeToken(db: Db, id: number, within: Within): Promise<v
       'not_found',
       `No such token. Pass an id from GET /v1/tokens or \`${command('token list')}\`.`,
     );
+}
+
+/** Before a project is deleted: a token that has other projects too goes on working for those. */
+export async function unbindTokens(trx: Db, projectId: number): Promise<void> {
+  const others = sql`from token_projects where token_id = tokens.id`;
+  await sql`update tokens set project_id = (select min(project_id) ${others})
+    where project_id = ${projectId} and exists (select 1 ${others})`.execute(trx);
+  await sql`delete from token_projects
+    where project_id = (select tokens.project_id from tokens where id = token_id)`.execute(trx);
+}
+
+/** A token's first project is in its own row, and any others are in `token_projects`. All must be among these. */
+function isBoundWithin(within: Within) {
+  return sql<boolean>`${isWithin(within, 'tokens.project_id')} and not exists (
+    select 1 from token_projects where token_id = tokens.id and not ${isWithin(within, 'token_projects.project_id')})`;
 }

@@ -33,7 +33,7 @@ const traceChunks = (table: 'spans' | 'logs'): Kind => ({
   key: 'trace_id',
   time,
   bytes: sql`length(data)`,
-  shownBy: (projectId, rows) => showing.traces(projectId, keysOf(rows)),
+  shownBy: (_, rows) => showing.traces(keysOf(rows)),
 });
 
 /** When there is too much, a tier is emptied before the next is touched. Within a tier, the oldest go first. */

@@ -16,22 +16,36 @@ export const CHANGE_WINDOW = { before: 6 * HOUR, after: SECOND };
 
 const lists = (values: (string | number)[]): Affected => chunksOf(values).map((chunk) => sql.join(chunk));
 const similarTo = (ids: number[]): Affected =>
-  lists(ids).map((list) => sql`select issue_id from similar_issues where other_id in (${list})`);
+  lists(ids).map(
+    (list) => sql`select issue_id from similar_issues where other_id in (${list})
+      union all select issue_id from issue_causes where cause_id in (${list})`,
+  );
 const issuesOf = (projectId: number, condition: RawBuilder<unknown>) =>
   sql`select id from issues where project_id = ${projectId} and ${condition}`;
 
 /** For each kind of fact, the issues whose essences show it. */
 export const showing = {
   issues: (ids: number[]) => lists(ids),
-  /** An issue's title, status and fix also stand in the essences of the issues that are similar to it. */
+  /** An issue's title, status and fix also stand in the essences of the issues that are similar to it or echo it. */
   similarTo,
   headlines: (ids: number[]) => [...lists(ids), ...similarTo(ids)],
   project: (projectId: number) => [issuesOf(projectId, sql`true`)],
   release: (releaseId: number) => [sql`select id from issues where pin_release_id = ${releaseId}`],
   events: (projectId: number, eventIds: string[]) =>
     lists(eventIds).map((list) => issuesOf(projectId, sql`pin_event_id in (${list})`)),
-  traces: (projectId: number, traceIds: string[]) =>
-    lists(traceIds).map((list) => issuesOf(projectId, sql`pin_trace_id in (${list})`)),
+  /** In any project, since an essence says where its trace goes on. */
+  traces: (traceIds: string[]) =>
+    lists(traceIds).map((list) => sql`select id from issues where pin_trace_id in (${list})`),
+  /** A server's error may be the cause of those that follow it in its trace. */
+  laterErrors: (traceIds: string[], since: number) =>
+    lists(traceIds).map(
+      (list) =>
+        sql`select issue_id from events where trace_id in (${list}) and on_server in (0, 1) and at >= ${since}`,
+    ),
+  /** The issues that are most likely to be read, of those that are large enough to be compared with the traffic. */
+  baseline: (projectId: number, leastEvents: number, since: number) => [
+    sql`${issuesOf(projectId, sql`events >= ${leastEvents} and last_seen >= ${since}`)} order by last_seen desc limit 100`,
+  ],
   change: (projectId: number, at: number) => [
     issuesOf(projectId, sql`began_at between ${at - CHANGE_WINDOW.after} and ${at + CHANGE_WINDOW.before}`),
   ],

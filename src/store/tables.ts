@@ -9,6 +9,7 @@ import type { LimitTables, Retried } from './limit-tables.ts';
 import type { SentryTables } from './sentry-tables.ts';
 import type { StrictTables } from './strict-tables.ts';
 import type { WebTables } from './web-tables.ts';
+import type { EssenceColumns, EventColumns, IssueColumns, WholeIssueTables } from './whole-issue-tables.ts';
 
 type Flag = 0 | 1;
 
@@ -23,6 +24,8 @@ interface Projects {
   webhook_secret: string;
   /** JSON. */
   scrub: string;
+  /** JSON: the names of the noise rules that it has turned off. */
+  noise_off: Generated<string>;
   issue_count: Generated<number>;
   /** JSON, as is `sentry`. */
   alerts: Generated<string>;
@@ -84,7 +87,7 @@ interface Counters {
   count: number;
 }
 
-interface Issues {
+interface Issues extends IssueColumns {
   id: Generated<number>;
   project_id: number;
   number: number;
@@ -178,7 +181,7 @@ interface Pins {
 
 export type Announcement = 'issue.new' | 'issue.regressed' | 'issue.escalating';
 
-interface Essences extends Retried {
+interface Essences extends EssenceColumns, Retried {
   issue_id: number;
   project_id: Generated<number>;
   /** Rises each time that the issue is marked stale. `built` is what it was when the stored essence was built. */
@@ -195,7 +198,7 @@ interface Essences extends Retried {
   source: Generated<Uint8Array | null>;
 }
 
-interface Events {
+interface Events extends EventColumns {
   project_id: number;
   event_id: string;
   issue_id: number;
@@ -275,7 +278,8 @@ interface Changes {
 }
 
 export interface WritableTables
-  extends FixTables,
+  extends WholeIssueTables,
+    FixTables,
     LimitTables,
     StrictTables,
     ArtifactTables,

@@ -73,7 +73,7 @@ export async function storeChunks(
   chunks: Chunk[],
 ): Promise<void> {
   const traceIds = chunks.map(({ trace_id }) => trace_id);
-  await changeFacts(trx, showing.traces(projectId, traceIds), (facts) =>
+  await changeFacts(trx, showing.traces(traceIds), (facts) =>
     inChunks(chunks, (part) =>
       facts
         .insertInto(signal)

@@ -8,6 +8,7 @@ import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/s
 import { complete, fail, type InboxRow, leaseBatch, release } from '../ingest/inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from '../ingest/items.ts';
 import { MAX_JSON_VALUES } from '../ingest/limits.ts';
+import { recordTraffic, type Sampled, sampleTraffic } from '../issues/audience/traffic.ts';
 import { storeFeedback } from '../issues/feedback.ts';
 import { recordEvents } from '../issues/record/index.ts';
 import { headlineCandidates } from '../issues/record/pin.ts';
@@ -200,6 +201,10 @@ async function prepare(
 async function commit({ store }: Context, prepared: Prepared[], revisions: Revisions): Promise<boolean> {
   if (prepared.length === 0) return true;
   const projectIds = prepared.map(({ row }) => row.project_id);
+  const traffic = new Map<number, Sampled[]>();
+  for (const [projectId, own] of byProject(prepared))
+    traffic.set(projectId, await sampleTraffic(store.db, projectId, resultsOf(own, 'sightings')));
+
   return store.write(projectIds, async (trx) => {
     if (await missedUpload(trx, prepared, revisions)) return false;
     const ours = await complete(
@@ -208,6 +213,7 @@ async function commit({ store }: Context, prepared: Prepared[], revisions: Revis
     );
     for (const [projectId, own] of byProject(prepared.filter(({ row }) => ours.has(row.id))))
       await write(trx, projectId, own);
+    for (const [projectId, sampled] of traffic) await recordTraffic(trx, projectId, sampled);
     return true;
   });
 }

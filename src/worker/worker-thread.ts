@@ -1,4 +1,5 @@
 // The worker thread: everything that happens after a 200, on a connection of its own.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { expireArtifacts } from '../artifacts/expiry.ts';
@@ -6,6 +7,7 @@ import type { Context } from '../context.ts';
 import { trimOutbox } from '../forward/outbox.ts';
 import { createSender } from '../forward/sender.ts';
 import { BATCH_ROWS, backlog } from '../ingest/inbox.ts';
+import { backfillStep } from '../issues/audience/backfill.ts';
 import { examineReleases } from '../issues/fix/examine.ts';
 import { reviewFixes } from '../issues/fix/review.ts';
 import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
@@ -75,6 +77,7 @@ const chores = [
   loop('trimming the outbox', store.timings.retention, () => trimOutbox(context)),
   loop('retention', store.timings.retention, () => enforceRetention(context)),
   loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),
+  loop('tallying older events', MINUTE, () => backfillStep(store)),
   loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
   loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
 ];

@@ -5,7 +5,7 @@ import { print, printJson, printTable } from '../terminal.ts';
 
 interface Options extends RemoteOptions {
   scopes?: string[];
-  project?: string;
+  project?: string[];
   name?: string;
   strict?: boolean;
 }
@@ -32,12 +32,12 @@ export function addToken(program: Command): void {
       'read, triage, upload or admin, with commas between (default: read)',
       collect,
     )
-    .option('--project <slug>', 'bind it to one project')
+    .option('--project <slug>', 'bind it to one project, or to several with commas between', collect)
     .option('--strict', 'it reads only the strict view, as an agent should')
     .option('--name <name>', 'what it is for')
     .action(async (options: Options) => {
-      const { scopes = ['read'], project, name, strict } = options;
-      const created = await callJson(options, 'create_token', { scopes, project, name, strict });
+      const { scopes = ['read'], project: projects, name, strict } = options;
+      const created = await callJson(options, 'create_token', { scopes, projects, name, strict });
       if (options.json) return printJson(created);
       // The token stands alone on standard output, for `$(...)`.
       console.error(`Token ${created.id} has the scopes ${scopes.join(', ')}. It is not shown again.`);
@@ -50,7 +50,7 @@ export function addToken(program: Command): void {
     printTable(answer.tokens, {
       ID: ({ id }) => id,
       SCOPES: ({ scopes, strict }) => scopes.join(',') + (strict ? ' (strict)' : ''),
-      PROJECT: ({ project }) => project,
+      PROJECT: ({ projects }) => projects?.join(','),
       CREATED: ({ createdAt }) => createdAt.slice(0, 10),
       NAME: ({ name }) => name,
     });

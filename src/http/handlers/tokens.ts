@@ -10,9 +10,12 @@ export const tokenHandlers = {
 
   list_tokens: async (_, { store, grant }) => ({ tokens: await listTokens(store.db, grant.within) }),
 
-  async create_token({ scopes, project, name = null, strict }, { store: { db }, grant }) {
-    // A token that is bound to a project makes only tokens that are bound to it too, and a strict one only strict ones.
-    const within = project ? [(await getProject(db, project, grant.within)).id] : grant.within;
+  async create_token({ scopes, project, projects, name = null, strict }, { store: { db }, grant }) {
+    // A token that is bound to projects makes only tokens that are bound to them too, and a strict one only strict ones.
+    const ids: number[] = [];
+    for (const slug of new Set([...(project ? [project] : []), ...(projects ?? [])]))
+      ids.push((await getProject(db, slug, grant.within)).id);
+    const within = ids.length > 0 ? ids : grant.within;
     return createToken(db, { scopes, within, strict: strict === true || grant.strict }, name);
   },
 

@@ -122,6 +122,8 @@ async function openIssue(
         events: 1,
         users: 0,
         actionability: 0,
+        tallied: 1,
+        first_release: event.release,
         latest_release_id: release?.id ?? null,
       })
       .returningAll()

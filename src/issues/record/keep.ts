@@ -1,18 +1,21 @@
 import { changeFacts, showing } from '../../store/stale.ts';
 import { type Db, inChunks } from '../../store/store.ts';
+import { markPossibleEchoes } from '../causes/stale.ts';
 import type { Counted } from './count.ts';
 import type { Filed } from './occurrence.ts';
 
 /** Stores the events, and a copy of each that became its issue's pinned event. */
 export async function keepEvents(trx: Db, projectId: number, { filed, touched }: Counted): Promise<void> {
-  const events = filed.map(({ issueId, event, receivedAt, packed }) => ({
+  const events = filed.map(({ issueId, event, receivedAt, packed, tallies }) => ({
     project_id: projectId,
     event_id: event.id,
     issue_id: issueId,
     at: event.at,
     received_at: receivedAt,
     data: packed,
+    ...tallies.profile.columns,
   }));
+  await markPossibleEchoes(trx, filed);
   await inChunks(events, (chunk) => trx.insertInto('events').values(chunk).execute());
   await keepWaits(trx, projectId, filed);
 

@@ -1,10 +1,16 @@
 // An issue's tallies are kept as its events are written, so that no read has to go over events. Recording, merging and
-// regrouping all work from the one table below. Each call is part of a change to the issue's row, which marks it stale.
+// regrouping all work from the one table below, and from the audience's. Each call is part of a change to the issue's
+// row, which marks it stale.
+
 import { type RawBuilder, sql } from 'kysely';
 import type { ErrorEvent } from '../../event/model.ts';
+import { isOnServer } from '../../event/traits.ts';
 import { chunksOf, type Db, inChunks } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { startOfHour } from '../../time.ts';
+import { type Profile, profileOf } from '../audience/profile.ts';
+import { USERS_PER_ISSUE } from '../audience/scopes.ts';
+import { addToAudience, mergeAudience, restoreAudience, takeFromAudience } from '../audience/tallies.ts';
 
 type Value = string | number;
 type Issue = Row<'issues'>;
@@ -30,16 +36,22 @@ const TALLIES = {
   user: {
     store: 'issue_users',
     valuesOf: (event) => [event.userKey],
-    cap: 1_000_000,
+    cap: USERS_PER_ISSUE,
     size: (issue) => issue.users,
   },
   hour: { store: 'issue_hours', valuesOf: (event) => [startOfHour(event.at)], cap: 100_000 },
   environment: { store: 'issue_facets', valuesOf: (event) => [event.environment], cap: 200 },
   release: { store: 'issue_facets', valuesOf: (event) => [event.release], cap: 10_000 },
+  /** The releases in which a browser's scripts had debug ids. A script without one is then not the app's. */
+  debugIds: {
+    store: 'issue_facets',
+    valuesOf: (event) => (event.images?.length && !isOnServer(event) ? [event.release ?? ''] : []),
+    cap: 10_000,
+  },
 } satisfies Record<string, Tally>;
 
 type TallyName = keyof typeof TALLIES;
-export type TallyValues = Record<TallyName, Value[]>;
+export type TallyValues = Record<TallyName, Value[]> & { profile: Profile };
 
 /** What tallies need of an event under its issue. */
 interface Entry {
@@ -79,7 +91,7 @@ export function tallyValues(event: ErrorEvent): TallyValues {
     name,
     valuesOf(event).filter((value) => value !== null),
   ]);
-  return Object.fromEntries(values) as TallyValues;
+  return { ...Object.fromEntries(values), profile: profileOf(event) };
 }
 
 export async function addToTallies(
@@ -89,6 +101,15 @@ export async function addToTallies(
 ): Promise<Record<TallyName, Written>> {
   const written = {} as Record<TallyName, Written>;
   for (const tally of PLACED) written[tally.name] = await add(trx, tally, issues, entries);
+
+  const batches = new Map(
+    issues.map((issue) => [
+      issue.id,
+      { issue, profiles: [] as Profile[], newUsers: written.user.get(issue.id) },
+    ]),
+  );
+  for (const { issueId, tallies } of entries) batches.get(issueId)?.profiles.push(tallies.profile);
+  await addToAudience(trx, [...batches.values()]);
   return written;
 }
 
@@ -121,6 +142,7 @@ export async function takeFromTallies(
     );
     gone[tally.name] = deleted.length;
   }
+  await takeFromAudience(trx, issueId, profilesOf(leaving));
   return gone.user;
 }
 
@@ -129,6 +151,7 @@ export async function restoreTallies(trx: Db, issue: Issue, staying: Entry[]): P
   const written: Partial<Record<TallyName, Written>> = {};
   for (const tally of PLACED)
     if (!tally.counts) written[tally.name] = await add(trx, tally, [issue], staying);
+  await restoreAudience(trx, { issue, profiles: profilesOf(staying) });
   return written.user?.get(issue.id)?.size ?? 0;
 }
 
@@ -142,7 +165,12 @@ export async function mergeTallies(trx: Db, fromId: number, intoId: number): Pro
     );
     added[name] = Number(numAffectedRows ?? 0);
   }
+  await mergeAudience(trx, fromId, intoId);
   return added.user;
+}
+
+function profilesOf(entries: Pick<Entry, 'tallies'>[]): Profile[] {
+  return entries.map(({ tallies }) => tallies.profile);
 }
 
 /** One row for each issue and value. */
