@@ -11,6 +11,7 @@ import { MAX_BUNDLE_BYTES, MAX_FILE_BYTES } from './limits.ts';
 
 export interface ArchivedFile {
   type: string | null;
+  /** Or, for a native source file, its path in the build. */
   url: string;
   /** With lower-case names. */
   headers: Map<string, string>;
@@ -38,12 +39,37 @@ export async function* readArchive(file: ChunkedFile): AsyncGenerator<ArchivedFi
   }
 
   for (const [name, entry] of Object.entries(listedFiles(await read('manifest.json')))) {
-    const { type, url, headers } = object(entry) ?? {};
+    const { type, url, path, headers } = object(entry) ?? {};
     const lowered = Object.entries(object(headers) ?? {}).map(
       ([key, value]) => [key.toLowerCase(), String(value)] as const,
     );
-    yield { type: text(type), url: text(url) ?? name, headers: new Map(lowered), content: await read(name) };
+    yield {
+      type: text(type),
+      url: text(url) ?? text(path) ?? name,
+      headers: new Map(lowered),
+      content: await read(name),
+    };
   }
+}
+
+/** The files of a plain zip, each as a stream, since one may be too large to hold. */
+export async function* streamZip(
+  file: ChunkedFile,
+): AsyncGenerator<{ name: string; content: AsyncIterable<Buffer> }> {
+  const { zip, entries } = await unzipping('The upload', () => openZip(file));
+  async function* read(name: string, entry: Entry): AsyncGenerator<Buffer> {
+    try {
+      let crc = 0;
+      for await (const bytes of await zip.openReadStreamPromise(entry)) {
+        crc = crc32(bytes, crc);
+        yield bytes;
+      }
+      if (crc !== entry.crc32) throw new Error('its CRC does not match');
+    } catch (error) {
+      throw notUnzipped(name, error);
+    }
+  }
+  for (const [name, entry] of entries) if (!name.endsWith('/')) yield { name, content: read(name, entry) };
 }
 
 function listedFiles(manifest: Buffer): Loose {
@@ -87,7 +113,11 @@ async function unzipping<T>(subject: string, work: () => Promise<T>): Promise<T>
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Problem) throw error;
-    throw refuse(`${subject} cannot be unzipped (${(error as Error).message}). Upload it again.`);
+    throw notUnzipped(subject, error);
   }
+}
+
+function notUnzipped(subject: string, error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  return refuse(`${subject} cannot be unzipped (${(error as Error).message}). Upload it again.`);
 }

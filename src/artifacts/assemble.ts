@@ -8,7 +8,7 @@ import type { Row } from '../store/tables.ts';
 import { reuseBundles } from './bundles.ts';
 import { missingChunks } from './chunks.ts';
 import { LEFTOVER_AGE } from './limits.ts';
-import type { Upload } from './unpack.ts';
+import { bundleKey, type Upload } from './unpack.ts';
 
 export interface Job {
   settings: StoreSettings;
@@ -29,7 +29,7 @@ export function assemble(context: Context, upload: Upload): Promise<Unpacked | {
 }
 
 async function assembleNow({ store, settings }: Context, upload: Upload): ReturnType<typeof assemble> {
-  const held = await reuseBundles(store, upload.projectIds, upload.checksum);
+  const held = await reuseBundles(store, upload.projectIds, bundleKey(upload));
   const projectIds = upload.projectIds.filter((id) => !held.some(({ project_id }) => project_id === id));
   if (projectIds.length === 0) return { bundles: held };
 

@@ -35,13 +35,18 @@ export async function findPair(db: Db, wanted: Script): Promise<Pair | 'no-map' 
   const map = byId.find(({ kind }) => kind === 'map') ?? inline ?? (await mapBeside(db, wanted, script));
   if (!map) return script && 'no-map';
 
+  await markUsed(db, [map.bundle_id, (script ?? map).bundle_id]);
+  return { map, script };
+}
+
+/** Keeps bundles from expiring. */
+export async function markUsed(db: Db, bundleIds: number[]): Promise<void> {
   await db
     .updateTable('bundles')
     .set({ used_at: Date.now() })
-    .where('id', 'in', [map.bundle_id, (script ?? map).bundle_id])
+    .where('id', 'in', bundleIds)
     .where('used_at', '<', Date.now() - USE_PRECISION)
     .execute();
-  return { map, script };
 }
 
 /** An original file that was uploaded beside a map which does not hold its text. */
@@ -52,7 +57,11 @@ export async function findSource(db: Db, wanted: Script, map: Artifact, url: str
   return source ? readArtifact(db, source) : null;
 }
 
-export async function readArtifact(db: Db, { bundle_id, number }: Artifact): Promise<string> {
+export async function readArtifact(db: Db, artifact: Artifact): Promise<string> {
+  return (await readWhole(db, artifact)).toString();
+}
+
+export async function readWhole(db: Db, { bundle_id, number }: Artifact): Promise<Buffer> {
   const parts = await db
     .selectFrom('artifact_parts')
     .select('data')
@@ -60,7 +69,7 @@ export async function readArtifact(db: Db, { bundle_id, number }: Artifact): Pro
     .orderBy('position')
     .execute();
   // Inflating off the thread also lets an open transaction end before the caller's long parse begins.
-  return (await promisify(inflateRaw)(Buffer.concat(parts.map(({ data }) => data)))).toString();
+  return promisify(inflateRaw)(Buffer.concat(parts.map(({ data }) => data)));
 }
 
 /** The map that a script names, else the one whose name is the script's with `.map` added. */
@@ -74,7 +83,7 @@ async function mapBeside(
   return (await named(db, wanted, script?.bundle_id ?? null, names)).find(({ kind }) => kind === 'map');
 }
 
-function linked(db: Db, projectId: number) {
+export function linked(db: Db, projectId: number) {
   return db
     .selectFrom('artifacts')
     .innerJoin('bundles', 'bundles.id', 'artifacts.bundle_id')

@@ -4,7 +4,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { storable } from '../event/loose.ts';
 
 /** Keeps a URL within what PostgreSQL can index. */
-const URL_LENGTH = 800;
+export const URL_LENGTH = 800;
 const PARTS = /^(~|[a-z][\w+.-]+:\/\/[^/?#]*)?([^?#]*)(\?[^#]*)?/i;
 
 function split(url: string): { origin: string; path: string; query: string } {

@@ -26,6 +26,8 @@ export interface DebugImage {
   type: string;
   debugId: string;
   codeFile: string | null;
+  /** Set on a mapping once the event was retraced with it. A second time, it could take real names for obfuscated ones. */
+  applied?: true;
 }
 
 /** An error or message event, typed and bounded. Nothing past this folder sees Sentry's loose JSON. */

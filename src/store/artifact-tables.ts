@@ -1,4 +1,4 @@
-// Uploaded source maps, and the regroupings that they set off.
+// Uploaded source maps and debug files, and the regroupings that they set off.
 import type { Generated } from 'kysely';
 
 /** A piece of a bundle on its way in. */
@@ -30,15 +30,23 @@ interface BundleLinks {
 interface Artifacts {
   bundle_id: number;
   number: number;
-  /** An original source file counts as a script. */
-  kind: 'script' | 'map';
+  /** An original JavaScript source file counts as a script. A `source` is a file of a native or JVM source bundle. */
+  kind:
+    | 'script'
+    | 'map'
+    | 'mapping'
+    | 'mapping-index'
+    | `object-with-${'lines' | 'symbols' | 'nothing'}`
+    | 'pdb'
+    | 'source-bundle'
+    | 'source';
   url: string;
   debug_id: string | null;
   /** Where a script says that its map is. Its own URL, when the map is inline. */
   map_url: string | null;
 }
 
-/** A file's deflated bytes, cut so that no row is large. */
+/** A file's deflated bytes, cut so that no row is large. A mapping, object or PDB is cut first, and then deflated. */
 interface ArtifactParts {
   bundle_id: number;
   number: number;

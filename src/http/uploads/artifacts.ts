@@ -29,10 +29,18 @@ const OPTIONS = {
   concurrency: 2,
   hashAlgorithm: 'sha1',
   compression: ['gzip'],
-  accept: ['release_files', 'artifact_bundles', 'artifact_bundles_v2'],
+  accept: [
+    'release_files',
+    'artifact_bundles',
+    'artifact_bundles_v2',
+    'debug_files',
+    'pdbs',
+    'sources',
+    'proguard',
+  ],
 };
 
-const sha1 = z
+export const sha1 = z
   .string()
   .regex(/^[\da-f]{40}$/i, 'must be a SHA-1 in hex')
   .toLowerCase();
@@ -45,7 +53,7 @@ const assembly = z.object({
   dist: words(64).nullish(),
 });
 
-const uploaderOf = ({ within }: Grant): Uploader => within?.[0] ?? null;
+export const uploaderOf = ({ within }: Grant): Uploader => within?.[0] ?? null;
 
 export const artifactRoutes: Routes = (app, services) => {
   const { store, settings, worker } = services;
