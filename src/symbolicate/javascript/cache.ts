@@ -1,4 +1,5 @@
 // Three caches stand between a frame and the database: its position, its script's map, and that map parsed.
+import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import type { UnmappedReason } from '../../../essence/index.ts';
 import {
@@ -16,7 +17,8 @@ import { MiB } from '../../settings.ts';
 import type { Point } from './functions.ts';
 import type { Original, SourceMap } from './source-map.ts';
 
-const MAP_CACHE_BYTES = 256 * MiB;
+/** A map's sources are on the heap, and parsing the next one needs room there too. */
+const MAP_CACHE_BYTES = Math.floor(Math.min(256 * MiB, getHeapStatistics().heap_size_limit * 0.6));
 const ANSWER_CACHE_BYTES = 16 * MiB;
 
 /** Answers are kept as JSON, which has a size and holds on to no part of a map. */

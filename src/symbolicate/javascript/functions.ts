@@ -1,4 +1,4 @@
-import { type AnyNode, parse } from 'acorn';
+import { type AnyNode, type Options, Parser } from 'acorn';
 
 /** A place in the generated script. Both count from 0. */
 export interface Point {
@@ -32,8 +32,8 @@ const FUNCTIONS = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionEx
 
 /** Finds the functions of a script. Nothing when it is not JavaScript, as with Hermes bytecode. */
 export function indexFunctions(script: string): FunctionIndex | undefined {
-  const program = parseScript(script);
-  return program && createIndex(spansOf(program), lineStartsOf(script));
+  const spans = findSpans(script);
+  return spans && createIndex(spans, lineStartsOf(script));
 }
 
 /** Kept apart from the parse, so that the index does not hold on to the syntax tree. */
@@ -63,15 +63,39 @@ function createIndex(spans: Span[], lineStarts: number[]): FunctionIndex {
   };
 }
 
-function parseScript(script: string): AnyNode | undefined {
+/** Loose enough to take a module and a CommonJS file alike. */
+const OPTIONS: Options = {
+  ecmaVersion: 'latest',
+  allowImportExportEverywhere: true,
+  allowAwaitOutsideFunction: true,
+  allowReturnOutsideFunction: true,
+};
+
+/** The method that Acorn's plugins override to see each node as it is completed. Its types leave it out. */
+const Extensible = Parser as unknown as new (
+  options: Options,
+  input: string,
+) => {
+  parse(): AnyNode;
+  finishNode(node: AnyNode, type: string): AnyNode;
+};
+
+/** A whole syntax tree takes some thirty times its script, so each block is emptied as soon as it has been searched. */
+function findSpans(script: string): Span[] | undefined {
+  const spans: Span[] = [];
+  class Searching extends Extensible {
+    override finishNode(node: AnyNode, type: string): AnyNode {
+      super.finishNode(node, type);
+      if (node.type === 'BlockStatement' || node.type === 'Program') {
+        addSpans(node, spans);
+        node.body = [];
+      }
+      return node;
+    }
+  }
   try {
-    // Loose enough to take a module and a CommonJS file alike.
-    return parse(script, {
-      ecmaVersion: 'latest',
-      allowImportExportEverywhere: true,
-      allowAwaitOutsideFunction: true,
-      allowReturnOutsideFunction: true,
-    });
+    new Searching(OPTIONS, script).parse();
+    return spans;
   } catch {
     return undefined;
   }
@@ -83,9 +107,8 @@ function lineStartsOf(script: string): number[] {
 }
 
 /** Walks with a list of its own, since minified code nests deeper than the call stack goes. */
-function spansOf(program: AnyNode): Span[] {
-  const spans: Span[] = [];
-  const pending = [program];
+function addSpans(block: AnyNode, spans: Span[]): void {
+  const pending = [block];
   for (let parent = pending.pop(); parent; parent = pending.pop()) {
     for (const value of Object.values(parent)) {
       for (const node of Array.isArray(value) ? value : [value]) {
@@ -95,7 +118,6 @@ function spansOf(program: AnyNode): Span[] {
       }
     }
   }
-  return spans;
 }
 
 function isNode(value: unknown): value is AnyNode {

@@ -1,15 +1,11 @@
-import {
-  decodedMappings,
-  FlattenMap,
-  type SectionedSourceMapInput,
-  traceSegment,
-} from '@jridgewell/trace-mapping';
+import { encodedMappings, FlattenMap, type SectionedSourceMapInput } from '@jridgewell/trace-mapping';
 import type { Source } from '../../../essence/index.ts';
 import { readMapJson } from '../../artifacts/source-map-format.ts';
 import { storable } from '../../event/loose.ts';
 import { MiB } from '../../settings.ts';
 import { declaredAt, headerAbove, identifierAt } from './declarations.ts';
 import { type FunctionIndex, type GeneratedFunction, indexFunctions, type Point } from './functions.ts';
+import { readMappings } from './mappings.ts';
 import { readSourcePath } from './source-paths.ts';
 
 /** Where a generated position came from. Every string is the upload's. */
@@ -42,28 +38,36 @@ interface Mapping extends Point {
 
 const CONTEXT_LINES = 5;
 const LINE_LENGTH = 2000;
-/** A syntax tree takes some thirty times its script. Past this size, names come from the original source alone. */
+/** Parsing takes about a second for every 4 MiB. Past this size, names come from the original source alone. */
 const MAX_PARSED_SCRIPT = 16 * MiB;
-/** What V8 spends on a decoded mapping, or on a function in the index. */
-const BYTES_PER_ENTRY = 100;
+/** What V8 spends on a function in the index, and on a name. */
+const FUNCTION_BYTES = 150;
+const NAME_BYTES = 40;
 
 /** Throws when the text is not a source map. */
 export function parseSourceMap(text: string, script: string | null): SourceMap {
   const functions =
     script !== null && script.length <= MAX_PARSED_SCRIPT ? indexFunctions(script) : undefined;
-  const map = new FlattenMap(readMapJson(text) as unknown as SectionedSourceMapInput);
-  const entries = decodedMappings(map).reduce((sum, line) => sum + line.length + 1, functions?.count ?? 0);
+  const flat = new FlattenMap(readMapJson(text) as unknown as SectionedSourceMapInput);
+  const mappings = readMappings(encodedMappings(flat));
+  const { names, sources, sourceRoot, sourcesContent, ignoreList } = flat;
+  const map = { names, sources, sourceRoot, sourcesContent, ignoreList };
+  const sourceBytes = (sourcesContent ?? []).reduce((sum, source) => sum + (source?.length ?? 0), 0);
 
   function mappingAt(point: Point): Mapping | undefined {
-    const segment = traceSegment(map, point.line, point.column);
-    if (!segment || segment.length === 1) return undefined;
-    const [generatedColumn, sourceIndex, line, column, nameIndex = -1] = segment;
-    if (line < 0 || column < 0) return undefined;
-    return { sourceIndex, line, column, name: map.names[nameIndex], exact: generatedColumn === point.column };
+    const segment = mappings.at(point);
+    if (!segment || segment.line < 0 || segment.column < 0) return undefined;
+    const { generatedColumn, source: sourceIndex, line, column, name } = segment;
+    return { sourceIndex, line, column, name: names[name], exact: generatedColumn === point.column };
   }
 
   return {
-    bytes: text.length + (script?.length ?? 0) + entries * BYTES_PER_ENTRY,
+    bytes:
+      mappings.bytes +
+      sourceBytes +
+      (script?.length ?? 0) +
+      names.length * NAME_BYTES +
+      (functions?.count ?? 0) * FUNCTION_BYTES,
     async locate(reported, readSource) {
       // A minifier that moves a function to its one call gives the bracket no mapping, and the one before is the callee's.
       const point = mappingAt(reported)?.exact ? reported : (functions?.callerOf(reported) ?? reported);
