@@ -1,4 +1,6 @@
+import { ITEM_TYPES } from './ingest/items.ts';
 import { readStats, type Stats } from './stats.ts';
+import { DROP_REASONS } from './store/counters.ts';
 import type { Db } from './store/store.ts';
 import type { Within } from './store/within.ts';
 
@@ -15,6 +17,25 @@ interface Series {
   help: string;
   label?: string;
   value: number | Record<string, number>;
+}
+
+const REFUSAL_REASONS = [
+  'malformed',
+  'no_key',
+  'unknown_key',
+  'too_slow',
+  'too_large',
+  'encoding',
+  'busy',
+  'rate_limited',
+  'inbox_full',
+  'unavailable',
+  'internal',
+];
+
+/** Prometheus sees no increase in a series that first appears with its first count, so each starts at 0. */
+function fromZero(labels: Iterable<string>, counted: Record<string, number>): Record<string, number> {
+  return { ...Object.fromEntries([...labels].map((label) => [label, 0])), ...counted };
 }
 
 export function createMetrics(): Metrics {
@@ -73,7 +94,7 @@ function ofProcess({ accepted, passedThrough, refused }: Metrics): Series[] {
       name: 'envelopes_refused_total',
       help: 'Requests refused by this relay',
       label: 'reason',
-      value: Object.fromEntries(refused),
+      value: fromZero(REFUSAL_REASONS, Object.fromEntries(refused)),
     },
     {
       type: 'Gauge',
@@ -88,20 +109,26 @@ function ofStore(stats: Stats): Series[] {
   const oldest = Math.max(0, ...stats.destinations.map(({ oldestSeconds }) => oldestSeconds));
   const waiting = { envelope: stats.forwardPending, webhook: stats.webhookPending };
   return [
-    { type: 'Counter', name: 'items_total', help: 'Items processed', label: 'type', value: stats.items },
+    {
+      type: 'Counter',
+      name: 'items_total',
+      help: 'Items processed',
+      label: 'type',
+      value: fromZero([...ITEM_TYPES.keys(), 'unknown'], stats.items),
+    },
     {
       type: 'Counter',
       name: 'dropped_total',
       help: 'Items and messages dropped after a 200',
       label: 'reason',
-      value: stats.dropped,
+      value: fromZero(DROP_REASONS, stats.dropped),
     },
     {
       type: 'Counter',
       name: 'forwarded_total',
       help: 'Messages delivered',
       label: 'kind',
-      value: stats.delivered,
+      value: fromZero(Object.keys(waiting), stats.delivered),
     },
     {
       type: 'Counter',
@@ -122,7 +149,12 @@ function ofStore(stats: Stats): Series[] {
       help: 'Age of the oldest envelope in the inbox',
       value: stats.inbox.oldestSeconds,
     },
-    { type: 'Gauge', name: 'parked', help: 'Envelopes that kept failing', value: stats.failed },
+    {
+      type: 'Gauge',
+      name: 'parked',
+      help: 'Envelopes, rebuilds and regroupings that kept failing',
+      value: stats.failed,
+    },
     { type: 'Gauge', name: 'forward_pending', help: 'Messages in the outbox', label: 'kind', value: waiting },
     {
       type: 'Gauge',

@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { sql } from 'kysely';
 import type { Alert, SentryInput } from '../../api/projects.ts';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
 import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
 import { Problem } from '../problem.ts';
+import { retireCounters } from '../store/counters.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
@@ -91,6 +93,9 @@ export async function createProject(
         'conflict',
         `A project named ${slug} exists. Choose another slug, or update that one.`,
       );
+    // Whoever may create projects may move a deleted one's apps to a new one.
+    const wanted = parseDsn(settings.upstreamDsn ?? '')?.publicKey ?? '';
+    await trx.deleteFrom('revoked_keys').where('public_key', '=', wanted).where('for_good', '=', 0).execute();
     const adopted = await applySettings(trx, toProject(row), settings);
     if (!adopted) await addKey(trx, row.id);
   });
@@ -102,8 +107,13 @@ export async function updateProject(
   project: Project,
   settings: ProjectSettings,
 ): Promise<Project> {
-  await store.write([project.id], (trx) => applySettings(trx, project, settings));
+  await store.write([project.id], async (trx) => applySettings(trx, await reread(trx, project), settings));
   return getProject(store.db, project.slug);
+}
+
+/** The project as it is now that its lock is held. */
+function reread(trx: Db, { slug, id }: Project): Promise<Project> {
+  return getProject(trx, slug, [id]);
 }
 
 export async function deleteProject(store: Store, { id }: Project): Promise<void> {
@@ -111,6 +121,9 @@ export async function deleteProject(store: Store, { id }: Project): Promise<void
     await trx.deleteFrom('inbox').where('project_id', '=', id).execute();
     await trx.deleteFrom('outbox').where('project_id', '=', id).execute();
     await unbindTokens(trx, id);
+    await retireCounters(trx, id);
+    await sql`insert into revoked_keys select public_key, 0 from project_keys where project_id = ${id}
+      on conflict do nothing`.execute(trx);
     await trx.deleteFrom('projects').where('id', '=', id).execute();
   });
 }
@@ -130,7 +143,11 @@ export async function addKey(db: Db, projectId: number, adopted?: Dsn): Promise<
   return added !== undefined;
 }
 
-export async function revokeKey(db: Db, project: Project, publicKey: string): Promise<void> {
+export function revokeKey(store: Store, project: Project, publicKey: string): Promise<void> {
+  return store.write([project.id], async (trx) => revoke(trx, await reread(trx, project), publicKey));
+}
+
+async function revoke(trx: Db, project: Project, publicKey: string): Promise<void> {
   if (!project.keys.some((key) => key.publicKey === publicKey)) {
     throw new Problem('not_found', `${project.slug} has no such key. Pass one of its publicKeys.`);
   }
@@ -140,7 +157,24 @@ export async function revokeKey(db: Db, project: Project, publicKey: string): Pr
       `That is the only key of ${project.slug}. Add a new one first, or delete the project.`,
     );
   }
-  await db.deleteFrom('project_keys').where('public_key', '=', publicKey).execute();
+  await trx.deleteFrom('project_keys').where('public_key', '=', publicKey).execute();
+  await trx.insertInto('revoked_keys').values({ public_key: publicKey, for_good: 1 }).execute();
+}
+
+/** Gives a project its upstream's key, unless that was revoked or is another project's upstream. */
+async function adoptKey(trx: Db, projectId: number, upstream: Dsn): Promise<boolean> {
+  const { publicKey } = upstream;
+  const others = (await listProjects(trx)).filter(({ id }) => id !== projectId);
+  if (others.some((other) => other.upstream?.publicKey === publicKey)) return false;
+  // Added first: that waits for a revocation which is under way, so the check below sees it.
+  if (!(await addKey(trx, projectId, upstream))) return false;
+  const revoked = await trx
+    .selectFrom('revoked_keys')
+    .selectAll()
+    .where('public_key', '=', publicKey)
+    .executeTakeFirst();
+  if (revoked) await trx.deleteFrom('project_keys').where('public_key', '=', publicKey).execute();
+  return !revoked;
 }
 
 /** The DSN that an app sends to. */
@@ -165,7 +199,7 @@ async function applySettings(trx: Db, project: Project, settings: ProjectSetting
   const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
   await applyOutgoing(trx, project, settings, upstreamDsn === undefined ? project.upstream : upstream);
   const changed = upstream !== null && upstream.publicKey !== project.upstream?.publicKey;
-  return changed && addKey(trx, project.id, upstream);
+  return changed && adoptKey(trx, project.id, upstream);
 }
 
 /** The settings of alerts and of the bridge. */

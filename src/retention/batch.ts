@@ -3,7 +3,7 @@ import { MiB } from '../settings.ts';
 import { count } from '../store/counters.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
-import type { Aged, Kind } from './kinds.ts';
+import { type Aged, EVENTS, type Kind } from './kinds.ts';
 
 /** Small enough that ingest waits only milliseconds for the lock. */
 const BATCH_ROWS = 500;
@@ -11,24 +11,36 @@ const BATCH_BYTES = 8 * MiB;
 /** Roughly what a row's keys and index entries take. */
 const ROW_OVERHEAD = 200;
 
-/** The oldest rows up to the time `until`, oldest first. */
-export async function oldestRows(db: Db, kind: Kind, until: number, most = BATCH_ROWS): Promise<Aged[]> {
+/** Some of the rows from up to the time `until`. Naming the projects lets an index that leads with them find these. */
+export async function expiredRows(db: Db, kind: Kind, until: number, most = BATCH_ROWS): Promise<Aged[]> {
   const { rows } = await sql<Aged>`select ${columnsOf(kind)} from ${sql.table(kind.table)}
-    where ${upTo(kind, until)} order by ${sql.ref(kind.time)} limit ${most}`.execute(db);
+    where project_id in (select id from projects) and ${upTo(kind, until)} limit ${most}`.execute(db);
   return rows;
 }
 
-/** Deletes the first of these rows, about `wanted` bytes of them at the most. Gives the bytes that it set out to free. */
+/** Oldest first. */
+export async function oldestRows(db: Db, kind: Kind, projectId: number, most = BATCH_ROWS): Promise<Aged[]> {
+  const { rows } = await sql<Aged>`select ${columnsOf(kind)} from ${sql.table(kind.table)}
+    where project_id = ${projectId} and ${kind.only ?? sql`true`} order by ${sql.ref(kind.time)} limit ${most}`.execute(
+    db,
+  );
+  return rows;
+}
+
+/**
+ * Deletes the first of these rows, and gives the bytes that it set out to free. To make room, pass how many are `wanted`:
+ * events then go before their time, so their ids are kept.
+ */
 export async function deleteBatch(
   store: Store,
   kind: Kind,
   oldest: Aged[],
-  wanted = Infinity,
+  wanted?: number,
 ): Promise<number> {
   const byProject = new Map<number, Aged[]>();
   let bytes = 0;
   for (const row of oldest) {
-    if (bytes >= Math.min(wanted, BATCH_BYTES)) break;
+    if (bytes >= Math.min(wanted ?? Infinity, BATCH_BYTES)) break;
     bytes += row.bytes + ROW_OVERHEAD;
     byProject.get(row.project_id)?.push(row) ?? byProject.set(row.project_id, [row]);
   }
@@ -41,7 +53,16 @@ export async function deleteBatch(
         and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning project_id`;
       const affected = kind.shownBy?.(projectId, rows) ?? showing.nothing;
       const { rows: gone } = await changeFacts(trx, affected, (facts) => deletion.execute(facts));
-      await count(trx, projectId, [['dropped:retention', gone.length]]);
+      if (kind.counter !== null)
+        await count(trx, projectId, [[kind.counter ?? 'dropped:retention', gone.length]]);
+      if (kind === EVENTS && wanted !== undefined)
+        await trx
+          .insertInto('deleted_events')
+          .values(
+            rows.map(({ key, at }) => ({ project_id: projectId, event_id: String(key), received_at: at })),
+          )
+          .onConflict((row) => row.doNothing())
+          .execute();
     }
   });
   return bytes;

@@ -1,4 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
+import type { CounterName } from '../store/counters.ts';
 import { type Affected, showing } from '../store/stale.ts';
 import type { Tables } from '../store/tables.ts';
 
@@ -19,14 +20,14 @@ export interface Kind {
   time: string;
   bytes: RawBuilder<number>;
   only?: RawBuilder<boolean>;
+  /** What a deleted row counts as, where that is not `dropped:retention`. Null for nothing. */
+  counter?: CounterName | null;
   /** The issues whose essences show these rows. */
   shownBy?(projectId: number, rows: Aged[]): Affected;
 }
 
 const time = 'received_at';
 const keysOf = (rows: Aged[]): string[] => rows.map(({ key }) => String(key));
-/** Lets an index that leads with the project serve a query over all of them. */
-const anyProject = sql<boolean>`project_id in (select id from projects)`;
 
 const traceChunks = (table: 'spans' | 'logs'): Kind => ({
   table,
@@ -36,13 +37,15 @@ const traceChunks = (table: 'spans' | 'logs'): Kind => ({
   shownBy: (_, rows) => showing.traces(keysOf(rows)),
 });
 
+export const EVENTS: Kind = { table: 'events', key: 'event_id', time, bytes: sql`length(data)` };
+
 /** When there is too much, a tier is emptied before the next is touched. Within a tier, the oldest go first. */
 export const TIERS: Kind[][] = [
   [traceChunks('spans'), traceChunks('logs')],
   [
-    { table: 'events', key: 'event_id', time, bytes: sql`length(data)` },
+    EVENTS,
     { table: 'sessions', key: 'sid', time, bytes: sql`length(sid)` },
-    { table: 'inbox', key: 'id', time, bytes: sql`size`, only: sql`${anyProject} and due_at is null` },
+    { table: 'inbox', key: 'id', time, bytes: sql`size`, only: sql`due_at is null` },
     {
       table: 'feedback',
       key: 'event_id',
@@ -59,6 +62,37 @@ export const CHANGES: Kind = {
   key: 'id',
   time: 'at',
   bytes: sql`0`,
-  only: anyProject,
   shownBy: (projectId, rows) => rows.flatMap(({ at }) => showing.change(projectId, at)),
+};
+
+export const DELETED_EVENTS: Kind = {
+  table: 'deleted_events',
+  key: 'event_id',
+  time,
+  bytes: sql`0`,
+  counter: null,
+};
+
+/** What an issue's essences, tallies and index entries take, about. */
+const ISSUE_BYTES = 8000;
+
+/** Those whose events are gone. */
+export const ISSUES: Kind = {
+  table: 'issues',
+  key: 'id',
+  time: 'last_seen',
+  bytes: sql`${sql.lit(ISSUE_BYTES)} + coalesce((select length(data) from pins where issue_id = id), 0)`,
+  only: sql`not exists (select 1 from events where issue_id = issues.id)`,
+  counter: 'dropped:old_issue',
+  shownBy: (_, rows) => showing.similarTo(rows.map(({ key }) => Number(key))),
+};
+
+/** Those that only senders have named, and that no essence shows. */
+export const RELEASES: Kind = {
+  table: 'releases',
+  key: 'id',
+  time: 'first_seen',
+  bytes: sql`2 * length(version)`,
+  only: sql`registered = 0 and not exists (select 1 from issues where pin_release_id = releases.id)`,
+  counter: null,
 };

@@ -1,12 +1,29 @@
 import { sql } from 'kysely';
 import type { Db } from './store.ts';
 
+export const DROP_REASONS = [
+  'invalid',
+  'over_limit',
+  'duplicate',
+  'outbox_full',
+  'outbox_expired',
+  'refused_upstream',
+  'retention',
+  'old_issue',
+] as const;
+
 /** Running totals of what became of data after its 200. They are stored, so they cover every relay and restart. */
 export type CounterName =
   | `items:${string}`
-  | `dropped:${'invalid' | 'over_limit' | 'duplicate' | 'outbox_full' | 'outbox_expired' | 'refused_upstream' | 'retention'}`
+  | `dropped:${(typeof DROP_REASONS)[number]}`
   | `delivered:${'envelope' | 'webhook'}`
   | 'quarantined';
+
+/** Adds a project's totals to those of all deleted projects, before it is deleted itself. */
+export async function retireCounters(trx: Db, projectId: number): Promise<void> {
+  await sql`insert into past_counters select name, count from counters where project_id = ${projectId}
+    on conflict (name) do update set count = past_counters.count + excluded.count`.execute(trx);
+}
 
 export async function count(
   trx: Db,

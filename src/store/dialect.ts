@@ -1,4 +1,4 @@
-import type { Dialect, Kysely } from 'kysely';
+import type { Dialect, Kysely, RawBuilder } from 'kysely';
 import type { Tables } from './tables.ts';
 
 /** A connection or a transaction. */
@@ -31,6 +31,13 @@ export interface Engine {
   isOutage(error: unknown): boolean;
   /** How far the rows of these tables go beyond `limit` bytes, or 0. Space that deleted rows left does not count. */
   bytesOver(db: Db, tables: string[], limit: number): Promise<number>;
+  /** About how many bytes a table's rows take, for each value of `owner`. A large table is sampled. */
+  bytesBy(
+    db: Db,
+    table: string,
+    columns: string[],
+    owner: RawBuilder<unknown>,
+  ): Promise<{ owner: number; bytes: number }[]>;
   /** Every row of a table, in no order and in bounded memory. None where the table is missing. */
   scan(trx: Db, table: string): AsyncIterable<AnyRow>;
   /** The highest id that a table has given out, even to a row that is gone. */

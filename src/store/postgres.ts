@@ -3,19 +3,20 @@ import pg from 'pg';
 import { MiB, type Timings } from '../settings.ts';
 import { SECOND } from '../time.ts';
 import type { AnyRow, Db, Engine } from './dialect.ts';
+import { asOutage, isOutage } from './outages.ts';
 
 /** Deadlock and serialization failure. */
 const CONFLICT = /^40(P01|001)$/;
 /** Connection lost, read-only standby, cut off as idle, out of resources, shutting down, I/O error. */
 const OUTAGE = /^(08|25006|25P03|53|57|58)/;
-/** What `pg` says, with no code, when a connection fails. */
-const CONNECTION_FAILURE = /connection|timeout|not queryable/i;
 
 const CONNECT_TIMEOUT = 3 * SECOND;
 
 /** How much is read to estimate the size of the live rows. A smaller database is read whole. */
 const SAMPLE_BYTES = 32 * MiB;
 const LEAST_SAMPLE_BYTES = MiB / 2;
+/** The same for one table, to tell whose rows it holds. */
+const TABLE_SAMPLE_BYTES = 8 * MiB;
 /** What a row takes besides its values, and what it typically takes in each index. */
 const ROW_OVERHEAD = 32;
 const INDEX_ENTRY = 48;
@@ -31,7 +32,7 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 
   const config = {
-    connectionString: url,
+    connectionString: withLibpqSslMode(url),
     types,
     application_name: 'essence-relay',
     connectionTimeoutMillis: CONNECT_TIMEOUT,
@@ -41,7 +42,7 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
   // A dropped connection fails its query, which is where it is dealt with. Without a listener, it would end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
-  const connect = async () => droppedWhenSilent(await pool.connect(), config, silence);
+  const connect = async () => droppedWhenSilent(await pool.connect().catch(rethrow), config, silence);
 
   return {
     name: 'postgres',
@@ -62,14 +63,9 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
     },
     skipLocked: 'for update skip locked',
     isConflict: (error) => error instanceof pg.DatabaseError && CONFLICT.test(error.code ?? ''),
-    isOutage(error) {
-      if (error instanceof pg.DatabaseError) return OUTAGE.test(error.code ?? '');
-      return (
-        error instanceof AggregateError ||
-        (error instanceof Error && ('syscall' in error || CONNECTION_FAILURE.test(error.message)))
-      );
-    },
+    isOutage,
     bytesOver,
+    bytesBy,
     scan,
     async lastId(trx, table) {
       const { rows } = await sql<{ id: number | null }>`
@@ -83,6 +79,25 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
       await sql`alter table ${sql.table(table)} alter column id restart with ${sql.lit(id + 1)}`.execute(trx);
     },
   };
+}
+
+/** To `pg`, `require` means `verify-full`. To `psql` and every host's instructions, it means only to encrypt. */
+function withLibpqSslMode(url: string): string {
+  const query = new URLSearchParams(url.split('?')[1]);
+  const mode = query.get('sslmode') ?? process.env.PGSSLMODE;
+  const differs = mode === 'require' || (mode === 'verify-ca' && query.has('sslrootcert'));
+  return differs && !query.has('uselibpqcompat')
+    ? `${url}${url.includes('?') ? '&' : '?'}uselibpqcompat=true&sslmode=${mode}`
+    : url;
+}
+
+/** What the driver throws by itself is about the connection, unless it could not write a value. */
+function rethrow(error: unknown): never {
+  const outage =
+    error instanceof pg.DatabaseError
+      ? OUTAGE.test(error.code ?? '')
+      : !(error instanceof TypeError || error instanceof RangeError);
+  throw outage ? asOutage(error) : error;
 }
 
 /**
@@ -100,10 +115,13 @@ function droppedWhenSilent(
       // Ending a client that has a query in flight closes its socket, and fails that query.
       if (!(await hasLongQuery(config, silence)) && waiting) void client.end();
     }, silence);
-    return client.query(text, values).finally(() => {
-      waiting = false;
-      clearInterval(watch);
-    });
+    return client
+      .query(text, values)
+      .catch(rethrow)
+      .finally(() => {
+        waiting = false;
+        clearInterval(watch);
+      });
   }
   return { query: query as unknown as PostgresPoolClient['query'], release: () => client.release() };
 }
@@ -171,6 +189,16 @@ async function bytesOver(db: Db, tables: string[], limit: number): Promise<numbe
   const { rows } = await sql<{ bytes: number }>`select ${sql.join(estimates, sql` + `)} as bytes`.execute(db);
   return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
 }
+
+const bytesBy: Engine['bytesBy'] = async (db, name, _, owner) => {
+  const [relation] = await describe(db, [name]);
+  if (!relation || relation.heapBytes === 0) return [];
+  const part = Math.min(1, TABLE_SAMPLE_BYTES / relation.heapBytes);
+  const { rows } = await sql<{ owner: number; bytes: number }>`select ${owner} as owner,
+    sum(${rowBytes('pg_column_size', relation.columns)} + ${sql.lit(ROW_OVERHEAD + relation.indexes * INDEX_ENTRY)}) / ${sql.lit(part)} as bytes
+    from ${sql.table(name)} tablesample system (${sql.lit(100 * part)}) group by 1`.execute(db);
+  return rows;
+};
 
 async function* scan(trx: Db, table: string): AsyncIterable<AnyRow> {
   const [relation] = await describe(trx, [table]);

@@ -14,6 +14,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { SECOND } from '../time.ts';
 import type { AnyRow, Engine } from './dialect.ts';
+import { asOutage, isOutage } from './outages.ts';
 
 // The driver gives no code for the failure of a statement that returns rows, so these are SQLite's own words.
 const BUSY = 'database is locked';
@@ -26,6 +27,9 @@ const OUTAGES = [
   'unable to open database file',
 ];
 const LOCK_TIMEOUT = 10 * SECOND;
+/** How many rows are read to estimate a table's size, and what a row takes besides its values. */
+const SAMPLE_ROWS = 5000;
+const ROW_OVERHEAD = 100;
 
 const PRAGMAS = [
   // An event fills most of a 4 KiB page and wastes the rest.
@@ -52,12 +56,13 @@ export function sqlite(file: string): Engine {
     lock: async () => {},
     skipLocked: '',
     isConflict: () => false,
-    isOutage: (error) => OUTAGES.some((words) => says(error, words)),
+    isOutage,
     async bytesOver(db, _tables, limit) {
       const { rows } = await sql<{ bytes: number }>`select (page_count - freelist_count) * page_size as bytes
         from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
       return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
     },
+    bytesBy,
     async *scan(trx, table) {
       const columns = await sql`select name from pragma_table_info(${table})`.execute(trx);
       if (columns.rows.length === 0) return;
@@ -75,6 +80,24 @@ export function sqlite(file: string): Engine {
     },
   };
 }
+
+const bytesBy: Engine['bytesBy'] = async (db, name, columns, owner) => {
+  const table = sql.table(name);
+  const { rows: extent } = await sql<{ size: number; first: number; last: number }>`select
+    (select count(*) from (select 1 from ${table} limit ${SAMPLE_ROWS + 1})) as size,
+    (select min(rowid) from ${table}) as first, (select max(rowid) from ${table}) as last`.execute(db);
+  const { size = 0, first = 0, last = 0 } = extent[0] ?? {};
+  const step = size > SAMPLE_ROWS ? (last - first) / SAMPLE_ROWS : 1;
+  const probes = () =>
+    Array.from({ length: SAMPLE_ROWS }, (_, n) => first + Math.floor((n + Math.random()) * step));
+  const sampled =
+    size > SAMPLE_ROWS ? sql`rowid in (select value from json_each(${JSON.stringify(probes())}))` : sql`true`;
+  const sizes = columns.map((column) => sql`coalesce(octet_length(${sql.id(column)}), 0)`);
+  const { rows } = await sql<{ owner: number; bytes: number }>`
+    select ${owner} as owner, sum(${sql.join(sizes, sql` + `)} + ${ROW_OVERHEAD}) * ${step} as bytes
+    from ${table} where ${sampled} group by 1`.execute(db);
+  return rows;
+};
 
 function says(error: unknown, words: string): boolean {
   return error instanceof Error && error.message.endsWith(words);
@@ -102,7 +125,8 @@ function createDriver(file: string): Driver {
         try {
           return execute(query);
         } catch (error) {
-          if (!says(error, BUSY) || Date.now() > deadline) throw error;
+          if (!says(error, BUSY) || Date.now() > deadline)
+            throw OUTAGES.some((words) => says(error, words)) ? asOutage(error) : error;
           await sleep(1);
         }
       }

@@ -16,7 +16,8 @@ import { fadeStatuses } from '../issues/status.ts';
 import { createLog } from '../log.ts';
 import { trimSightings } from '../releases/sightings.ts';
 import { enforceRetention } from '../retention/index.ts';
-import type { Settings } from '../settings.ts';
+import { deleteExcess } from '../retention/size.ts';
+import { MiB, type Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { type Loop, startLoop } from './loop.ts';
@@ -31,6 +32,8 @@ const INGEST_SHARE = 24;
 const REBUILD_AT_LEAST = 2 * SECOND;
 /** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
 const LINGER = 40;
+/** In bytes a millisecond. The size is checked before a tenth of `--max-size` can have been added. */
+const FASTEST_GROWTH = (50 * MiB) / SECOND;
 
 const settings = workerData as Settings;
 const store = await openStore(settings);
@@ -38,12 +41,24 @@ const context: Context = { settings, store, log: createLog(settings.logLevel) };
 const tell = (message: FromWorker): void => void parentPort?.postMessage(message);
 
 let rebuildAt = 0;
+let makeRoomAt = 0;
+
+/** A storm would outrun the retention loop of a small database, whose file then never shrinks back. */
+async function makeRoom(): Promise<void> {
+  if (performance.now() < makeRoomAt) return;
+  for (
+    const end = performance.now() + SECOND / 2;
+    performance.now() < end && (await deleteExcess(context));
+  );
+  makeRoomAt = performance.now() + settings.maxSize / 10 / FASTEST_GROWTH;
+}
 
 /** An essence rebuilt after every batch of a storm would be stale again before anyone read it. */
 async function ingest(): Promise<boolean> {
   // Regrouping goes first, so that a known bug's successor is there before a fresh event would announce it as new.
   const regrouped = await regroupStep(context);
   const envelopes = await processBatch(context);
+  if (envelopes > 0) await makeRoom();
   const busy = envelopes > 0 || regrouped;
   if (busy && performance.now() < rebuildAt) {
     if (!regrouped && envelopes < BATCH_ROWS / 2) await sleep(LINGER);

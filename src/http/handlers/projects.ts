@@ -67,7 +67,7 @@ export const projectHandlers = {
   },
 
   async revoke_key({ slug, key }, caller) {
-    await revokeKey(caller.store.db, await named(caller, slug), key);
+    await revokeKey(caller.store, await named(caller, slug), key);
     await applyNow(caller);
   },
 

@@ -28,6 +28,6 @@ export function limits({ int }: ColumnTypes): string {
       ${project}, event_id text not null, received_at ${int} not null, primary key (project_id, event_id)
     );
     create index deleted_events_age on deleted_events (project_id, received_at);
-    create table revoked_keys (public_key text primary key, project_id ${int} not null);
+    create table revoked_keys (public_key text primary key, for_good ${int} not null);
     create table past_counters (name text primary key, count ${int} not null)`;
 }
