@@ -1,6 +1,6 @@
 // What the operations say and take about an issue's status, its fix and its history.
 import { z } from 'zod';
-import { STATUSES } from '../essence/index.ts';
+import { labeledSchema, STATUSES } from '../essence/index.ts';
 import { VERDICTS } from '../essence/model/fix.ts';
 import { choice, id } from './arguments.ts';
 
@@ -32,6 +32,17 @@ export const fixSummary = z.object({
   verdict: z.enum(VERDICTS),
 });
 
+export const fixEvidence = z.object({
+  traffic: z
+    .object({ unit: z.enum(['session', 'request']), served: z.int(), expected: z.number() })
+    .nullable()
+    .describe('What the fix has served, and how many events that much traffic brought before.'),
+  lateEvents: z.int().describe('The events since it was resolved that did not reopen it.'),
+  lateSources: z.array(
+    z.object({ release: labeledSchema.nullable(), environment: labeledSchema, events: z.int() }),
+  ),
+});
+
 export const historyEntry = z.object({
   at: z.iso.datetime(),
   action: z.enum(ACTIONS),
@@ -42,4 +53,5 @@ export const historyEntry = z.object({
 });
 
 export type FixSummary = z.infer<typeof fixSummary>;
+export type FixEvidence = z.infer<typeof fixEvidence>;
 export type HistoryEntry = z.infer<typeof historyEntry>;

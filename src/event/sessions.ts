@@ -5,6 +5,7 @@ import type { Arrival } from './model.ts';
 /** Sessions of one release. With a `sid`, it is the latest state of that one session. */
 export interface SessionCount {
   release: string;
+  environment: string;
   sid: string | null;
   at: number;
   total: number;
@@ -22,7 +23,16 @@ export function sessionUpdate(payload: Loose, arrival: Arrival): SessionCount[] 
   const sid = name(payload.sid, 64);
   const at = correctedTime(time(payload.started), arrival);
   const crashed = Number(CRASHED.includes(name(payload.status) ?? ''));
-  return [{ release, sid, at, total: Number(sid !== null || payload.init === true), crashed }];
+  return [
+    {
+      release,
+      environment: environmentOf(payload),
+      sid,
+      at,
+      total: Number(sid !== null || payload.init === true),
+      crashed,
+    },
+  ];
 }
 
 /** A `sessions` item: a server's counts by the minute. */
@@ -33,6 +43,17 @@ export function sessionAggregates(payload: Loose, arrival: Arrival): SessionCoun
     const sum = (outcomes: string[]): number =>
       outcomes.reduce((total, key) => total + (whole(bucket[key]) ?? 0), 0);
     const at = correctedTime(time(bucket.started), arrival);
-    return { release, sid: null, at, total: sum(CRASHED) + sum(SURVIVED), crashed: sum(CRASHED) };
+    return {
+      release,
+      environment: environmentOf(payload),
+      sid: null,
+      at,
+      total: sum(CRASHED) + sum(SURVIVED),
+      crashed: sum(CRASHED),
+    };
   });
+}
+
+function environmentOf({ attrs }: Loose): string {
+  return name(object(attrs)?.environment) ?? 'production';
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Item, type JsonObject, parseEventId, readJson, readJsonObject } from '../../envelope/index.ts';
 import type { LogLine, Span } from '../../essence/index.ts';
-import { type Feedback, readFeedback } from '../event/feedback.ts';
+import { type Feedback, feedbackEvents, readFeedback } from '../event/feedback.ts';
 import type { Arrival } from '../event/model.ts';
 import { normalizeEvent } from '../event/normalize.ts';
+import { type RequestCount, spanRequests, transactionRequests } from '../event/requests.ts';
 import { scrubEvent } from '../event/scrub/event.ts';
 import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
@@ -25,6 +26,7 @@ export interface ItemResult {
   spans?: Chunk[];
   logs?: Chunk[];
   sessions?: SessionCount[];
+  requests?: RequestCount[];
   feedback?: Feedback[];
   sightings?: Sighting[];
 }
@@ -100,7 +102,11 @@ function chunksOf<T extends Span | LogLine>(
 const sightingsOf = (visits: Visit[], { scrub, project }: Delivery): Sighting[] =>
   toSightings(visits.slice(0, MAX_TRACES), scrub, project.salt);
 
-const spans = (read: typeof streamedSpans, visits: typeof spanVisits): Handler =>
+const spans = (
+  read: typeof streamedSpans,
+  visits: typeof spanVisits,
+  requests: typeof spanRequests,
+): Handler =>
   json((payload, delivery, item) => {
     const { scrub, arrival } = delivery;
     const scrubbed = (span: Span): Span => ({
@@ -111,6 +117,7 @@ const spans = (read: typeof streamedSpans, visits: typeof spanVisits): Handler =
     return {
       spans: chunksOf(read(payload, arrival), scrubbed, item, delivery),
       sightings: sightingsOf(visits(payload, arrival), delivery),
+      requests: requests(payload, arrival).slice(0, MAX_TRACES),
     };
   });
 
@@ -124,11 +131,12 @@ const logs = json((payload, delivery, item) => {
   return { logs: chunksOf(logLines(payload, arrival), scrubbed, item, delivery) };
 });
 
-const feedback = json((payload, { scrub, project }) => ({
+const feedback = json(async (payload, delivery) => ({
+  ...(await events(feedbackEvents(payload), delivery)),
   feedback: readFeedback(payload).map(({ eventId, message, user }) => ({
     eventId,
-    message: scrub.text(message),
-    user: user && hashUser(project.salt, user),
+    message: delivery.scrub.text(message),
+    user: user && hashUser(delivery.project.salt, user),
   })),
 }));
 
@@ -146,8 +154,11 @@ const sessions = (read: typeof sessionUpdate): Handler =>
 export const ITEM_TYPES = new Map<string, ItemType>([
   ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
   ['raw_security', { handle: securityReport, maxBytes: MAX_EVENT_BYTES }],
-  ['transaction', { handle: spans(transactionSpans, transactionVisits), maxBytes: MAX_EVENT_BYTES }],
-  ['span', { handle: spans(streamedSpans, spanVisits), maxBytes: MAX_CONTAINER_BYTES }],
+  [
+    'transaction',
+    { handle: spans(transactionSpans, transactionVisits, transactionRequests), maxBytes: MAX_EVENT_BYTES },
+  ],
+  ['span', { handle: spans(streamedSpans, spanVisits, spanRequests), maxBytes: MAX_CONTAINER_BYTES }],
   ['log', { handle: logs, maxBytes: MAX_CONTAINER_BYTES }],
   ['session', { handle: sessions(sessionUpdate), maxBytes: MAX_EVENT_BYTES }],
   ['sessions', { handle: sessions(sessionAggregates), maxBytes: MAX_CONTAINER_BYTES }],

@@ -74,5 +74,5 @@ async function beginFix(trx: Db, issue: Issue, given: Parameters<typeof newFix>[
   const release = !known && meant.length === 1 ? meant[0] : given.release;
   // A release that is still unknown gets a row, so that git can place it.
   if (!known && release === named) await sightReleases(trx, issue.project_id, [{ release, at: given.at }]);
-  return newFix(timeline, await readReach(trx, issue), { ...given, release });
+  return newFix(timeline, await readReach(trx, issue.id), { ...given, release });
 }

@@ -1,5 +1,4 @@
 import type { Status } from '../../essence/index.ts';
-import type { Release } from '../releases/releases.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
@@ -16,12 +15,6 @@ const FADES_AFTER: [Status, number][] = [
 
 /** An hour escalates with this many events, and this many times the mean and the peak of the week before it. */
 const ESCALATION = { events: 20, overMean: 5, overPeak: 2 };
-
-/** Stragglers do not reopen an issue: events from before the fix, or from a release older than its latest. */
-export function reopens(issue: Issue, at: number, release: Release | undefined): boolean {
-  const olderRelease = release !== undefined && release.id < (issue.latest_release_id ?? 0);
-  return issue.status === 'RESOLVED' && at > issue.status_at && !olderRelease;
-}
 
 /** Whether the issue's latest hour, with `events` in it, is far above its own recent rate. */
 export async function isEscalating(trx: Db, issue: Issue, events: number): Promise<boolean> {

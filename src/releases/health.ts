@@ -1,7 +1,8 @@
 import type { SessionCount } from '../event/sessions.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
-import { type Release, sightReleases } from './releases.ts';
+import type { Release } from './releases.ts';
+import { MOST_TRAFFIC, recordSightings } from './sightings.ts';
 
 /** To three decimals, and never a perfect 1 once something has crashed. Null without sessions. */
 export function crashFreeRate({ sessions, crashed }: Pick<Release, 'sessions' | 'crashed'>): number | null {
@@ -11,14 +12,21 @@ export function crashFreeRate({ sessions, crashed }: Pick<Release, 'sessions' | 
 }
 
 export async function recordSessions(trx: Db, projectId: number, counts: SessionCount[]): Promise<void> {
-  const releases = await sightReleases(trx, projectId, counts);
+  const news = await onlyNews(trx, projectId, counts);
+  const releases = await recordSightings(
+    trx,
+    projectId,
+    news.map((count) => ({ ...count, sessions: count.total })),
+  );
   const totals = new Map(
     [...releases].map(([version, { sessions, crashed }]) => [version, { sessions, crashed }]),
   );
 
-  for (const { release, total, crashed } of await onlyNews(trx, projectId, counts)) {
+  for (const { release, total, crashed } of news) {
     const sum = totals.get(release);
-    if (sum) totals.set(release, { sessions: sum.sessions + total, crashed: sum.crashed + crashed });
+    if (!sum) continue;
+    sum.sessions = Math.min(sum.sessions + total, MOST_TRAFFIC);
+    sum.crashed = Math.min(sum.crashed + crashed, MOST_TRAFFIC);
   }
 
   for (const release of releases.values()) {

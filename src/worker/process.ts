@@ -14,6 +14,7 @@ import { recordEvents } from '../issues/record/index.ts';
 import { headlineCandidates } from '../issues/record/pin.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
 import { recordSessions } from '../releases/health.ts';
+import { recordSightings } from '../releases/sightings.ts';
 import { MiB } from '../settings.ts';
 import { type CounterName, count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
@@ -230,6 +231,7 @@ async function missedUpload(trx: Db, prepared: Prepared[], seen: Revisions): Pro
 
 async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {
   await recordSessions(trx, projectId, resultsOf(prepared, 'sessions'));
+  await recordSightings(trx, projectId, resultsOf(prepared, 'requests'));
   await recordEvents(trx, projectId, resultsOf(prepared, 'occurrences'));
   await storeChunks(trx, 'spans', projectId, resultsOf(prepared, 'spans'));
   await storeChunks(trx, 'logs', projectId, resultsOf(prepared, 'logs'));

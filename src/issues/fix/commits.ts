@@ -45,7 +45,7 @@ export async function resolveByCommit(trx: Db, projectId: number, claim: Claim):
 
   const resolved = issue.status === 'RESOLVED';
   const fix = fixOf(issue);
-  const { releases } = await readReach(trx, issue);
+  const { releases } = await readReach(trx, issue.id);
   const timeline = await readTimeline(trx, projectId, [release, fix?.release ?? null]);
   const isLater = (other: string): boolean =>
     timeline.releases.get(other)?.registered === 1 && compareReleases(timeline, other, release) > 0;

@@ -1,20 +1,17 @@
 // Events of a resolved issue are only noted as they are recorded. The review decides whether they reopen it, once
 // their release has its place in git's history, and again whenever what runs where changes.
 import { sql } from 'kysely';
-import type { ErrorEvent } from '../../event/model.ts';
 import { chunksOf, type Db, inChunks } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
+import type { Filed } from '../record/occurrence.ts';
 
 export type LateEvents = Row<'late_events'>;
 
 /** `trx` must hold the project's lock. */
-export async function noteLateEvents(
-  trx: Db,
-  late: { issueId: number; event: Pick<ErrorEvent, 'id' | 'at' | 'release' | 'environment'> }[],
-): Promise<void> {
+export async function noteLateEvents(trx: Db, late: Filed[]): Promise<void> {
   const rows = new Map<string, LateEvents>();
-  for (const { issueId, event } of late) {
-    const [environment, release] = [event.environment.toLowerCase(), event.release ?? ''];
+  for (const { issueId, event, tallies } of late) {
+    const [environment, release] = [tallies.profile.environment.toLowerCase(), event.release ?? ''];
     const key = `${issueId}\0${environment}\0${release}`;
     const last = { last_at: event.at, last_event_id: event.id };
     const first = { first_at: event.at, first_event_id: event.id };

@@ -81,7 +81,7 @@ async function gather(db: Db, issue: Issue): Promise<Findings> {
     issue.fix_release,
     ...sources.map(({ release }) => release),
   ]);
-  const reach = await readReach(db, issue);
+  const reach = await readReach(db, issue.id);
   // An issue that an earlier version of the relay resolved has no fix on record.
   const fix = fixOf(issue) ?? newFix(timeline, reach, { pr: issue.pr, at: issue.status_at });
 

@@ -34,8 +34,8 @@ export interface Fix extends FixFacts {
 /** Where an issue has happened. Environments are in lower case, and no release is the empty string. */
 export interface Reach {
   environments: string[];
+  /** These two are of its main environments. */
   releases: string[];
-  /** In its main environments. */
   events: number;
 }
 

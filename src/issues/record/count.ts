@@ -1,10 +1,12 @@
 import { sql } from 'kysely';
-import { type Release, sightReleases } from '../../releases/releases.ts';
+import type { Release } from '../../releases/releases.ts';
+import { recordSightings } from '../../releases/sightings.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import { type Db, inChunks } from '../../store/store.ts';
 import type { Announcement, Row } from '../../store/tables.ts';
 import { startOfHour } from '../../time.ts';
-import { isEscalating, reopens } from '../status.ts';
+import { noteLateEvents } from '../fix/late-events.ts';
+import { isEscalating } from '../status.ts';
 import { findIssues } from './match.ts';
 import type { Filed, Occurrence } from './occurrence.ts';
 import { challenge, pinOf } from './pin.ts';
@@ -38,10 +40,10 @@ export async function countEvents(
   from?: Issue,
 ): Promise<Counted> {
   const fresh = await withoutRepeats(trx, projectId, occurrences);
-  const releases = await sightReleases(
+  const releases = await recordSightings(
     trx,
     projectId,
-    fresh.map(({ event }) => event),
+    fresh.map(({ tallies }) => tallies.profile),
   );
   const byHash = await findIssues(trx, projectId, fresh);
   const dealtWith = from?.status === 'RESOLVED' || from?.status === 'IGNORED';
@@ -49,6 +51,7 @@ export async function countEvents(
   const touched = new Map<Issue, Touched>();
   const newHashes: Row<'issue_hashes'>[] = [];
   const filed: Filed[] = [];
+  const late: Filed[] = [];
   for (const occurrence of fresh) {
     const { event, hashes } = occurrence;
     const release = releases.get(event.release ?? '');
@@ -56,7 +59,7 @@ export async function countEvents(
     const issue = existing ?? (await openIssue(trx, projectId, occurrence, release));
     const entry = touched.get(issue) ?? { issue, opened: !existing };
     touched.set(issue, entry);
-    if (existing) recur(entry, occurrence, release, dealtWith);
+    if (existing) recur(entry, occurrence, release);
     else Object.assign(entry, { pinned: occurrence, news: 'issue.new' } satisfies Partial<Touched>);
 
     for (const hash of hashes.filter((hash) => !byHash.has(hash))) {
@@ -64,11 +67,13 @@ export async function countEvents(
       newHashes.push({ project_id: projectId, hash, issue_id: issue.id });
     }
     filed.push({ ...occurrence, issueId: issue.id });
+    if (issue.status === 'RESOLVED' && !dealtWith) late.push({ ...occurrence, issueId: issue.id });
   }
 
   await inChunks(newHashes, (chunk) => trx.insertInto('issue_hashes').values(chunk).execute());
   const counted = { filed, touched: [...touched.values()] };
   await saveIssues(trx, counted, from === undefined);
+  await noteLateEvents(trx, late);
   return counted;
 }
 
@@ -132,26 +137,12 @@ async function openIssue(
 }
 
 /** What one more event does to an issue. */
-function recur(
-  touched: Touched,
-  occurrence: Occurrence,
-  release: Release | undefined,
-  dealtWith: boolean,
-): void {
+function recur(touched: Touched, occurrence: Occurrence, release: Release | undefined): void {
   const { issue } = touched;
   const { event } = occurrence;
 
-  const regressed = !dealtWith && reopens(issue, event.at, release);
-  if (regressed) {
-    Object.assign(issue, {
-      status: 'REGRESSED',
-      status_at: Date.now(),
-      began_at: event.at,
-    } satisfies Partial<Issue>);
-    touched.news = 'issue.regressed';
-  }
-
-  const pin = challenge(issue, occurrence, release, regressed);
+  // A resolved issue keeps its pin until the review finds that an event reopens it.
+  const pin = issue.status !== 'RESOLVED' && challenge(issue, occurrence, release, false);
   if (pin) {
     Object.assign(issue, pin);
     touched.pinned = occurrence;
@@ -206,16 +197,7 @@ async function saveIssues(trx: Db, { filed, touched }: Counted, mayEscalate: boo
   );
 }
 
-const COUNTED = [
-  'status',
-  'status_at',
-  'began_at',
-  'first_seen',
-  'last_seen',
-  'events',
-  'users',
-  'latest_release_id',
-];
+const COUNTED = ['status', 'status_at', 'first_seen', 'last_seen', 'events', 'users', 'latest_release_id'];
 const PINNED = [
   'title',
   'culprit',

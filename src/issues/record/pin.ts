@@ -4,7 +4,6 @@ import { findReleases, type Release } from '../../releases/releases.ts';
 import { unpack } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
-import { reopens } from '../status.ts';
 import { type Headline, headlineOf } from './headline.ts';
 import { findIssues } from './match.ts';
 import type { Occurrence } from './occurrence.ts';
@@ -68,13 +67,9 @@ export async function headlineCandidates(
     const { event, hashes } = occurrence;
     const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
     const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
-    const regresses =
-      current === issues.get(hash ?? '') &&
-      current !== undefined &&
-      reopens(current as Issue, event.at, release);
     pins.set(
       hash,
-      current ? (challenge(current, occurrence, release, regresses) ?? current) : pinOf(occurrence, release),
+      current ? (challenge(current, occurrence, release, false) ?? current) : pinOf(occurrence, release),
     );
   }
   return occurrences.length;
