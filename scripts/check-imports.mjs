@@ -16,7 +16,7 @@ const LAYERS = {
   context: ['store'],
   projects: ['event', 'store'],
   artifacts: ['event', 'store'],
-  symbolicate: ['artifacts'],
+  symbolicate: ['artifacts', 'repository'],
   repository: ['event'],
   telemetry: ['event', 'store'],
   releases: ['repository', 'store'],

@@ -10,6 +10,7 @@ export const TIMINGS = {
   unready: 10_000,
   silence: 5000,
   lockHold: 20_000,
+  symbolize: 30_000,
   stall: 10_000,
 };
 

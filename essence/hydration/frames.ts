@@ -5,6 +5,7 @@ import { cut, join, own, plural, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { type Item, labelled } from './forms.ts';
 import type { Hydration, Section } from './page.ts';
+import { showUnresolved, UNRESOLVED } from './unresolved.ts';
 
 const APP_RADIUS = 5;
 const LINE_LENGTH = 400;
@@ -24,8 +25,9 @@ export const frames: Hydration = {
 
   reason({ event }) {
     const all = allFrames(event);
-    const unmapped = faultFrame(event.exceptions[0])?.unmapped;
-    const best = unmapped ? own`no source map` : all.some(({ locals }) => locals) && own`locals`;
+    const { unmapped, unresolved } = faultFrame(event.exceptions[0]) ?? {};
+    const lacks = unmapped ? own`no source map` : unresolved && UNRESOLVED[unresolved.reason].lacks;
+    const best = lacks ?? (all.some(({ locals }) => locals) && own`locals`);
     return join([plural(all.length, 'frame'), best], ', ');
   },
 
@@ -51,9 +53,8 @@ function nameOf({ link }: Exception, index: number): Safe {
 function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): Section {
   const fault = faultFrame({ frames });
   // The advice is long, so it stands once: on the first frame that it applies to.
-  const explained = new Set(
-    Object.keys(UNMAPPED).map((reason) => frames.find(({ unmapped }) => unmapped === reason)),
-  );
+  const reasonOf = ({ unmapped, unresolved }: Frame) => unmapped ?? unresolved?.reason;
+  const explained = new Set(new Map(frames.toReversed().map((frame) => [reasonOf(frame), frame])).values());
   const items = frames.map(
     (frame) => (screen: Screen) =>
       showFully(frame, frame.inApp || frame === fault, explained.has(frame), screen),
@@ -94,6 +95,8 @@ function showFully(frame: Frame, central: boolean, explain: boolean, screen: Scr
     unmapped:
       frame.unmapped &&
       (explain ? own`${frame.unmapped}: ${UNMAPPED[frame.unmapped]}` : own`${frame.unmapped}`),
+    offset: frame.unresolved && frame.address && screen.name('function', frame.address.offset),
+    unresolved: showUnresolved(frame, screen, explain),
   };
   const where = place(place(shown.file, frame.line), frame.line === null ? null : frame.column);
   const lines = [
@@ -101,6 +104,8 @@ function showFully(frame: Frame, central: boolean, explain: boolean, screen: Scr
     ...numberLines(source, frame.line, shown.trust),
     fields.untrustedLocals && join([own`    locals`, labelled('untrusted', fields.untrustedLocals)], ' '),
     fields.unmapped && own`    unmapped ${fields.unmapped}`,
+    fields.unresolved &&
+      join([own`    unresolved`, fields.offset && own`at ${fields.offset},`, fields.unresolved], ' '),
   ];
   return { fields, lines: join(lines, '\n') };
 }

@@ -21,8 +21,14 @@ const NEIGHBOUR_LENGTH = 140;
 /** Screens a frame's names and, given a `radius`, its source that many lines around the failing one. */
 export function showFrame(frame: Frame, screen: Screen, radius?: number): ShownFrame {
   const before = screen.quarantines;
-  const file = frame.file === null ? own`<unknown>` : screen.name('file', frame.file);
-  const name = frame.function === null ? null : screen.name('function', frame.function);
+  // A native frame that was not resolved has only its image, and its offset in that.
+  const { address } = frame;
+  const where = frame.file ?? address?.image ?? null;
+  const what =
+    frame.function ??
+    (address && frame.line === null ? `${address.image ? '+' : ''}${address.offset}` : null);
+  const file = where === null ? own`<unknown>` : screen.name('file', where);
+  const name = what === null ? null : screen.name('function', what);
   const source =
     frame.source && radius !== undefined ? showSource(frame.source, frame.verified, screen, radius) : [];
   const trust = screen.quarantines > before ? 'quarantined' : frame.verified ? 'code' : 'untrusted';

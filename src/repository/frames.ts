@@ -58,7 +58,10 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
   // A source map's own copy of the file is the one that was built.
   if (line !== sent.line || sent.verified) return { frame, path, line };
 
-  const name = sent.function && heldName(sent.function, content, frame.file);
+  // A name that an upload gave is the project's already.
+  const name = sent.symbolicated
+    ? sent.function
+    : sent.function && heldName(sent.function, content, frame.file);
   const confirmed = name === undefined ? {} : { function: name, verified: true as const };
   return { frame: { ...frame, source, ...confirmed }, path, line };
 }

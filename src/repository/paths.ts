@@ -22,7 +22,13 @@ export interface Fit<F> {
 const JVM_KINDS = ['java', 'kt', 'scala', 'groovy'];
 
 /** The paths that a frame's fields suggest. `base` is the last part of its file's name. */
-const SPELLINGS: ((frame: { file: string; path: string; module: string; base: string }) => string[])[] = [
+const SPELLINGS: ((frame: {
+  file: string;
+  path: string;
+  module: string;
+  base: string;
+  retraced: boolean;
+}) => string[])[] = [
   ({ file }) => [file],
   // After a source map, the deployed path may still be the bundle's.
   ({ path, base }) => (partsOf(path).at(-1) === base ? [path] : []),
@@ -36,6 +42,9 @@ const SPELLINGS: ((frame: { file: string; path: string; module: string; base: st
     const folders = module.split('.').slice(0, base === '__init__.py' ? undefined : -1);
     return /\.(?:py|cs|fs|vb|cljc?)$/.test(base) && folders.length > 0 ? [[...folders, base].join('/')] : [];
   },
+  // A mapping that names no source file leaves the language of a class open.
+  ({ file, retraced }) =>
+    retraced && file.endsWith('.java') ? JVM_KINDS.map((kind) => file.replace(/java$/, kind)) : [],
   // A module or class without a file's name. Android writes `SourceFile` in its place.
   ({ file, module }) => {
     if (module === '' || (file !== module && !/^(?:SourceFile|Unknown Source)$/.test(file))) return [];
@@ -59,7 +68,12 @@ export function fitsOf<F extends { path: string }>(
   index: PathIndex<F>,
   prefix = '',
 ): Fit<F>[] {
-  const fields = { file: frame.file ?? '', path: frame.path ?? '', module: frame.module ?? '' };
+  const fields = {
+    file: frame.file ?? '',
+    path: frame.path ?? '',
+    module: frame.module ?? '',
+    retraced: frame.raw !== undefined,
+  };
   const base = partsOf(fields.file).at(-1) ?? '';
   const above = prefix.split('/').length - 1;
   const fits = new Map<F, Fit<F>>();

@@ -1,9 +1,11 @@
 import type { DebugImage, ErrorEvent } from '../event/model.ts';
 import { javascript } from './javascript/index.ts';
+import { jvm } from './jvm/index.ts';
+import { native } from './native/index.ts';
 import type { Symbolicator, Uploads } from './symbolicator.ts';
 
 /** Each sees every event, since one event may mix languages. */
-const SYMBOLICATORS: Symbolicator[] = [javascript];
+const SYMBOLICATORS: Symbolicator[] = [javascript, jvm, native];
 
 export async function symbolicate(event: ErrorEvent, uploads: Uploads): Promise<void> {
   for (const symbolicator of SYMBOLICATORS)

@@ -6,6 +6,7 @@ import { requireToken } from '../access.ts';
 import { faultOf } from '../errors.ts';
 import type { Routes } from '../services.ts';
 import { artifactRoutes } from './artifacts.ts';
+import { debugFileRoutes } from './debug-files.ts';
 import { listingRoutes } from './listings.ts';
 import { organizationRoutes } from './organization.ts';
 import { releaseRoutes } from './releases.ts';
@@ -36,7 +37,7 @@ export const uploadRoutes: Routes = (app, services) => {
     },
   );
 
-  for (const routes of [organizationRoutes, releaseRoutes, listingRoutes, artifactRoutes])
+  for (const routes of [organizationRoutes, releaseRoutes, listingRoutes, artifactRoutes, debugFileRoutes])
     routes(app, services);
 
   // A catch-all for POST would take envelopes from a DSN whose id is 0, and the pages have their own for GET.

@@ -20,6 +20,8 @@ interface Candidate {
 
 const SCRIPT = /\.(?:[cm]?js|bundle|jsbundle)(?:[?#]|$)/;
 const SERVED = /^(?!file:)[a-z][\w+.-]+:\/\//i;
+/** The code that is built into the Hermes engine, for which nobody has a map. */
+const HERMES_OWN = '/InternalBytecode.js';
 /** Each script that is new costs queries, and a sender can name any number. */
 const MOST_SCRIPTS = 64;
 
@@ -52,7 +54,9 @@ async function symbolicate(event: ErrorEvent, images: DebugImage[], uploads: Upl
 
   // Browsers call every frame the app's. Once the app's own are mapped, a bundle without a map is someone else's.
   const frames = stacksOf(event).flat();
-  if (frames.some(({ symbolicated, inApp }) => symbolicated && inApp)) {
+  const isOwnScript = ({ symbolicated, inApp, module, address }: EventFrame) =>
+    symbolicated && inApp && !module && !address;
+  if (frames.some(isOwnScript)) {
     for (const frame of frames) if (frame.unmapped) frame.inApp = false;
   }
 }
@@ -78,6 +82,7 @@ function candidatesOf(event: ErrorEvent, images: DebugImage[]): Candidate[] {
     for (const [index, frame] of frames.entries()) {
       const { path: url, line } = frame;
       if (url === null || line === null || frame.symbolicated || frame.runtime) continue;
+      if (url.endsWith(HERMES_OWN)) continue;
       const debugId =
         debugIds.size > 0 ? hexId(debugIds.get(url) ?? debugIds.get(withoutQuery(url)), 32) : null;
       if (debugId === null && (!SCRIPT.test(url) || isInstalled(url))) continue;

@@ -6,6 +6,7 @@ import { MiB } from '../../settings.ts';
 import { declaredAt, headerAbove, identifierAt } from './declarations.ts';
 import { type FunctionIndex, type GeneratedFunction, indexFunctions, type Point } from './functions.ts';
 import { readMappings } from './mappings.ts';
+import { functionListsOf, listedFunctionAt } from './metro-functions.ts';
 import { readSourcePath } from './source-paths.ts';
 
 /** Where a generated position came from. Every string is the upload's. */
@@ -48,7 +49,9 @@ const NAME_BYTES = 40;
 export function parseSourceMap(text: string, script: string | null): SourceMap {
   const functions =
     script !== null && script.length <= MAX_PARSED_SCRIPT ? indexFunctions(script) : undefined;
-  const flat = new FlattenMap(readMapJson(text) as unknown as SectionedSourceMapInput);
+  const json = readMapJson(text);
+  const functionLists = functionListsOf(json);
+  const flat = new FlattenMap(json as unknown as SectionedSourceMapInput);
   const mappings = readMappings(encodedMappings(flat));
   const { names, sources, sourceRoot, sourcesContent, ignoreList } = flat;
   const map = { names, sources, sourceRoot, sourcesContent, ignoreList };
@@ -82,7 +85,8 @@ export function parseSourceMap(text: string, script: string | null): SourceMap {
       const lines = content?.split(/\r\n|[\n\r]/) ?? [];
       const { file, inApp } = readSourcePath(url);
       const ignored = Array.isArray(map.ignoreList) && map.ignoreList.includes(sourceIndex);
-      const name = enclosingName(point, mapping, lines, functions, mappingAt);
+      const listed = listedFunctionAt(functionLists[sourceIndex], mapping);
+      const name = listed === undefined ? enclosingName(point, mapping, lines, functions, mappingAt) : listed;
       return {
         file,
         inApp: inApp && !ignored,

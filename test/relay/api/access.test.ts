@@ -88,6 +88,9 @@ const ROUTES = {
   [`POST ${ORG}/releases/:version/deploys/`]: { needs: ['upload'], body: inProject({ environment: 'qa' }) },
   [`GET ${ORG}/chunk-upload/`]: { needs: ['upload'] },
   [`POST ${ORG}/chunk-upload/`]: { needs: ['upload'], body: () => new FormData() },
+  [`POST ${PROJECT}/files/difs/assemble/`]: { needs: ['upload'], body: () => ({}) },
+  [`POST ${PROJECT}/files/dsyms/`]: { needs: ['upload'], body: () => new FormData(), success: 400 },
+  [`POST ${PROJECT}/files/proguard-artifact-releases`]: { needs: ['upload'], body: () => ({}) },
   [`POST ${ORG}/artifactbundle/assemble/`]: {
     needs: ['upload'],
     body: inProject({ checksum: SHA1, chunks: [SHA1] }),
