@@ -38,21 +38,30 @@ export async function onEachDatabase(measure, kinds = ['SQLite', 'PostgreSQL']) 
 export async function startProcess(args, env) {
   const child = spawn(process.execPath, args, {
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  let log = '';
+  child.stderr.on('data', (chunk) => {
+    log += chunk;
+    process.stderr.write(chunk);
   });
   const exited = once(child, 'exit');
   const [banner] = await Promise.race([once(child.stdout, 'data'), exited]);
   return {
     url: /http:\/\/\S+/.exec(banner)[0],
+    log: () => log,
     megabytes: () =>
       Math.round((Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) * 1024) / 1e6),
     stop: () => child.kill() && exited,
   };
 }
 
-export async function startRelay({ data, databaseUrl = '' }) {
+export async function startRelay({ data, databaseUrl = '' }, { flags = [], nodeFlags = [] } = {}) {
   const env = { ESSENCE_ADMIN_TOKEN: TOKEN, ESSENCE_DATABASE_URL: databaseUrl, ESSENCE_LOG_LEVEL: 'warn' };
-  const relay = await startProcess([CLI, 'serve', '--port', '0', '--data', data], env);
+  const relay = await startProcess(
+    [...nodeFlags, CLI, 'serve', '--port', '0', '--data', data, ...flags],
+    env,
+  );
 
   async function call(path, body) {
     const init = {
