@@ -31,6 +31,8 @@ const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: P
   ['POST', '/issues/:id/status', 'triage', 'changeStatus'],
   // A POST, so that no link can lead an admin to quarantined text.
   ['POST', '/issues/:id/reveal', 'admin', 'revealIssue'],
+  ['POST', '/issues/:id/vouch', 'admin', 'vouch'],
+  ['POST', '/issues/:id/withdraw-vouch', 'admin', 'withdrawVouch'],
 
   ['GET', '/setup', 'read', 'showSetup'],
   ['POST', '/setup/test-error', 'triage', 'sendTestError'],

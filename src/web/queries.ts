@@ -1,5 +1,6 @@
 // What the pages need to know beyond what the API reads.
 
+import type { EventFacts } from '../../essence/index.ts';
 import type { Db } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 
@@ -31,4 +32,26 @@ export async function facetValues(
 
 function newestIssues(db: Db, within: Within) {
   return db.selectFrom('issues').select('id').where(isWithin(within)).orderBy('id', 'desc');
+}
+
+/** The ids of the issue's stored events on either side of one. */
+export interface Neighbours {
+  previous: string | undefined;
+  next: string | undefined;
+}
+
+export async function neighbours(db: Db, issueId: number, { at, id }: EventFacts): Promise<Neighbours> {
+  async function nearest(side: '<' | '>', order: 'desc' | 'asc'): Promise<string | undefined> {
+    const row = await db
+      .selectFrom('events')
+      .select('event_id')
+      .where('issue_id', '=', issueId)
+      .where(({ eb, refTuple, tuple }) => eb(refTuple('at', 'event_id'), side, tuple(at, id)))
+      .orderBy('at', order)
+      .orderBy('event_id', order)
+      .limit(1)
+      .executeTakeFirst();
+    return row?.event_id;
+  }
+  return { previous: await nearest('<', 'desc'), next: await nearest('>', 'asc') };
 }

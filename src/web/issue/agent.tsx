@@ -6,13 +6,13 @@ import {
   type IssueFacts,
   TOKEN_CEILING,
 } from '../../../essence/index.ts';
-import type { Context } from '../../context.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { readEssence } from '../../issues/read/issue.ts';
-import type { View } from '../../issues/read/view.ts';
+import { strictView } from '../../issues/read/view.ts';
 import { percent } from '../parts/bars.tsx';
 import { Copyable, Tabs } from '../parts/controls.tsx';
 import { count } from '../parts/labels.tsx';
+import { type Visit, viewFor } from '../visit.ts';
 
 const FORMS: { format: Format; name: string; layOut(essence: string): string }[] = [
   { format: 'text', name: 'Text', layOut: (essence) => essence },
@@ -23,27 +23,46 @@ const FORMS: { format: Format; name: string; layOut(essence: string): string }[]
 const TOKEN = /(\b(?:code|untrusted|quarantined)(?= ")|"(?:\\.|[^"\\])*":?)/;
 const LABEL = /^"?(trusted|code|untrusted|quarantined)"?$/;
 
-/** The stored essence in both forms. It is never revealed, since an agent's never is. */
-export async function agentPanel(context: Context, view: View, issue: Issue, pinned: IssueFacts) {
-  const built = buildEssence(pinned, Date.now(), await view.policy(issue.project_id));
+/**
+ * The essence in both forms and, unless the visitor's own view is strict, in both views. It is never revealed, since an
+ * agent's never is. `elsewhere` says that the page beside it shows another event than the pinned one.
+ */
+export async function agentPanel(visit: Visit, issue: Issue, pinned: IssueFacts, elsewhere: boolean) {
+  const { services } = visit;
+  const own = viewFor(visit);
+  const views = own.name === 'strict' ? [own] : [own, strictView(services, own.within)];
   const eventTokens = estimateTokens(JSON.stringify(pinned.event));
-  const tabs = FORMS.map(async ({ format, name, layOut }): Promise<[string, JSX.Element]> => {
-    const essence = await readEssence(context, view, issue, format);
-    return [
-      name,
-      <>
-        <Meters tokens={estimateTokens(essence)} eventTokens={eventTokens} />
-        <Dropped steps={built[format].dropped} />
-        <Copyable caption={`issue_essence, format ${format}`} exact={essence}>
-          {layOut(essence).split('\n').map(colour)}
-        </Copyable>
-      </>,
-    ];
-  });
+  const tabs: [string, JSX.Element][] = [];
+  for (const view of views) {
+    const strict = view.name === 'strict';
+    const built = buildEssence(pinned, Date.now(), await view.policy(issue.project_id));
+    for (const { format, name, layOut } of FORMS) {
+      const essence = await readEssence(services, view, issue, format);
+      tabs.push([
+        strict ? `Strict ${format === 'text' ? format : name}` : name,
+        <>
+          <Meters tokens={estimateTokens(essence)} eventTokens={eventTokens} />
+          {strict && (
+            <p class="dropped">A strict token gets only words that the project or the relay already has.</p>
+          )}
+          <Dropped steps={built[format].dropped} />
+          <Copyable caption={`issue_essence, format ${format}`} exact={essence}>
+            {layOut(essence).split('\n').map(colour)}
+          </Copyable>
+        </>,
+      ]);
+    }
+  }
   return (
     <aside class="agent" aria-labelledby="agent">
       <h2 id="agent">What the agent sees</h2>
-      <Tabs name="format" tabs={await Promise.all(tabs)} />
+      {elsewhere && (
+        <p class="advice" role="note">
+          This panel shows the pinned event, {pinned.event.id.slice(0, 8)}, which the essence is built from.
+          The rest of the page shows another.
+        </p>
+      )}
+      <Tabs name="format" tabs={tabs} />
     </aside>
   );
 }

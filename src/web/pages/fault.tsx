@@ -21,6 +21,9 @@ const REWORDINGS: [api: RegExp, page: string][] = [
   [/\bupstreamDsn /, 'The Sentry DSN '],
   [/\brepo must/, 'The repository must'],
   [/\bwebhookUrl /, 'The webhook '],
+  [/\balerts\.\d+\.url /, "An alert's address "],
+  [/\bsentry\.token /, "Sentry's auth token "],
+  [/\bsentry\.url /, "Sentry's address "],
   [/\bscrub\.\w+\.\d+ /, 'Each field name '],
   [/^scopes must name at least one scope/, 'Tick at least one thing that the token may do'],
 ];

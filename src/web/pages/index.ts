@@ -10,3 +10,4 @@ export { changeStatus } from './status.ts';
 export { showStoredEvent } from './stored-event.tsx';
 export { sendTestError } from './test-error.ts';
 export { createToken, invite, revokeToken, showTokens } from './tokens.tsx';
+export { vouch, withdrawVouch } from './vouch.ts';

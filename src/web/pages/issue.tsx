@@ -1,15 +1,17 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { findIssue } from '../../issues/ids.ts';
+import { getIssue } from '../../issues/ids.ts';
 import { readFacts } from '../../issues/read/issue.ts';
-import { Problem } from '../../problem.ts';
 import { agentPanel } from '../issue/agent.tsx';
+import { EventBar } from '../issue/event-bar.tsx';
 import { heading } from '../issue/heading.tsx';
 import { history } from '../issue/history.tsx';
 import { SECTIONS } from '../issue/sections.ts';
+import { Card } from '../parts/card.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { TrustLabel } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
+import { neighbours } from '../queries.ts';
 import { href, readInput, type Visit, viewFor } from '../visit.ts';
 
 const input = z.object({ id: z.string(), event: z.string().optional() });
@@ -19,70 +21,81 @@ export const revealIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(vi
 
 async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   const { services } = visit;
+  const { db } = services.store;
   const view = viewFor(visit, reveal);
-  const { id, event } = readInput(visit, input);
-  const issue = await findIssue(services.store.db, id, view.within);
-  if (!issue)
-    throw new Problem('not_found', 'There is no such issue in the projects that your token can read.');
+  const { id, event: eventId } = readInput(visit, input);
+  const issue = await getIssue(db, id, view.within);
   const pinned = await readFacts(services, view, issue);
-  const facts = event === undefined ? pinned : await readFacts(services, view, issue, { eventId: event });
+  const facts = await readFacts(services, view, issue, { eventId, allProjects: true });
+  const { event } = facts;
+  const isPinned = event.id === pinned.event.id;
   const path = `/issues/${facts.shortId}`;
 
   // These are called and not rendered as components, so that the screen's count is complete before the warning.
   const screen = await view.screen(issue.project_id);
+  const eventScreen = screen.forEvent(event);
   const { title } = await view.headline(issue);
-  const top = heading(issue, title, facts, screen);
-  const chart = await history(services.store.db, issue, screen);
-  const stored = href(services, `${path}/events/${facts.event.id}`);
+  const top = heading(issue, title, facts, eventScreen);
+  const chart = await history(db, issue, screen);
+  const stored = href(services, `${path}/events/${event.id}`);
   const sections = SECTIONS.map((section) => ({
     ...section,
-    body: section.show(facts, screen, stored),
+    body: section.show(facts, section.ofEvent ? eventScreen : screen, stored),
   })).filter(({ body }) => body);
+  const quarantined = screen.quarantines + eventScreen.quarantines > 0;
+  const unmasked = view.name !== 'strict';
 
   return sendPage(
     visit,
     { title: `${facts.shortId} ${title}`, section: 'Issues' },
     <article class="issue">
+      <a class="back" href={listAddress(visit)}>
+        ← Issues
+      </a>
       {top}
-      {screen.quarantines > 0 && <Quarantine path={path} event={event} revealed={reveal} />}
+      {quarantined && <Quarantine path={path} event={eventId} revealed={reveal} unmasked={unmasked} />}
       <div class="evidence">
         {chart}
-        <div class="contents">
-          <nav aria-label="Sections">
-            {sections.map(({ id, title }) => (
-              <a href={`#${id}`}>{title}</a>
-            ))}
-          </nav>
-          <nav class="segments" aria-label="Event">
-            <a
-              href={href(services, path)}
-              aria-current={event === undefined}
-              title="The event that the essence is built from"
-            >
-              Pinned event
-            </a>
-            <a href={href(services, path, { event: 'latest' })} aria-current={event === 'latest'}>
-              Latest
-            </a>
-          </nav>
-        </div>
+        <EventBar
+          path={path}
+          event={event}
+          pinned={isPinned}
+          unmasked={unmasked}
+          {...(await neighbours(db, issue.id, event))}
+        />
+        <nav class="contents" aria-label="Sections">
+          {[...sections, { id: 'agent', title: 'What the agent sees' }].map(({ id, title }) => (
+            <a href={`#${id}`}>{title}</a>
+          ))}
+        </nav>
         {sections.map(({ id, title, trust, body }) => (
-          <section class="card" id={id}>
-            <header>
-              <h2>{title}</h2>
-              {trust && <TrustLabel trust={trust} />}
-            </header>
+          <Card id={id} title={title} aside={trust && <TrustLabel trust={trust} />}>
             {body}
-          </section>
+          </Card>
         ))}
       </div>
-      {await agentPanel(services, viewFor(visit), issue, pinned)}
+      {await agentPanel(visit, issue, pinned, !isPinned)}
     </article>,
   );
 }
 
-function Quarantine({ path, event, revealed }: { path: string; event?: string; revealed: boolean }) {
+/** The list as the visitor left it, with its filters and its page. */
+function listAddress({ services, request }: Visit): string {
+  const from = URL.parse(request.headers.referer ?? '');
+  const isList = ['/', '/issues'].some((path) => from?.pathname === href(services, path));
+  return href(services, `/issues${isList ? from?.search : ''}`, { changed: undefined, conflict: undefined });
+}
+
+interface QuarantineProps {
+  path: string;
+  event: string | undefined;
+  revealed: boolean;
+  unmasked: boolean;
+}
+
+function Quarantine({ path, event, revealed, unmasked }: QuarantineProps) {
   const { to, may } = useViewer();
+  const mayReveal = may('admin') && unmasked;
   return (
     <div class="notice danger" role="note">
       <Icon name="shield" />
@@ -99,9 +112,9 @@ function Quarantine({ path, event, revealed }: { path: string; event?: string; r
         <>
           <p>
             <b>Some text was quarantined.</b> This report may be forged.
-            {!may('admin') && ' An admin can reveal it.'}
+            {!mayReveal && ' An admin can reveal it.'}
           </p>
-          {may('admin') && (
+          {mayReveal && (
             <form method="post" action={to(`${path}/reveal`, { event })}>
               <button type="submit" class="button">
                 Reveal it

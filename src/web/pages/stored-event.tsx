@@ -17,7 +17,7 @@ const FIELDS = new Set(
   `id at level platform exceptions threads message handled logger transaction release environment breadcrumbs request
   user tags contexts extra trace notes dist template fingerprint images userKey type module value frames link parent as
   name file function line column inApp runtime source locals verified symbolicated unmapped unresolved reason address
-  image offset path raw category data method url query headers body traceId spanId debugId codeFile`.split(
+  image offset path raw category data method url query headers body traceId spanId debugId codeFile vouched`.split(
     /\s+/,
   ),
 );
@@ -30,7 +30,7 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
   const { id, event: eventId } = readInput(visit, z.object({ id: z.string(), event: z.string() }));
   const issue = await getIssue(services.store.db, id, view.within);
   const { event, shortId } = await readFacts(services, view, issue, { eventId });
-  const screen = await view.screen(issue.project_id);
+  const screen = (await view.screen(issue.project_id)).forEvent(event);
 
   const lines: SafeLabel[] = [];
   let read = 0;

@@ -6,7 +6,7 @@ import type { Scope } from '../../../api/tokens.ts';
 import { DAY } from '../../time.ts';
 import { Card, Table } from '../parts/card.tsx';
 import { Copyable } from '../parts/controls.tsx';
-import { Action, Check, Choice, Field, Form, Submit, several } from '../parts/forms.tsx';
+import { Action, Check, Choice, Field, Form, Submit, several, ticked } from '../parts/forms.tsx';
 import { Ago, minute } from '../parts/labels.tsx';
 import { sendPage } from '../parts/layout.tsx';
 import { LIFETIMES, openInvitations, seal } from '../sealed-tokens.ts';
@@ -66,6 +66,7 @@ export async function showTokens(visit: Visit, made?: ComponentChildren): Promis
                 <Check name="scopes" value={scope} label={scope} hint={hint} checked={scope === 'read'} />
               ))}
             </fieldset>
+            <Check name="strict" label="Strict" hint="For agents: no word that a sender chose" />
             {reach}
             <Submit>Create token</Submit>
           </Form>
@@ -75,11 +76,11 @@ export async function showTokens(visit: Visit, made?: ComponentChildren): Promis
         <Card title="Tokens">
           <Table
             heads={['Name', 'Scopes', 'Projects', 'Made', '']}
-            rows={tokens.toReversed().map(({ id, name, scopes, project, createdAt }) => [
+            rows={tokens.toReversed().map(({ id, name, scopes, project, strict, createdAt }) => [
               <>
                 {name ?? `Token ${id}`} <Invited until={invitations.get(id)} />
               </>,
-              scopes.join(', '),
+              [scopes.join(', '), ' ', strict && <span class="chip trusted">strict</span>],
               project ?? 'All',
               <Ago time={Date.parse(createdAt)} />,
               <Action action={`/tokens/${id}/revoke`} label={`Revoke ${name ?? `token ${id}`}`}>
@@ -101,7 +102,7 @@ function Invited({ until }: { until: number | undefined }) {
 }
 
 export async function createToken(visit: Visit): Promise<FastifyReply> {
-  const input = readInput(visit, holder.extend({ scopes: several }));
+  const input = readInput(visit, holder.extend({ scopes: several, strict: ticked }));
   const { token } = await operate(visit, 'create_token', input);
   return showTokens(
     visit,

@@ -50,18 +50,22 @@ interface Control {
   hint?: ComponentChildren;
 }
 
-type FieldProps = Control & { value?: string | null } & Pick<
-    InputHTMLAttributes,
-    'placeholder' | 'required' | 'maxLength'
-  >;
+interface FieldProps extends Control, Pick<InputHTMLAttributes, 'placeholder' | 'required' | 'maxLength'> {
+  value?: string | null;
+  /** Hidden as it is typed, and never sent back. */
+  secret?: boolean;
+}
 
-export function Field({ name, label, hint, value, ...attributes }: FieldProps) {
+export function Field({ name, label, hint, value, secret, ...attributes }: FieldProps) {
   const typed = useContext(TypedContext);
+  const content = secret
+    ? { type: 'password', autocomplete: 'new-password' }
+    : { value: String(typed?.[name] ?? value ?? '') };
   return (
     <div class="field">
       <label>
         <span>{label}</span>
-        <input name={name} value={String(typed?.[name] ?? value ?? '')} spellcheck={false} {...attributes} />
+        <input name={name} spellcheck={false} {...content} {...attributes} />
       </label>
       {hint && <small>{hint}</small>}
     </div>

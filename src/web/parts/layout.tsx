@@ -102,7 +102,7 @@ function Layout({
             </nav>
             <form method="post" action={to('/sign-out')}>
               <span class="chip" title="The scopes of your token">
-                {grant.scopes.join(', ')}
+                {[...grant.scopes, ...(grant.strict ? ['strict'] : [])].join(', ')}
               </span>
               <button type="submit" class="button quiet">
                 <Icon name="leave" />

@@ -12,6 +12,8 @@ export const WEB_ROUTES = {
   'GET /invitations/:code': { needs: 'nothing', success: 404 },
   'POST /invitations/:code': { needs: 'nothing', success: 404 },
   'GET /issues/:id/events/:event': page('read'),
+  'POST /issues/:id/vouch': page('admin', ({ eventId }) => ({ eventId })),
+  'POST /issues/:id/withdraw-vouch': page('admin', ({ eventId }) => ({ eventId })),
   'POST /setup/agent': page('admin', ({ slug }) => ({ project: slug })),
   'GET /projects': page('admin'),
   'POST /projects': page('admin', () => ({ slug: 'from-the-page' }), { foreign: 403 }),

@@ -41,10 +41,10 @@ onBothDatabases('the web page', (kind) => {
     expect((await relay.api('GET', '/v1/issues', { token: cookie.split('=')[1] })).status).toBe(401);
   });
 
-  test('refuses a wrong token, one that cannot read, and a cookie with a longer life', async () => {
+  test('refuses a wrong token, one that cannot read, and a changed cookie', async () => {
     expect(await signIn(relay, 'wrong')).toBeUndefined();
     expect(await signIn(relay, await relay.createToken(['upload']))).toBeUndefined();
-    const cookie = (await signIn(relay)).replace('.', '.9');
+    const cookie = (await signIn(relay)).replace('=', '=9');
     expect((await visit(relay, '/', { cookie })).headers.get('location')).toBe('/sign-in');
   });
 
@@ -54,6 +54,13 @@ onBothDatabases('the web page', (kind) => {
     expect((await visit(relay, '/', { cookie })).status).toBe(200);
     await relay.ok('DELETE', `/v1/tokens/${id}`);
     expect((await visit(relay, '/', { cookie })).status).toBe(303);
+  });
+
+  test('ends a session on the server when its owner signs out, and no other', async () => {
+    const [cookie, other] = [await signIn(relay), await signIn(relay)];
+    await visit(relay, '/sign-out', { cookie, form: {} });
+    expect((await visit(relay, '/', { cookie })).status).toBe(303);
+    expect((await visit(relay, '/', { cookie: other })).status).toBe(200);
   });
 
   test('signs in once by the printed link', async () => {
