@@ -50,6 +50,7 @@ export const historyEntry = z.object({
   by: z.string().nullable().describe("A token's name, a commit's hash, or a person's name in Sentry."),
   release: z.string().nullable(),
   pr: z.string().nullable(),
+  merged: z.string().optional().describe('The short id of the issue that was merged into it.'),
 });
 
 export type FixSummary = z.infer<typeof fixSummary>;

@@ -10,7 +10,9 @@ import { issueEssence } from './operations/issue-essence.ts';
 import { listIssues } from './operations/list-issues.ts';
 import { listParked } from './operations/list-parked.ts';
 import { listProjects } from './operations/list-projects.ts';
+import { listReleases } from './operations/list-releases.ts';
 import { listTokens } from './operations/list-tokens.ts';
+import { mergeIssue } from './operations/merge-issue.ts';
 import { postChange } from './operations/post-change.ts';
 import { readIssue } from './operations/read-issue.ts';
 import { readOwnToken } from './operations/read-own-token.ts';
@@ -20,6 +22,7 @@ import { retryParked } from './operations/retry-parked.ts';
 import { revokeKey } from './operations/revoke-key.ts';
 import { revokeToken } from './operations/revoke-token.ts';
 import { updateIssue } from './operations/update-issue.ts';
+import { updateIssues } from './operations/update-issues.ts';
 import { updateProject } from './operations/update-project.ts';
 import { vouch, withdrawVouch } from './operations/vouch.ts';
 
@@ -29,7 +32,10 @@ const TABLE = [
   readIssue,
   issueEssence,
   ...hydrations,
+  listReleases,
   updateIssue,
+  updateIssues,
+  mergeIssue,
   deleteIssue,
   vouch,
   withdrawVouch,

@@ -1,6 +1,7 @@
 // What the operations on issues answer.
 import { z } from 'zod';
 import { LEVELS, labeledSchema, STATUSES } from '../essence/index.ts';
+import { fixEvidence, fixSummary, historyEntry } from './fixes.ts';
 
 export const issueSummary = z.object({
   issueId: z.string(),
@@ -16,10 +17,13 @@ export const issueSummary = z.object({
   actionability: z.number(),
   firstSeen: z.iso.datetime(),
   lastSeen: z.iso.datetime(),
+  fix: fixSummary.nullable(),
 });
 
 export const issueDetail = issueSummary.extend({
   pr: z.string().nullable().describe('The pull request that was given when it was resolved.'),
+  fixEvidence: fixEvidence.nullable(),
+  history: z.array(historyEntry).describe('Its changes of status and its merges, the latest first.'),
   pinnedEventId: z.string(),
   environments: z.array(labeledSchema),
   hourly: z

@@ -1,4 +1,6 @@
 // What an essence is made from. Every string here is unscreened, and times are epoch milliseconds.
+
+import type { FixFacts } from './fix.ts';
 import type { NoiseRule } from './noise.ts';
 import type { ChangeKind, Level, Match, Status } from './schema.ts';
 
@@ -223,6 +225,8 @@ export interface IssueFacts {
   lastSeen: number;
   /** When it was first seen, or last came back. */
   began: number;
+  /** Of an issue that is resolved, or that was and came back. */
+  fix?: FixFacts;
   environments: string[];
   event: EventFacts;
   feedback: string[];

@@ -7,11 +7,13 @@ import { issueHandlers } from './handlers/issues.ts';
 import { projectHandlers } from './handlers/projects.ts';
 import { queueHandlers } from './handlers/queues.ts';
 import { tokenHandlers } from './handlers/tokens.ts';
+import { triageHandlers } from './handlers/triage.ts';
 import { vouchHandlers } from './handlers/vouches.ts';
 import type { Services } from './services.ts';
 
 const HANDLERS: Required<Handlers> = {
   ...issueHandlers,
+  ...triageHandlers,
   ...vouchHandlers,
   ...projectHandlers,
   ...tokenHandlers,

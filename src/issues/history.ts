@@ -22,7 +22,7 @@ export async function addToHistory(
   trx: Db,
   issue: Pick<Row<'issues'>, 'id' | 'project_id'>,
   by: Actor,
-  entry: Pick<Entry, 'action' | 'release' | 'pr'>,
+  entry: Pick<Entry, 'action' | 'release' | 'pr'> & { merged?: number },
 ): Promise<void> {
   const { id: issue_id, project_id } = issue;
   await trx

@@ -41,6 +41,8 @@ interface IssueHistory {
   actor: string | null;
   release: string | null;
   pr: string | null;
+  /** The number of the issue that was merged into it. */
+  merged: number | null;
 }
 
 export interface FixTables {

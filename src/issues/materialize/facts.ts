@@ -12,6 +12,7 @@ import { unpack } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import { readTrace } from '../../telemetry/traces.ts';
 import { readFeedbackOn } from '../feedback.ts';
+import { fixOf } from '../fix/stored.ts';
 import { type Issue, shortIdOf } from '../ids.ts';
 import { isConventional, seenEnvironments } from './environments.ts';
 import { readSimilar } from './similar.ts';
@@ -35,6 +36,7 @@ export async function gatherFacts(
     firstSeen: issue.first_seen,
     lastSeen: issue.last_seen,
     began: issue.began_at,
+    fix: fixOf(issue) ?? undefined,
     environments: (await seenEnvironments(db, issue.id)).filter(isConventional),
     event,
     feedback: await readFeedbackOn(db, issue.project_id, event.id),

@@ -18,6 +18,7 @@ import type { Issue } from '../ids.ts';
 import { seenEnvironments } from '../materialize/environments.ts';
 import { gatherFacts, readOrigin } from '../materialize/facts.ts';
 import { isVouched } from '../vouches.ts';
+import { evidenceOf, showHistory } from './fix.ts';
 import { summarize } from './list.ts';
 import type { View } from './view.ts';
 
@@ -74,6 +75,8 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
   return {
     ...(await summarize(view, issue)),
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
+    fixEvidence: evidenceOf(screen, issue),
+    history: await showHistory(db, screen, issue),
     pinnedEventId: identifier(issue.pin_event_id),
     environments: (await seenEnvironments(db, issue.id)).map((name) => screen.text(name)),
     hourly: hours.map(({ hour, events }) => ({ hour: iso(hour), events })),

@@ -10,6 +10,7 @@ import type { Db } from '../../store/store.ts';
 import { isWithin, type Within } from '../../store/within.ts';
 import { iso } from '../../time.ts';
 import { findIssue, type Issue, issuesWithSlug, shortIdOf } from '../ids.ts';
+import { summarizeFix } from './fix.ts';
 import type { View } from './view.ts';
 
 const SORT_COLUMNS = {
@@ -87,6 +88,7 @@ export async function summarize(view: View, issue: Issue): Promise<Screened<Issu
     actionability: issue.actionability / 100,
     firstSeen: iso(issue.first_seen),
     lastSeen: iso(issue.last_seen),
+    fix: await summarizeFix(view, issue),
   };
 }
 

@@ -3,7 +3,9 @@
 import { sql } from 'kysely';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
+import { inheritFix } from '../fix/inherit.ts';
 import { findIssue } from '../ids.ts';
+import { passOnIdentity } from '../merge.ts';
 import { mergeTallies } from '../record/tallies.ts';
 import { removeIssue, updateIssue } from '../write.ts';
 
@@ -67,19 +69,11 @@ async function inheritStatus(trx: Db, issue: Issue, successor: Issue & { opened:
   const inherits = closed(successor)
     ? closed(issue) && issue.status_at > successor.status_at
     : successor.opened || closed(issue) || (successor.status === 'NEW' && successor.id > issue.id);
-  const { status, status_at, pr, began_at, last_seen } = issue;
-  // The successor may have had events of its own since the fix.
-  const cameBack = status === 'RESOLVED' && successor.last_seen > Math.max(status_at, last_seen);
-  const inherited = {
-    status: cameBack ? ('REGRESSED' as const) : status,
-    status_at: cameBack ? Date.now() : status_at,
-    began_at: began_at > issue.first_seen ? Math.max(began_at, successor.began_at) : successor.began_at,
-  };
-  await updateIssue(
-    trx,
-    successor.id,
-    inherits ? { ...inherited, pr: pr ?? successor.pr } : { pr: successor.pr ?? pr },
-  );
+  const { status, status_at, pr, began_at } = issue;
+  const began = began_at > issue.first_seen ? Math.max(began_at, successor.began_at) : successor.began_at;
+  if (!inherits) return updateIssue(trx, successor.id, { pr: successor.pr ?? pr });
+  await updateIssue(trx, successor.id, { status, status_at, began_at: began, pr: pr ?? successor.pr });
+  await inheritFix(trx, issue, successor.id);
 }
 
 /** What is left of the issue's tallies is from events that retention removed. They most likely were the successor's. */
@@ -104,15 +98,7 @@ async function absorb(
     latest_release_id: latestRelease(trx, successor),
   });
 
-  await trx
-    .updateTable('issue_aliases')
-    .set({ issue_id: successor.id })
-    .where('issue_id', '=', issue.id)
-    .execute();
-  await trx
-    .insertInto('issue_aliases')
-    .values({ id: issue.id, project_id: issue.project_id, number: issue.number, issue_id: successor.id })
-    .execute();
+  await passOnIdentity(trx, issue, successor.id);
 
   // Regrouping announces nothing, but an announcement that was still waiting passes to the successor.
   const unsent = trx.selectFrom('essences').select('announce').where('issue_id', '=', issue.id);

@@ -32,7 +32,7 @@ export function fixes({ id, int }: ColumnTypes): string {
     );
     create table issue_history (
       id ${id}, ${project}, ${issue}, at ${int} not null, action text not null, via text not null, actor text,
-      release text, pr text
+      release text, pr text, merged ${int}
     );
     create index issue_history_issue on issue_history (issue_id, id);
     create index issue_history_release on issue_history (project_id, release)`;

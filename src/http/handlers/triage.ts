@@ -1,0 +1,78 @@
+import { allows } from '../../../api/tokens.ts';
+import { join, own } from '../../../essence/trust/safe.ts';
+import { changeStatus } from '../../issues/change-status.ts';
+import { NEXT } from '../../issues/fix/rules.ts';
+import { bearerOf } from '../../issues/history.ts';
+import { findIssue, getIssue, type Issue, shortIdOf } from '../../issues/ids.ts';
+import { rebuild } from '../../issues/materialize/rebuild.ts';
+import { mergeIssue } from '../../issues/merge.ts';
+import { readDetail } from '../../issues/read/issue.ts';
+import { listReleases } from '../../issues/read/releases.ts';
+import { triage } from '../../issues/triage.ts';
+import { Problem } from '../../problem.ts';
+import type { Caller, Handlers } from './handler.ts';
+
+const named = ({ store, view }: Caller, issueId: string) => getIssue(store.db, issueId, view.within);
+
+const namesOf = (issue: Issue) => ({
+  issueId: own`${issue.id}`,
+  shortId: shortIdOf(issue.slug, issue.number),
+});
+
+/** A token that may only triage learns nothing of the issue. */
+async function shown({ store, view, grant }: Caller, issue: Issue) {
+  if (!allows(grant, 'read')) return undefined;
+  const { hourly: _, environments: __, ...detail } = await readDetail(store.db, view, issue);
+  return detail;
+}
+
+export const triageHandlers = {
+  async update_issue({ issueId, format, ...change }, caller) {
+    const { status } = change;
+    const issue = await triage(caller, await named(caller, issueId), {
+      ...change,
+      by: bearerOf(caller.grant),
+    });
+    const detail = await shown(caller, issue);
+    if (format !== 'text') return detail ?? { ...namesOf(issue), status };
+
+    const { release, verdict } = (status === 'RESOLVED' && detail?.fix) || {};
+    const where = release === NEXT ? own`the next release` : release;
+    const fix = where && verdict && own` in ${where}, ${verdict}`;
+    return join([own`${namesOf(issue).shortId} is ${status}`, fix, own`.`], '');
+  },
+
+  async update_issues({ ids, ...change }, caller) {
+    const issues = new Map<number, Issue>();
+    for (const [index, id] of ids.entries()) {
+      const issue = await findIssue(caller.store.db, id, caller.view.within);
+      if (!issue) throw new Problem('not_found', `ids.${index} is no issue, so nothing was changed.`);
+      issues.set(issue.id, issue);
+    }
+    await caller.store.write(
+      [...issues.values()].map(({ project_id }) => project_id),
+      async (trx) => {
+        for (const id of issues.keys())
+          await changeStatus(trx, id, { ...change, by: bearerOf(caller.grant) });
+      },
+    );
+    caller.worker.wake();
+    return { issues: [...issues.values()].map((issue) => ({ ...namesOf(issue), status: change.status })) };
+  },
+
+  async merge_issue({ issueId, into }, caller) {
+    const [source, target] = [await named(caller, issueId), await named(caller, into)];
+    // The old id of an issue that is merged already leads to the same issue too, and that is only a repeat.
+    const isOwn = (id: string): boolean =>
+      /\d+$/.exec(id)?.[0] === String(id.includes('-') ? source.number : source.id);
+    if (source.id === target.id && isOwn(issueId) && isOwn(into))
+      throw new Problem('bad_request', 'An issue cannot be merged into itself.');
+
+    await mergeIssue(caller.store, source, target, bearerOf(caller.grant));
+    const merged = await named(caller, into);
+    await rebuild(caller, [merged.id]);
+    return (await shown(caller, await named(caller, into))) ?? namesOf(merged);
+  },
+
+  list_releases: (input, { store, view }) => listReleases(store.db, view, input),
+} satisfies Handlers;
