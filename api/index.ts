@@ -21,6 +21,7 @@ import { readStats } from './operations/read-stats.ts';
 import { retryParked } from './operations/retry-parked.ts';
 import { revokeKey } from './operations/revoke-key.ts';
 import { revokeToken } from './operations/revoke-token.ts';
+import { testAlerts } from './operations/test-alerts.ts';
 import { updateIssue } from './operations/update-issue.ts';
 import { updateIssues } from './operations/update-issues.ts';
 import { updateProject } from './operations/update-project.ts';
@@ -45,6 +46,7 @@ const TABLE = [
   readProject,
   updateProject,
   deleteProject,
+  testAlerts,
   addKey,
   revokeKey,
   readOwnToken,

@@ -72,6 +72,7 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     const address = await listen(app, listeners.main);
     const ingestAddress = ingest ? await listen(ingest.app, ingest.at) : address;
     publicUrl ||= address;
+    worker.setPublicUrl(publicUrl);
     ingestUrl ||= ingestAddress;
     // On PostgreSQL, with a given admin token, there may be no data folder.
     await writeFile(addressFile(settings.data), `${address}\n`).catch(() => {});

@@ -12,6 +12,9 @@ export const TIMINGS = {
   lockHold: 20_000,
   symbolize: 30_000,
   stall: 10_000,
+  checkIn: 120_000,
+  burst: 20_000,
+  sentryPoll: 10_000,
 };
 
 export type Timings = typeof TIMINGS;

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import { VERSION } from '../version.ts';
+import { addAlerts } from './commands/alerts.ts';
 import { addCall } from './commands/call.ts';
 import { addDemo } from './commands/demo.ts';
 import { addIssues } from './commands/issues.ts';
@@ -32,6 +33,7 @@ for (const add of [
   addDemo,
   addIssues,
   addProject,
+  addAlerts,
   addToken,
   addParked,
   addCall,

@@ -1,41 +1,83 @@
-import { EnvHttpProxyAgent, request } from 'undici';
-import { SECOND } from '../time.ts';
+import type { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import { DAY, MINUTE, SECOND } from '../time.ts';
 
-export interface HttpAnswer {
-  status: number;
-  headers: Record<string, string | undefined>;
-  body: string;
+export type Headers = Record<string, string | undefined>;
+
+export interface HttpRequest {
+  method?: string;
+  headers: Headers;
+  body?: Uint8Array | string | Readable;
+  /** For the answer's headers, and for each pause in its body. A slow upload does not count against it. */
+  timeout?: number;
 }
 
-/** For each of connecting, the headers and the body. A slow upload of a large envelope does not count against it. */
+export interface HttpAnswer<Body = string> {
+  status: number;
+  headers: Headers;
+  body: Body;
+}
+
 const TIMEOUT = 10 * SECOND;
+const WHOLE_TIMEOUT = 5 * MINUTE;
 const MAX_ANSWER_BYTES = 16 * 1024;
 
-/** Honours `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
-const dispatcher = new EnvHttpProxyAgent({
-  connectTimeout: TIMEOUT,
-  headersTimeout: TIMEOUT,
-  bodyTimeout: TIMEOUT,
-});
+let dispatcher: Dispatcher | undefined;
 
-/** Posts, and follows no redirect. Throws when there is no answer. */
-export async function post(
-  url: string,
-  headers: Record<string, string | undefined>,
-  body: Uint8Array,
-): Promise<HttpAnswer> {
-  const answer = await request(url, {
-    method: 'POST',
+/** Sends a request, and follows no redirect. Throws when there is no answer. The caller must read or destroy the body. */
+export async function open(url: string, request: HttpRequest): Promise<HttpAnswer<Readable>> {
+  const { method = 'POST', headers, body, timeout = TIMEOUT } = request;
+  // Loaded on first use, since a relay that sends nothing has no need of it.
+  const undici = (await import('undici')).default;
+  dispatcher ??= new undici.EnvHttpProxyAgent({
+    httpProxy: proxyIn('http_proxy'),
+    httpsProxy: proxyIn('https_proxy'),
+    // Proxies commonly allow CONNECT only to port 443.
+    proxyTunnel: false,
+    connectTimeout: TIMEOUT,
+  });
+  const answer = await undici.request(url, {
+    method,
     headers,
     body,
     dispatcher,
-    signal: AbortSignal.timeout(30 * TIMEOUT),
+    headersTimeout: timeout,
+    bodyTimeout: timeout,
+    signal: AbortSignal.timeout(WHOLE_TIMEOUT),
   });
-  let received = Buffer.alloc(0);
-  for await (const chunk of answer.body) {
-    received = Buffer.concat([received, chunk as Buffer]);
-    if (received.length > MAX_ANSWER_BYTES) break;
-  }
   const entries = Object.entries(answer.headers).map(([name, value]) => [name, [value].flat().join(', ')]);
-  return { status: answer.statusCode, headers: Object.fromEntries(entries), body: received.toString() };
+  return { status: answer.statusCode, headers: Object.fromEntries(entries), body: answer.body };
+}
+
+export async function send(url: string, request: HttpRequest, most = MAX_ANSWER_BYTES): Promise<HttpAnswer> {
+  const answer = await open(url, request);
+  return { ...answer, body: await readText(answer.body, most) };
+}
+
+/** Stops reading once past `most` bytes. */
+export async function readText(body: Readable, most = MAX_ANSWER_BYTES): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > most) break;
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** When `Retry-After`, in seconds or as a date, allows the next request: in a second at least and a day at most. */
+export function retryAt(headers: Headers): number | null {
+  const stated = headers['retry-after'] ?? '';
+  const wait = /^[\d.]+$/.test(stated) ? Number(stated) * SECOND : Date.parse(stated) - Date.now();
+  return Number.isNaN(wait) ? null : Date.now() + Math.round(Math.min(Math.max(wait, SECOND), DAY));
+}
+
+/** As curl reads it: in either case, and over HTTP unless it has a scheme. */
+function proxyIn(variable: string): string {
+  const value = (process.env[variable] || process.env[variable.toUpperCase()] || '').trim();
+  const url = value === '' || value.includes('://') ? value : `http://${value}`;
+  if (url === '' || /^(https?|socks5?):$/.test(URL.parse(url)?.protocol ?? '')) return url;
+  const code = `${variable.toUpperCase()} is not the address of a proxy, such as http://host:3128`;
+  throw Object.assign(new Error(code), { code });
 }

@@ -1,14 +1,15 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { formatDsn } from '../../envelope/index.ts';
+import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
-import { count } from '../store/counters.ts';
+import { MiB } from '../settings.ts';
+import { type CounterName, count } from '../store/counters.ts';
 import { holdLease } from '../store/lease.ts';
 import type { Db } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 import type { Destination, Verdict } from './destination.ts';
+import { markGone, planOf, type Standing, standingOf, startQuietTime } from './lanes.ts';
 import { dueLanes, type Lane, leaseRound, type Message } from './outbox.ts';
-import { webhookDestination } from './webhook.ts';
 
 export interface Sender {
   /** Sets each lane that has something due to work, and waits for none of them. */
@@ -28,36 +29,36 @@ interface Route {
   trouble?: string;
 }
 
-const MAX_WINDOW = { envelope: 64, webhook: 1 };
-/** The longest waits, as multiples of the first. A lane's is short, so that it notices a recovery soon. */
-const MESSAGE_BACKOFF = 60;
+/** A lane's longest wait, as a multiple of the first. It is short, so that the lane notices a recovery soon. */
 const LANE_BACKOFF = 10;
 /** Messages a second for those that have waited, so that a backlog does not knock over a Sentry that has just come back. */
 const BACKLOG_PACE = 200;
 const BACKLOG_AGE = 10 * SECOND;
+/** While all lanes together hold this much, they take no large message. */
+const BYTES_IN_FLIGHT = 48 * MiB;
 
-export function createSender(context: Context): Sender {
+const sizeOf = (messages: Message[]): number => messages.reduce((sum, { size }) => sum + size, 0);
+
+/** Alerts hold links, so nothing is sent until `publicUrl` is known. */
+export function createSender(context: Context, publicUrl: () => string | undefined): Sender {
   const { store, log } = context;
+  const { timings } = store;
   const routes = new Map<string, Route>();
   const atWork = new Map<string, Promise<void>>();
+  const leasing = pLimit(1);
+  let inFlight = 0;
 
   /** A new address starts afresh, which is how a corrected DSN ends the wait. */
-  async function routeOf(key: string, { kind }: Lane, project: Project): Promise<Route> {
-    const address =
-      (kind === 'webhook' ? project.webhookUrl : project.upstream && formatDsn(project.upstream)) ?? '';
+  async function routeOf(key: string, lane: Lane, project: Project, gone: boolean): Promise<Route> {
+    const { address, open } = planOf(lane, project, gone, publicUrl() ?? '', timings);
     const known = routes.get(key);
     if (known?.address === address) return known;
 
-    let destination: Destination = {
-      deliver: async () => ({ is: 'refused', why: 'The project no longer has this destination' }),
-    };
-    if (kind === 'webhook' && address) destination = webhookDestination(address, project.webhookSecret);
-    if (kind === 'envelope' && project.upstream)
-      destination = (await import('./sentry-destination.ts')).sentryDestination(project.upstream);
+    const destination = await open();
     const route = {
       address,
       destination,
-      window: Math.min(4, MAX_WINDOW[kind]),
+      window: Math.min(4, destination.most),
       failures: 0,
       pausedUntil: 0,
     };
@@ -69,34 +70,60 @@ export function createSender(context: Context): Sender {
     for (;;) {
       const projects = await listProjects(store.db);
       const project = projects.find(({ id }) => id === lane.project_id);
-      const route = project && (await routeOf(key, lane, project));
-      if (!route || Math.max(route.pausedUntil, route.destination.silentUntil?.() ?? 0) > Date.now()) return;
+      const standing = await standingOf(store.db, lane);
+      const route = project && (await routeOf(key, lane, project, standing?.gone ?? false));
+      if (!route) return;
+      const { destination } = route;
+      if (
+        Math.max(route.pausedUntil, destination.silentUntil?.() ?? 0, standing?.quietUntil ?? 0) > Date.now()
+      )
+        return;
 
-      const messages = await leaseRound(store, lane, route.window);
+      const most = destination.summarizes ? (standing?.gathered ? destination.most : 1) : route.window;
+      const messages = await leasing(async () => {
+        const leased = await leaseRound(store, lane, destination.order, most, inFlight < BYTES_IN_FLIGHT);
+        inFlight += sizeOf(leased);
+        return leased;
+      });
       if (messages.length === 0) return;
       const backlog = messages.filter(({ received_at }) => received_at < Date.now() - BACKLOG_AGE).length;
-      const paced = backlog > 0 ? sleep((backlog * SECOND) / BACKLOG_PACE) : setImmediate();
+      const paced =
+        backlog > 0 && lane.kind === 'envelope' ? sleep((backlog * SECOND) / BACKLOG_PACE) : setImmediate();
 
       const verdicts = await holdLease(store, 'outbox', messages, () =>
-        Promise.all(
-          messages.map((message) => route.destination.deliver(message, projects).catch(unreachable)),
-        ),
-      );
-      await store.write([lane.project_id], (trx) =>
-        record(trx, lane, messages, verdicts, store.timings.retry),
-      );
+        destination.deliver(messages, projects),
+      ).finally(() => {
+        inFlight -= sizeOf(messages);
+      });
+      await store.write([lane.project_id], async (trx) => {
+        await record(trx, lane, messages, verdicts, (attempts) =>
+          backoff(timings.retry, attempts, destination.backoff),
+        );
+        await updateStanding(trx, lane, destination, standing, verdicts);
+      });
       adapt(route, lane, verdicts, project.slug);
       await paced;
     }
   }
 
+  async function updateStanding(
+    trx: Db,
+    lane: Lane,
+    { summarizes }: Destination,
+    before: Standing | undefined,
+    [verdict]: Verdict[],
+  ): Promise<void> {
+    if (verdict?.is === 'gone') await markGone(trx, lane);
+    if (verdict?.is === 'delivered' && summarizes) await startQuietTime(trx, lane, before, timings);
+  }
+
   function adapt(route: Route, { kind }: Lane, verdicts: Verdict[], project: string): void {
     const down = verdicts.some(({ is }) => is === 'failed' || is === 'rejected');
     const someArrived = verdicts.some(({ is }) => is === 'delivered');
-    route.window = down ? 1 : Math.min(route.window * 2, MAX_WINDOW[kind]);
+    route.window = down ? 1 : Math.min(route.window * 2, route.destination.most);
     route.failures = down && !someArrived ? route.failures + 1 : 0;
     if (route.failures > 0)
-      route.pausedUntil = Date.now() + backoff(store.timings.retry, route.failures, LANE_BACKOFF);
+      route.pausedUntil = Date.now() + backoff(timings.retry, route.failures, LANE_BACKOFF);
 
     const trouble = verdicts.find((verdict) => verdict.is !== 'delivered')?.why;
     if (trouble === route.trouble) return;
@@ -107,8 +134,9 @@ export function createSender(context: Context): Sender {
 
   return {
     async dispatch() {
+      if (publicUrl() === undefined) return;
       for (const lane of await dueLanes(store.db)) {
-        const key = `${lane.kind} ${lane.project_id}`;
+        const key = `${lane.kind} ${lane.project_id} ${lane.lane}`;
         if (atWork.has(key)) continue;
         const work = drain(key, lane)
           .catch((error: unknown) =>
@@ -129,47 +157,46 @@ async function record(
   { project_id, kind }: Lane,
   messages: Message[],
   verdicts: Verdict[],
-  retry: number,
+  waitAfter: (attempts: number) => number,
 ): Promise<void> {
   const ended: number[] = [];
-  for (const [index, { id, lease, attempts }] of messages.entries()) {
-    const verdict = verdicts[index];
-    if (!verdict || verdict.is === 'delivered' || verdict.is === 'refused') {
-      ended.push(id);
-      continue;
-    }
-    const retryAt = Date.now() + (verdict.is === 'failed' ? backoff(retry, attempts, MESSAGE_BACKOFF) : 0);
-    const rest = verdict.is === 'limited' &&
-      verdict.rest && { body: verdict.rest, size: verdict.rest.length, encoding: 'identity' as const };
+  const totals = new Map<CounterName, number>();
+  /** A summary's messages share their verdict, and so one statement. */
+  const waiting = new Map<Verdict & { why: string }, Message[]>();
+  for (const [index, message] of messages.entries()) {
+    const verdict = verdicts[index] as Verdict;
+    if (verdict.is === 'delivered' || verdict.is === 'dropped' || verdict.is === 'gone') {
+      const reason = verdict.is === 'dropped' ? verdict.reason : 'refused_upstream';
+      const name: CounterName = verdict.is === 'delivered' ? `delivered:${kind}` : `dropped:${reason}`;
+      totals.set(name, (totals.get(name) ?? 0) + 1);
+      ended.push(message.id);
+    } else if (!waiting.get(verdict)?.push(message)) waiting.set(verdict, [message]);
+  }
+
+  for (const [verdict, alike] of waiting) {
+    const [{ lease, attempts }] = alike as [Message];
+    const retryAt = Date.now() + (verdict.is === 'rejected' ? 0 : waitAfter(attempts));
     await trx
       .updateTable('outbox')
       .set({
-        ...rest,
         lease: null,
         error: verdict.why,
         due_at: verdict.is === 'limited' ? verdict.until : retryAt,
+        sent: verdict.is === 'limited' && verdict.sent ? JSON.stringify(verdict.sent) : undefined,
       })
-      .where('id', '=', id)
+      .where(
+        'id',
+        'in',
+        alike.map(({ id }) => id),
+      )
       .where('lease', '=', lease)
       .execute();
   }
-  if (ended.length === 0) return;
-
-  await trx.deleteFrom('outbox').where('id', 'in', ended).execute();
-  const refused = verdicts.filter(({ is }) => is === 'refused').length;
-  await count(trx, project_id, [
-    [`delivered:${kind}`, ended.length - refused],
-    ['dropped:refused_upstream', refused],
-  ]);
-}
-
-/** Only the code, since an error's message may hold the address and an address may hold a secret. */
-function unreachable(error: unknown): Verdict {
-  const code = error instanceof Error ? ('code' in error ? error.code : error.name) : 'unknown';
-  return { is: 'failed', why: `The destination could not be reached (${code})` };
+  if (ended.length > 0) await trx.deleteFrom('outbox').where('id', 'in', ended).execute();
+  await count(trx, project_id, totals);
 }
 
 /** Doubles from `first` up to `most` times that, less a random part of up to half, so that relays do not retry in step. */
-function backoff(first: number, failures: number, most: number): number {
+export function backoff(first: number, failures: number, most: number): number {
   return Math.round(first * Math.min(most, 2 ** (failures - 1)) * (1 - Math.random() / 2));
 }

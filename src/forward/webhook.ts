@@ -1,43 +1,58 @@
-import { createHmac, randomUUID } from 'node:crypto';
-import { toQueued } from '../store/queued.ts';
-import type { Db } from '../store/store.ts';
-import type { Announcement } from '../store/tables.ts';
-import { iso, SECOND } from '../time.ts';
-import type { Destination } from './destination.ts';
+// Receivers of alerts, as the Standard Webhooks specification treats them.
+import { createHmac } from 'node:crypto';
+import { SECOND } from '../time.ts';
+import { type Destination, singly, type Verdict } from './destination.ts';
+import { type Headers, type HttpAnswer, retryAt, send } from './http.ts';
 
-/** `essence` is the stored JSON, which is always redacted. */
-export async function queueWebhook(
-  trx: Db,
-  projectId: number,
-  type: Announcement,
-  essence: string,
-): Promise<void> {
-  const body = Buffer.from(`{"type":"${type}","timestamp":"${iso(Date.now())}","data":${essence}}`);
-  const message = toQueued(projectId, body, 'identity', `msg_${randomUUID()}`, {});
-  await trx
-    .insertInto('outbox')
-    .values({ ...message, kind: 'webhook', urgent: 1 })
-    .execute();
+const TIMEOUT = 15 * SECOND;
+
+export function postJson(url: string, body: string, headers: Headers = {}): Promise<HttpAnswer> {
+  return send(url, {
+    headers: { 'content-type': 'application/json', 'user-agent': 'essence-relay', ...headers },
+    body,
+    timeout: TIMEOUT,
+  });
 }
 
-/** Signs as the Standard Webhooks specification says. A message keeps its id across retries, and gets a new time. */
-export function webhookDestination(url: string, secret: string): Destination {
+/** A message keeps its id across retries, and gets a new time. */
+export function postSigned(url: string, secret: string, id: string, message: object): Promise<HttpAnswer> {
   const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
+  const body = JSON.stringify(message);
+  const timestamp = String(Math.floor(Date.now() / SECOND));
+  const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+  return postJson(url, body, {
+    'webhook-id': id,
+    'webhook-timestamp': timestamp,
+    'webhook-signature': `v1,${signature}`,
+  });
+}
+
+export function judgeReceiver(name: string, { status, headers }: HttpAnswer): Verdict {
+  const why = `${name} answered ${status}`;
+  if (status < 300) return { is: 'delivered' };
+  if (status === 410) return { is: 'gone', why };
+  const until = retryAt(headers);
+  if (until) return { is: 'limited', why, until };
+  return { is: [429, 502, 503, 504].includes(status) ? 'failed' : 'declined', why };
+}
+
+export function webhookDestination(url: string, secret: string, publicUrl: string): Destination {
+  let silentUntil = 0;
   return {
-    async deliver({ event_id: id, body }) {
-      const { post } = await import('./http.ts');
-      const timestamp = String(Math.floor(Date.now() / SECOND));
-      const signature = createHmac('sha256', key).update(`${id}.${timestamp}.`).update(body).digest('base64');
-      const headers = {
-        'content-type': 'application/json',
-        'user-agent': 'essence-relay',
-        'webhook-id': id ?? undefined,
-        'webhook-timestamp': timestamp,
-        'webhook-signature': `v1,${signature}`,
+    order: 'untried',
+    most: 1,
+    backoff: 3600,
+    silentUntil: () => silentUntil,
+    deliver: singly(async ({ event_id, body, route }) => {
+      const message = {
+        ...JSON.parse(Buffer.from(body).toString()),
+        url: route ? publicUrl + route : undefined,
       };
-      const { status } = await post(url, headers, body);
-      if (status < 300) return { is: 'delivered' };
-      return { is: status === 410 ? 'refused' : 'failed', why: `The webhook answered ${status}` };
-    },
+      const answer = await postSigned(url, secret, event_id ?? '', message);
+      const verdict = judgeReceiver('The webhook', answer);
+      // With these two, the receiver speaks of itself and not of this message.
+      if (verdict.is === 'limited' && [429, 503].includes(answer.status)) silentUntil = verdict.until;
+      return verdict;
+    }),
   };
 }

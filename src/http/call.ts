@@ -6,6 +6,7 @@ import type { Caller, Handlers } from './handlers/handler.ts';
 import { issueHandlers } from './handlers/issues.ts';
 import { projectHandlers } from './handlers/projects.ts';
 import { queueHandlers } from './handlers/queues.ts';
+import { sentryHandlers } from './handlers/sentry.ts';
 import { tokenHandlers } from './handlers/tokens.ts';
 import { triageHandlers } from './handlers/triage.ts';
 import { vouchHandlers } from './handlers/vouches.ts';
@@ -18,6 +19,7 @@ const HANDLERS: Required<Handlers> = {
   ...projectHandlers,
   ...tokenHandlers,
   ...queueHandlers,
+  ...sentryHandlers,
 };
 
 /** The operations as one token may run them in this process. */

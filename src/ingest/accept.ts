@@ -1,10 +1,12 @@
 import { decompress, decompressSmall, EnvelopeError } from '../../envelope/index.ts';
 import type { Context } from '../context.ts';
-import type { UpstreamAnswer } from '../forward/upstream.ts';
+import type { Forward } from '../forward/outbox.ts';
+import { outlineOf } from '../forward/rewrite.ts';
+import { type PassedRequest, passRequest, postEnvelope, type UpstreamAnswer } from '../forward/upstream.ts';
 import { throttled } from '../log.ts';
 import type { Directory } from '../projects/directory.ts';
 import type { Project } from '../projects/projects.ts';
-import { type Client, openQueued, type Queued, toQueued } from '../store/queued.ts';
+import { type Client, type Queued, toQueued } from '../store/queued.ts';
 import type { Admission, Refusal } from './admission.ts';
 import { createIntake, sizeOf } from './intake.ts';
 import { MAX_WRAPPED_BYTES, PIECE_BYTES } from './limits.ts';
@@ -17,13 +19,20 @@ interface Incoming extends Sent {
   toEnvelope?(bytes: Buffer): Promise<Buffer>;
 }
 
+/** A request that is only forwarded. */
+interface Passing {
+  body: Buffer;
+  client: Client;
+  request: PassedRequest;
+}
+
 export type Outcome =
   | { kind: 'stored'; eventId: string | null }
   | { kind: 'passed'; answer: UpstreamAnswer }
   | { kind: 'limited'; refusal: Refusal }
   | { kind: 'unavailable' };
 
-export type Accept = (project: Project, incoming: Incoming) => Promise<Outcome>;
+export type Accept = (project: Project, incoming: Incoming | Passing) => Promise<Outcome>;
 
 /** Gives the function that accepts an envelope. SDKs do not retry, so it says `stored` only once the bytes are durable. */
 export function createAccept(
@@ -37,15 +46,14 @@ export function createAccept(
   const turns = createTurns();
 
   /** What we cannot store still goes to the team's Sentry. */
-  async function failOpen(project: Project, queued: Queued): Promise<Outcome | null> {
-    if (!project.upstream) return null;
-    const { postEnvelope } = await import('../forward/upstream.ts');
+  async function failOpen(project: Project, { envelope, request }: Forward): Promise<Outcome | null> {
+    const { upstream } = project;
+    if (!upstream) return null;
     try {
-      const { envelope, client } = await openQueued(queued);
-      return {
-        kind: 'passed',
-        answer: await postEnvelope(project.upstream, envelope, queued, client, directory.all()),
-      };
+      const answer = request
+        ? await passRequest(upstream, request, JSON.parse(envelope.client) as Client, envelope.body)
+        : await postEnvelope(upstream, envelope, await outlineOf(envelope), directory.all());
+      return { kind: 'passed', answer };
     } catch (error) {
       warn(
         { err: error, project: project.slug },
@@ -61,26 +69,30 @@ export function createAccept(
     { body, encoding, client }: Incoming,
     split: Split,
   ): Promise<Outcome> {
-    const { eventId, urgent } = split;
+    const { eventId, urgent, checkIn } = split;
     if (split.pieces.length === 0) return { kind: 'stored', eventId };
 
     const envelope = toQueued(project.id, body, encoding, eventId, client);
     const pieces = split.pieces.map((piece) => ({ ...envelope, ...piece, size: piece.body.length }));
+    return commit(project, pieces, { envelope, urgent, checkIn });
+  }
+
+  async function commit(project: Project, pieces: Queued[], forward: Forward): Promise<Outcome> {
     const refusal = admission.admit(project.id, sizeOf(pieces));
     if (refusal) {
       warn(
         { project: project.slug, reason: refusal.reason },
         'A project is over its limit. See --rate-limit and --max-inbox.',
       );
-      return (await failOpen(project, envelope)) ?? { kind: 'limited', refusal };
+      return (await failOpen(project, forward)) ?? { kind: 'limited', refusal };
     }
 
     try {
-      await submit({ pieces, forward: project.upstream && { envelope, urgent } });
-      return { kind: 'stored', eventId };
+      await submit({ pieces, forward: project.upstream && forward });
+      return { kind: 'stored', eventId: forward.envelope.event_id };
     } catch (error) {
       warn({ err: error }, 'Envelopes cannot be stored. Check the database and its disk.');
-      return (await failOpen(project, envelope)) ?? { kind: 'unavailable' };
+      return (await failOpen(project, forward)) ?? { kind: 'unavailable' };
     }
   }
 
@@ -95,6 +107,16 @@ export function createAccept(
   }
 
   return async (project, incoming) => {
+    if ('request' in incoming) {
+      const { body, client, request } = incoming;
+      const envelope = toQueued(project.id, body, 'identity', null, client);
+      return commit(project, [], {
+        envelope,
+        request,
+        urgent: request.type === 'event',
+        checkIn: request.type === 'check_in',
+      });
+    }
     const bytes = decompressSmall(incoming.body, incoming.encoding, PIECE_BYTES);
     // A few bytes can unpack to a great many, so the large ones wait for each other.
     return bytes ? take(project, incoming, bytes) : turns(project.id, () => take(project, incoming, null));

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { queueEnvelopes } from '../forward/outbox.ts';
+import { type Forward, queueEnvelopes } from '../forward/outbox.ts';
 import { MiB } from '../settings.ts';
 import type { Queued } from '../store/queued.ts';
 import type { Db, Store } from '../store/store.ts';
@@ -8,7 +8,7 @@ export interface Submission {
   /** For the inbox. They are stored all or none. */
   pieces: Queued[];
   /** Null when the project has no upstream. */
-  forward: { envelope: Queued; urgent: boolean } | null;
+  forward: Forward | null;
 }
 
 interface Waiter extends Submission {
@@ -87,7 +87,7 @@ async function commit(store: Store, group: Submission[]): Promise<void> {
   if (forwarded.length === 0) return void (await toInbox(store.db));
 
   await store.write([], async (trx) => {
-    await toInbox(trx);
+    if (group.some(({ pieces }) => pieces.length > 0)) await toInbox(trx);
     await queueEnvelopes(trx, forwarded);
   });
 }

@@ -32,6 +32,7 @@ export interface Split {
   eventId: string | null;
   /** Whether it has an error in it. */
   urgent: boolean;
+  checkIn: boolean;
   /** None for an envelope without items. */
   pieces: Piece[];
 }
@@ -55,14 +56,19 @@ export async function splitEnvelope(sent: Sent, bytes: Buffer | null): Promise<S
   checkHeaders(headers);
   const eventId = items.reduce(idAfter, parseEventId(headers.event_id));
   const pieces = items.length > 0 ? [{ body, encoding, event_id: eventId }] : [];
-  return { eventId, urgent: items.some(isError), pieces };
+  return {
+    eventId,
+    urgent: items.some(isError),
+    checkIn: items.some(({ headers }) => headers.type === 'check_in'),
+    pieces,
+  };
 }
 
 /** Items that are only counted lose their payloads, so that the worker never unpacks an attachment. */
 async function splitLarge({ body, encoding, checkHeaders }: Sent): Promise<Split> {
   const { headers, items } = await streamEnvelope(inflate(body, encoding, MAX_ENVELOPE_BYTES), keepBytes);
   checkHeaders(headers);
-  const split: Split = { eventId: parseEventId(headers.event_id), urgent: false, pieces: [] };
+  const split: Split = { eventId: parseEventId(headers.event_id), urgent: false, checkIn: false, pieces: [] };
   let gathered: Item[] = [];
   let [gatheredBytes, packedBytes] = [0, 0];
 

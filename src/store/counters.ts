@@ -8,6 +8,8 @@ export const DROP_REASONS = [
   'outbox_full',
   'outbox_expired',
   'refused_upstream',
+  'rate_limited_upstream',
+  'stale_check_in',
   'retention',
   'old_issue',
 ] as const;

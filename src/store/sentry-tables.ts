@@ -16,6 +16,13 @@ interface AlertLanes {
   gone: Generated<0 | 1>;
 }
 
+/** Where an issue had been seen when alerts last looked. Kept only where a receiver follows some environments. */
+interface AlertEnvironments {
+  issue_id: number;
+  /** JSON. */
+  names: string;
+}
+
 interface SentryBridges {
   project_id: number;
   /** The one relay that calls this project's Sentry, until `held_until`. */
@@ -70,6 +77,7 @@ interface SentryMapLookups {
 
 export interface SentryTables {
   alert_lanes: AlertLanes;
+  alert_environments: AlertEnvironments;
   sentry_bridges: SentryBridges;
   sentry_issues: SentryIssues;
   sentry_links: SentryLinks;

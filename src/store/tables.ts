@@ -79,6 +79,8 @@ interface Outbox extends Queue {
   lane: Generated<string>;
   /** JSON: where a body that is not an envelope goes. For an alert, the path of its issue's page. */
   route: string | null;
+  /** JSON: the positions of the items that have gone, while a rate limit holds the others. */
+  sent: string | null;
 }
 
 interface Counters {

@@ -3,12 +3,14 @@ import { Worker } from 'node:worker_threads';
 import type { Context } from '../context.ts';
 import { SECOND } from '../time.ts';
 
-export type ToWorker = 'wake' | 'stop';
+export type ToWorker = 'wake' | 'stop' | { publicUrl: string };
 export type FromWorker = 'ready' | { backlog: Map<number, number> };
 
 export interface WorkerHandle {
   /** Says that there is new work, so that it need not wait until it next polls. */
   wake(): void;
+  /** For the links in alerts. With port 0 it is known only after the worker has started. */
+  setPublicUrl(url: string): void;
   isRunning(): boolean;
   /** Resolves when it first runs. */
   started: Promise<void>;
@@ -24,6 +26,7 @@ export function startWorker(
   onBacklog: (backlog: Map<number, number>) => void,
 ): WorkerHandle {
   let worker: Worker | undefined;
+  let publicUrl: string | undefined;
   let running = false;
   let stopping = false;
   let onStarted = (): void => {};
@@ -37,6 +40,7 @@ export function startWorker(
     worker.on('message', (message: FromWorker) => {
       if (message !== 'ready') return onBacklog(message.backlog);
       running = true;
+      if (publicUrl) tell({ publicUrl });
       onStarted();
     });
     worker.on('error', (error) =>
@@ -54,6 +58,10 @@ export function startWorker(
 
   return {
     wake: () => tell('wake'),
+    setPublicUrl(url) {
+      publicUrl = url;
+      tell({ publicUrl });
+    },
     isRunning: () => running,
     started: new Promise((resolve) => {
       onStarted = resolve;

@@ -79,7 +79,8 @@ async function followReleases(): Promise<boolean> {
   return examined || reviewed;
 }
 
-const sender = createSender(context);
+let publicUrl: string | undefined;
+const sender = createSender(context, () => publicUrl);
 const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
   startLoop(context.log, name, pause, step);
 
@@ -99,6 +100,10 @@ const chores = [
 
 parentPort?.on('message', async (message: ToWorker) => {
   if (message === 'wake') return ingesting.wake();
+  if (message !== 'stop') {
+    publicUrl = message.publicUrl;
+    return;
+  }
   await Promise.all([
     ingesting.stop(store.timings.drain),
     forwarding.stop(store.timings.drain),

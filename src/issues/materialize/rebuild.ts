@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { actionability, BUILDER_VERSION, buildEssence } from '../../../essence/index.ts';
 import type { Context } from '../../context.ts';
-import { queueWebhook } from '../../forward/webhook.ts';
+import { listProjects } from '../../projects/projects.ts';
 import { pack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
@@ -9,6 +9,7 @@ import type { Announcement } from '../../store/tables.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
 import { type Headline, headlineOf } from '../record/headline.ts';
+import { prepareAlerts, type QueueAlerts } from './alerts.ts';
 import { gatherFacts, originOf, readPinned } from './facts.ts';
 import { claimEssences, dueEssences, releaseEssences } from './queue.ts';
 import { featuresOf, indexSimilar } from './similar.ts';
@@ -23,6 +24,7 @@ interface Built {
   /** How often the issue had been marked stale when its facts were read. */
   wanted: number;
   announce: Announcement | null;
+  queueAlerts: QueueAlerts | null;
   json: string;
   text: string;
   source: Buffer | null;
@@ -76,6 +78,7 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
     .execute();
   issues.sort((a, b) => issueIds.indexOf(a.id) - issueIds.indexOf(b.id));
 
+  const projects = await listProjects(store.db, [...new Set(issues.map(({ project_id }) => project_id))]);
   const built: Built[] = [];
   const left = new Set(wantedIds);
   const deadline = performance.now() + TURN;
@@ -92,11 +95,14 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
         actionability: Math.round(actionability(facts) * 100),
       };
       const source = issue.repo ? pack(origin) : null;
+      const project = projects.find(({ id }) => id === issue.project_id);
+      const rebuilt = { issue: { ...issue, ...listing }, facts, json: json.text, announce };
       // A pin that moved a moment ago has no similar issues yet. The issue stays stale, so it is rebuilt again.
       built.push({
         issue,
         wanted: wanted - (indexed ? 0 : 1),
         announce,
+        queueAlerts: project ? await prepareAlerts(context, project, rebuilt) : null,
         json: json.text,
         text: text.text,
         source,
@@ -167,7 +173,10 @@ async function indexNewPins({ store }: Context, issueIds: number[]): Promise<num
   return reached;
 }
 
-async function save(trx: Db, { issue, wanted, announce, json, text, source, listing }: Built): Promise<void> {
+async function save(
+  trx: Db,
+  { issue, wanted, announce, queueAlerts, json, text, source, listing }: Built,
+): Promise<void> {
   const essence = trx.updateTable('essences').where('issue_id', '=', issue.id);
   const saved = await essence
     .set({
@@ -196,8 +205,7 @@ async function save(trx: Db, { issue, wanted, announce, json, text, source, list
         .execute(),
     );
   }
-  if (announce && saved.announce === announce) {
-    await essence.set({ announce: null }).execute();
-    if (issue.webhook_url) await queueWebhook(trx, issue.project_id, announce, json);
-  }
+  const announced = announce !== null && saved.announce === announce;
+  if (announced) await essence.set({ announce: null }).execute();
+  await queueAlerts?.(trx, announced);
 }

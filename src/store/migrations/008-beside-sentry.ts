@@ -11,12 +11,14 @@ export function besideSentry({ int }: ColumnTypes): string {
 
     alter table outbox add column lane text not null default '';
     alter table outbox add column route text;
+    alter table outbox add column sent text;
     drop index outbox_order;
     create index outbox_order on outbox (project_id, kind, lane, urgent, id, due_at, size);
     create table alert_lanes (
       ${project}, lane text not null, quiet_until ${int} not null default 0, gap ${int} not null default 0,
       gone ${int} not null default 0, primary key (project_id, lane)
     );
+    create table alert_environments (${issue} primary key, names text not null);
 
     create table sentry_bridges (
       ${project} primary key, holder text not null default '', held_until ${int} not null default 0,
