@@ -5,6 +5,7 @@ import { createProject } from './operations/create-project.ts';
 import { createToken } from './operations/create-token.ts';
 import { deleteIssue } from './operations/delete-issue.ts';
 import { deleteProject } from './operations/delete-project.ts';
+import { eraseUser } from './operations/erase-user.ts';
 import { hydrations } from './operations/hydrate.ts';
 import { issueEssence } from './operations/issue-essence.ts';
 import { listIssues } from './operations/list-issues.ts';
@@ -49,6 +50,7 @@ const TABLE = [
   testAlerts,
   addKey,
   revokeKey,
+  eraseUser,
   readOwnToken,
   listTokens,
   createToken,

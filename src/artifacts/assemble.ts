@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
 import type { StoreSettings } from '../settings.ts';
 import type { Row } from '../store/tables.ts';
 import { reuseBundles } from './bundles.ts';
-import { missingChunks } from './chunks.ts';
+import { deleteChunks, missingChunks } from './chunks.ts';
 import { LEFTOVER_AGE } from './limits.ts';
 import { bundleKey, type Upload } from './unpack.ts';
 
@@ -19,13 +20,25 @@ type Unpacked = { bundles: Row<'bundles'>[] } | { refusal: string };
 export type Outcome = Unpacked | { outage: true };
 
 const oneAtATime = pLimit(1);
+/** The chunks of uploads that were told to send some. Two files may share one, and a client sends it only once. */
+const underWay = new LRUCache<string, string[]>({ max: 1000, ttl: LEFTOVER_AGE });
 
 /**
  * Gives each project's bundle for an upload, or else why not. Uploads take turns, which bounds the memory that they
  * need, and lets a client's retry find the work of its first try.
  */
 export function assemble(context: Context, upload: Upload): Promise<Unpacked | { missing: string[] }> {
-  return oneAtATime(assembleNow, context, upload);
+  return oneAtATime(async () => {
+    const key = `${upload.projectIds} ${upload.checksum}`;
+    const result = await assembleNow(context, upload);
+    underWay.set(key, 'missing' in result ? upload.chunks : undefined);
+    if ('bundles' in result) {
+      const awaited = new Set([...underWay.values()].flat());
+      const spent = upload.chunks.filter((sha1) => !awaited.has(sha1));
+      await deleteChunks(context.store.db, upload.uploader, spent);
+    }
+    return result;
+  });
 }
 
 async function assembleNow({ store, settings }: Context, upload: Upload): ReturnType<typeof assemble> {

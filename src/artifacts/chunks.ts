@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../problem.ts';
 import { MiB } from '../settings.ts';
@@ -27,6 +28,14 @@ export async function storeChunk(db: Db, uploader: Uploader, sha1: string, data:
     .values({ name: nameOf(uploader, sha1), project_id: uploader, received_at: Date.now(), data })
     .onConflict((row) => row.column('name').doUpdateSet({ received_at: Date.now() }))
     .execute();
+}
+
+/** One at a time, since an acknowledgement may be waiting for the write lock. */
+export async function deleteChunks(db: Db, uploader: Uploader, sha1s: string[]): Promise<void> {
+  for (const sha1 of sha1s) {
+    await db.deleteFrom('upload_chunks').where('name', '=', nameOf(uploader, sha1)).execute();
+    await setImmediate();
+  }
 }
 
 /** Those that the uploader has yet to send. One from before `since` is asked for again, lest it expire midway. */

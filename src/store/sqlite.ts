@@ -58,7 +58,9 @@ export function sqlite(file: string): Engine {
     isConflict: () => false,
     isOutage,
     async bytesOver(db, _tables, limit) {
-      const { rows } = await sql<{ bytes: number }>`select (page_count - freelist_count) * page_size as bytes
+      // Each table and index has a page even when it is empty.
+      const { rows } = await sql<{ bytes: number }>`select
+        (page_count - freelist_count - (select count(*) from sqlite_master)) * page_size as bytes
         from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
       return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
     },

@@ -73,6 +73,22 @@ export function addProject(program: Command): void {
 
   remoteCommand(
     project,
+    'erase-user <slug> <id>',
+    "erase one user's events, spans, logs and feedback",
+    'project erase-user shop 4711',
+  ).action(async (slug: string, id: string, options: Options) => {
+    const erased = await callJson(options, 'erase_user', { slug, id: unquote(id) });
+    if (options.json) printJson(erased);
+    else
+      print(
+        `Erased: ${Object.entries(erased)
+          .map(([what, count]) => `${what} ${count}`)
+          .join(', ')}.`,
+      );
+  });
+
+  remoteCommand(
+    project,
     'revoke-key <slug> <key>',
     'stop accepting an old DSN',
     'project revoke-key shop PUBLIC_KEY',

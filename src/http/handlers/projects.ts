@@ -3,6 +3,7 @@ import { parseMoment } from '../../../api/arguments.ts';
 import type { ProjectAnswer } from '../../../api/projects.ts';
 import { allows } from '../../../api/tokens.ts';
 import { formatDsn } from '../../../envelope/index.ts';
+import { eraseUser } from '../../issues/erase.ts';
 import {
   addKey,
   createProject,
@@ -69,6 +70,12 @@ export const projectHandlers = {
   async revoke_key({ slug, key }, caller) {
     await revokeKey(caller.store, await named(caller, slug), key);
     await applyNow(caller);
+  },
+
+  async erase_user({ slug, id }, caller) {
+    const erased = await eraseUser(caller, await named(caller, slug), id);
+    caller.worker.wake();
+    return erased;
   },
 
   async post_change({ project, kind, summary, at, reference = null }, caller) {

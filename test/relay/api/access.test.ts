@@ -67,6 +67,7 @@ const ROUTES = {
   'DELETE /v1/projects/:slug': { needs: ['admin'] },
   'POST /v1/projects/:slug/keys': { needs: ['admin'] },
   'DELETE /v1/projects/:slug/keys/:key': { needs: ['admin'] },
+  'DELETE /v1/projects/:slug/users/:id': { needs: ['admin'] },
   'GET /v1/tokens': { needs: ['admin'] },
   'POST /v1/tokens': { needs: ['admin'], body: ({ slug }) => ({ scopes: ['read'], project: slug }) },
   'DELETE /v1/tokens/:id': { needs: ['admin'] },
