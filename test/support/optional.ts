@@ -17,3 +17,10 @@ export const firefox = process.env.TEST_FIREFOX ?? onPath('firefox-esr') ?? onPa
 export const samplesDir = process.env.TEST_SAMPLES_DIR;
 /** Messages, identifiers and source lines of other projects, as JSON lines of `text` and `family`. */
 export const ordinaryTextFile = process.env.TEST_ORDINARY_TEXT;
+/** Mappings from the tests of github.com/getsentry/rust-proguard, as cases like those in fixtures/debug-files. */
+export const debugFilesDir = process.env.TEST_DEBUG_FILES_DIR;
+export const llvm = ['llvm-symbolizer', 'llvm-objcopy', 'dsymutil'].every(onPath);
+export const gcc = ['gcc', 'addr2line'].every(onPath) && process.arch === 'x64';
+/** Makes programs for Apple's systems and for Windows. */
+export const clang = ['clang-14', 'ld64.lld-14', 'lld-link-14', 'llvm-lipo-14'].every(onPath);
+export const proguard = ['javac', 'proguard'].every(onPath) && existsSync('/usr/share/java/retrace.jar');
