@@ -64,10 +64,19 @@ export interface Exception<F extends Frame = Frame> {
   /** Set when an uploaded mapping gave the type and its module. */
   symbolicated?: true;
   value: string | null;
+  /** The number of an `NSError` or an errno, where the SDK sent it apart from the message. */
+  code?: string;
+  /** Set when the SDK made the exception up, around a value that was none. */
+  synthetic?: true;
+  /** Set when the type was the first word of the message. */
+  typeFromMessage?: true;
   /** Innermost first. */
   frames: F[];
-  /** How it hangs from an earlier entry of `exceptions`. A `context` is no real error: React's component stack. */
-  link?: { parent: number; as: 'cause' | 'member' | 'context' };
+  /**
+   * How it hangs from an earlier entry of `exceptions`. A `context` is no real error: React's component stack. A
+   * `wrapper` was thrown around its parent, and only carries it.
+   */
+  link?: { parent: number; as: 'cause' | 'member' | 'context' | 'wrapper' };
 }
 
 export interface Thread<F extends Frame = Frame> {
@@ -130,6 +139,8 @@ export interface Span {
   failure: string | null;
   start: number;
   end: number;
+  /** How far they were moved from the times that the sender stated. */
+  clockShift?: number;
   attributes: Data;
   /** The slug of another project than the issue's. */
   project?: string;
@@ -137,6 +148,8 @@ export interface Span {
 
 export interface LogLine {
   at: number;
+  /** How far `at` was moved from the time that the sender stated. */
+  clockShift?: number;
   level: Level;
   body: string;
   attributes: Data;

@@ -3,7 +3,17 @@ import type { IssueFacts } from '../model/facts.ts';
 import { type Essence, SCHEMA_VERSION } from '../model/schema.ts';
 import { pickFrames, underlying } from '../model/stack.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
-import { cut, cutStart, identifier, type Safe, type Screened, timestamp } from '../trust/safe.ts';
+import {
+  cut,
+  cutStart,
+  identifier,
+  nameText,
+  own,
+  plainName,
+  type Safe,
+  type Screened,
+  timestamp,
+} from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { pickSteps } from './breadcrumbs.ts';
 import { excerpt, markFailingLine, place } from './frames.ts';
@@ -47,7 +57,7 @@ function identity(facts: IssueFacts, { title, culprit }: Subject, limits: Limits
     shortId: identifier(facts.shortId),
     projectSlug: identifier(facts.projectSlug),
     title: limits.namedTitle ? title : cut(title, limits.nameLength),
-    culprit: culprit && cutStart(culprit, limits.nameLength),
+    culprit: shortName(culprit, limits),
   };
 }
 
@@ -64,18 +74,20 @@ type Failure = Pick<
 >;
 
 function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits): Failure {
-  const name = (text: Safe): Safe => cutStart(text, limits.nameLength);
+  const name = (text: Safe | null): Safe | null => shortName(text, limits);
+  const file = (text: Safe): Safe => name(text) ?? own`<unknown>`;
   const { exceptionType, exceptionValue, cause } = subject;
+  const message = withProseType(exceptionType, exceptionValue);
   const frames = pickFrames(subject, limits.frames, !limits.libraryFrames);
   return {
-    exceptionType: exceptionType && name(exceptionType),
-    exceptionValue: exceptionValue && shorten(exceptionValue, limits.valueLength),
+    exceptionType: exceptionType && (name(exceptionType) ?? own`Error`),
+    exceptionValue: message && shorten(message, limits.valueLength),
     cause:
       cause && limits.cause
         ? {
-            type: name(cause.type),
-            value: shorten(cause.value, limits.causeLength),
-            at: cause.frame && place(name(cause.frame.shown.file), cause.frame.line),
+            type: name(cause.type) ?? own`Error`,
+            value: shorten(withProseType(cause.type, cause.value) ?? cause.value, limits.causeLength),
+            at: cause.frame && place(file(cause.frame.shown.file), cause.frame.line),
             others: underlying(event).length - 1 || undefined,
           }
         : undefined,
@@ -83,8 +95,8 @@ function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits
     status,
     actionability: subject.actionability,
     frames: frames.map(({ shown, line, column, inApp, symbolicated = false }) => ({
-      file: name(shown.file),
-      function: shown.function && name(shown.function),
+      file: file(shown.file),
+      function: name(shown.function),
       line,
       column,
       inApp,
@@ -118,11 +130,11 @@ function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Cir
       usersAffected: facts.users,
       firstSeen: timestamp(facts.firstSeen),
       lastSeen: timestamp(facts.lastSeen),
-      environments: subject.environments.slice(0, limits.environments),
+      environments: subject.environments.filter(plainName).slice(0, limits.environments),
       crashFreeRate: release?.crashFreeRate ?? null,
     },
     release:
-      subject.version && limits.release
+      subject.version && plainName(subject.version) && limits.release
         ? {
             version: cut(subject.version, limits.nameLength),
             commit: release?.commit ? shortSha(release.commit) : null,
@@ -136,6 +148,21 @@ function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Cir
       .slice(0, limits.changes)
       .map((change) => ({ ...change, summary: cut(change.summary, SUMMARY_LENGTH) })),
     similarIssues: subject.similar.slice(0, limits.similar),
+  };
+}
+
+/** The shape has no room for a name's label, so a name that needs one is left out. */
+function shortName(name: Safe | null, limits: Limits): Safe | null {
+  const plain = plainName(name);
+  return plain && cutStart(plain, limits.nameLength);
+}
+
+/** A type such as "Database connection lost" moves to the front of its message, which has a label. */
+function withProseType(type: Safe | null, message: SafeLabel | null): SafeLabel | null {
+  if (type === null || plainName(type) || message?.trust === 'quarantined') return message;
+  return {
+    value: message?.value ? own`${nameText(type)}: ${message.value}` : nameText(type),
+    trust: 'untrusted',
   };
 }
 

@@ -1,7 +1,8 @@
-import type { EventFacts } from '../model/facts.ts';
+import type { EventFacts, Exception } from '../model/facts.ts';
 import { faultFrame, isMinified } from '../model/stack.ts';
-import { cutStart, oneLine, own, REDACTED, type Safe } from '../trust/safe.ts';
+import { cutStart, oneLine, own, plainName, REDACTED, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
+import { reactMeaning } from './react-errors.ts';
 
 /** What names an issue, in its essence and in lists. */
 export interface Headline {
@@ -55,7 +56,44 @@ const STEMS = [
   'deadlock detected',
 ] as const;
 
+/** Well-known types with spaces, which a title can hold only as its phrase. */
+const SPACED_TYPES = [
+  'Invariant Violation',
+  'Fatal App Hang Fully Blocked',
+  'Fatal App Hang Non Fully Blocked',
+  'App Hang Fully Blocked',
+  'App Hang Non Fully Blocked',
+  'App Hanging',
+  'Application Not Responding',
+  'Watchdog Termination',
+  'Out Of Memory',
+  'Unhandled Promise Rejection',
+  'Unhandled Rejection',
+  'Unhandled JS Exception',
+  'Fatal error',
+  'Fatal Exception',
+  'Assertion failed',
+  'Precondition failed',
+  'Segmentation fault',
+  'Parse error',
+  'Script error',
+  'Network Error',
+] as const;
+
+/** Types that are a bare code or cannot stand in a title, and what they mean. */
+const TYPE_MEANINGS = [
+  [/^(?:Unhandled )?C\+\+ Exception$/i, 'unhandled native exception'],
+  [/^0x40000015\b/i, 'abort'],
+  [/^0xe0434352\b/i, 'unhandled CLR exception'],
+  [/^0xe06d7363\b/i, 'unhandled native exception'],
+  [/^0xc000000d\b/i, 'invalid parameter'],
+  [/^0xc0000374\b/i, 'heap corruption'],
+  [/^0xc0000409\b/i, 'stack buffer overrun'],
+] as const;
+
 const TITLE_NAME_LENGTH = 48;
+/** A phrase up to this long leaves room for the place. */
+const SHORT_PHRASE = 24;
 
 export function headline(event: EventFacts, screen: Screen): Headline {
   const [exception] = event.exceptions;
@@ -64,23 +102,58 @@ export function headline(event: EventFacts, screen: Screen): Headline {
   const culprit = fault?.file ? screen.name('file', fault.file) : null;
   const value = exception.value === null ? null : screen.text(exception.value);
 
-  const start = exception.value?.slice(0, 300).toLowerCase();
-  const stem = exceptionType && STEMS.find((phrase) => start?.includes(phrase.toLowerCase()));
-  const what = exceptionType === null ? own`Message` : (titleWord(exceptionType) ?? own`Error`);
   const name = fault?.function && !isMinified(fault) ? screen.name('function', fault.function) : null;
+  const image = fault?.address?.image ? screen.name('file', fault.address.image) : null;
   const logger = !fault && event.logger ? screen.name('logger', event.logger) : null;
-  const where = titleWord(name) ?? titleWord(culprit) ?? titleWord(logger);
+  const where = functionWord(name) ?? titleWord(culprit) ?? titleWord(image) ?? titleWord(logger);
 
   return {
-    title: stem ? own`${what}: ${stem}` : where ? own`${what} in ${where}` : what,
+    title: titleOf(exception, exceptionType, where),
     culprit,
     exceptionType,
     exceptionValue: value && { ...value, value: oneLine(value.value) },
   };
 }
 
+function titleOf(exception: Exception, shownType: Safe | null, where: Safe | null): Safe {
+  const type = exception.type ?? '';
+  const spaced = SPACED_TYPES.find((known) => known.toLowerCase() === type.toLowerCase());
+  if (spaced) return own`Error: ${spaced}`;
+
+  const what = shownType === null ? nameless(exception) : typeWord(exception, shownType);
+  const phrase = shownType && phraseOf(exception);
+  if (!phrase) return where ? own`${what} in ${where}` : what;
+  // A phrase has no dots or colons, so only a function's own name can follow it.
+  const [inner] = (phrase.length <= SHORT_PHRASE && where?.match(/(?<![\w$])[A-Za-z_]\w*$/)) || [];
+  const isFunction = inner && faultFrame(exception)?.function?.endsWith(inner);
+  return isFunction ? own`${what}: ${phrase} in ${inner as Safe}` : own`${what}: ${phrase}`;
+}
+
+/** A native crash can come without a type. */
+function nameless({ value, frames }: Exception): Safe {
+  return value === null && frames.length > 0 ? own`Error` : own`Message`;
+}
+
+function typeWord({ type }: Exception, shown: Safe): Safe {
+  // A minidump's bare code says nothing, and a minifier's name for a class changes with each build.
+  if (type?.startsWith('0x') || type === '<redacted>') return own`Crash`;
+  return (!type?.startsWith('minified:') && titleWord(shown)) || own`Error`;
+}
+
+function phraseOf({ type, value }: Exception): Safe | null {
+  const start = value?.slice(0, 300).toLowerCase() ?? '';
+  const meaning = TYPE_MEANINGS.find(([pattern]) => pattern.test(type ?? ''))?.[1];
+  const phrase = meaning ?? reactMeaning(start) ?? STEMS.find((stem) => start.includes(stem.toLowerCase()));
+  return phrase ? own`${phrase}` : null;
+}
+
+/** `-[Cart addItem:]` has a space, and goes into a title as `Cart.addItem`. */
+function functionWord(name: Safe | null): Safe | null {
+  return titleWord(name && (name.replace(/^(?:__\d+)?[-+]\[(\w+)(?:\(\w*\))? (\w+).*$/, '$1.$2') as Safe));
+}
+
 /** A title is trusted, so it takes from a sender only single names: nothing with room for a sentence. */
 function titleWord(name: Safe | null): Safe | null {
-  const word = name?.split(/ [/[]/)[0] as Safe | undefined;
+  const word = plainName(name)?.split(/ [/[]/)[0] as Safe | undefined;
   return !word || word === REDACTED || word.includes(' ') ? null : cutStart(word, TITLE_NAME_LENGTH);
 }

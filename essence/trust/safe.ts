@@ -76,8 +76,37 @@ export function cut(text: Safe, length: number): Safe {
 /** Shortens from the front, for paths and qualified names, whose end says the most. */
 export function cutStart(text: Safe, length: number): Safe {
   if (text.length <= length || text === REDACTED) return text;
+  if (isLabelledName(text)) return cutName(text, length);
   const start = head(text, text.length - length + 3).length;
   return `...${text.slice(start)}` as Safe;
+}
+
+const NAME_LABEL = 'untrusted ';
+const LABELLED_NAME_LENGTH = 120;
+
+/** A name that could pass for prose or for syntax, written as labelled text. */
+export function labelName(name: Safe): Safe {
+  return own`${NAME_LABEL}${quote(cut(oneLine(name), LABELLED_NAME_LENGTH))}`;
+}
+
+/** No grammar allows a quotation mark, so a plain name never looks like this. */
+function isLabelledName(name: Safe): boolean {
+  return /^untrusted "(?:[^"\\\p{Cc}]|\\["\\])*"$/u.test(name);
+}
+
+/** The text of a name, without the label and quotes that it may have. */
+export function nameText(name: Safe): Safe {
+  return isLabelledName(name) ? (JSON.parse(name.slice(NAME_LABEL.length)) as Safe) : name;
+}
+
+/** For a place that has no room for a label. */
+export function plainName(name: Safe | null): Safe | null {
+  return name === null || isLabelledName(name) ? null : name;
+}
+
+/** Shortens a name at its end, and keeps any label and quotes. */
+export function cutName(name: Safe, length: number): Safe {
+  return isLabelledName(name) ? labelName(cut(nameText(name), length)) : cut(name, length);
 }
 
 export const REDACTED = own`[redacted:quarantined]`;

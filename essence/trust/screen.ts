@@ -5,7 +5,7 @@ import type { Labeled } from '../model/schema.ts';
 import { strictScreen } from '../strict/screen.ts';
 import { fitsGrammar, type NameKind } from './names.ts';
 import { applyTrustPolicy, type TrustPolicy } from './policy.ts';
-import { cut, identifier, join, own, REDACTED, type Safe, type Screened } from './safe.ts';
+import { cut, identifier, join, labelName, own, REDACTED, type Safe, type Screened } from './safe.ts';
 
 export type SafeLabel = Screened<Labeled>;
 
@@ -13,7 +13,7 @@ export type SafeLabel = Screened<Labeled>;
 export interface Screen {
   /** Free text. `parts` are the whole strings that it was composed or cut from, and are what the guard reads. */
   text(value: string, trust?: 'untrusted' | 'code', parts?: (string | null)[]): SafeLabel;
-  /** A plain string of the shape, which must also fit the grammar of its kind. */
+  /** A name. One that does not fit the grammar of its kind comes labelled: `untrusted "EU West prod"`. */
   name(kind: NameKind, value: string): Safe;
   /**
    * Structured data in a compact notation, `{id:cart_88,note:'two words'}`, cut to `length`. Each key and string that
@@ -28,10 +28,21 @@ export interface Screen {
   readonly quarantines: number;
 }
 
+/** The strings of some data, in order. */
+interface Words {
+  keys: string[];
+  values: string[];
+}
+
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 const LINE_BREAK = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
 const LONG_WORD = /[\w-]{20,}/g;
 const COMPOUND = /[a-z]{3}[A-Z_-]|[A-Z]{3}[_-]/;
+/** Four or more short items in a row, as JSON, Python or PHP's `implode` write a list. */
+const LIST = /(?:[,[] ?[^,[\s]{1,40}(?: [^,[\s]{1,40}){0,3}(?=[,\]])){3}/;
+const LIST_PUNCTUATION = /\\?["']?(?:, ?|[[\]])+\\?["']?/g;
+/** Fewer words cannot give an order. */
+const FEWEST_WORDS = 3;
 const DATA_LENGTH = 64 * 1024;
 const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
 
@@ -39,7 +50,7 @@ const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
 const verdicts = new LRUCache<string, { rule: string | null }>({
   maxSize: 2 * 1024 * 1024,
   sizeCalculation: (_, text) => text.length + 64,
-  memoMethod: (text) => ({ rule: inspect(text) ?? inspectCompounds(text) }),
+  memoMethod: (text) => ({ rule: inspect(text) ?? inspectCompounds(text) ?? inspectList(text) }),
 });
 
 export function createScreen(policy: TrustPolicy = {}): Screen {
@@ -58,9 +69,10 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
     label(value, trust, firstRule(parts));
 
   /** Stops once `room` is used up, so that a sender cannot make the guard read megabytes that nobody will see. */
-  function notate(value: Json, room: number): Safe {
+  function notate(value: Json, room: number, words: Words): Safe {
     if (typeof value === 'string') {
       const shown = text(value).value;
+      if (shown !== REDACTED) words.values.push(value);
       return shown === REDACTED || BARE_WORD.test(shown) ? shown : own`'${shown}'`;
     }
     if (typeof value !== 'object' || value === null) return String(value) as Safe;
@@ -70,20 +82,37 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
     let left = room;
     for (const [key, entry] of Object.entries(value)) {
       if (left < 0) break;
-      const part = isList ? notate(entry, left) : own`${notate(key, left)}:${notate(entry, left)}`;
+      const name = isList ? null : notate(key, left, { ...words, values: words.keys });
+      const part = name === null ? notate(entry, left, words) : own`${name}:${notate(entry, left, words)}`;
       parts.push(part);
       left -= part.length + 1;
     }
     return isList ? own`[${join(parts, ',')}]` : own`{${join(parts, ',')}}`;
   }
 
+  /** A sentence can be sent as a list of its words, so the strings are also guarded together. */
+  function data(value: Json, length = DATA_LENGTH): Safe {
+    const words: Words = { keys: [], values: [] };
+    const notation = cut(notate(value, length, words), length);
+    const sentences = [words.values, words.keys]
+      .filter((list) => list.length >= FEWEST_WORDS)
+      .map((list) => list.join(list.every((word) => word.length === 1) ? '' : ' '));
+    const rule = firstRule(sentences);
+    return rule === null ? notation : label(notation, 'untrusted', rule).value;
+  }
+
+  function name(kind: NameKind, value: string): Safe {
+    const shown = text(value).value;
+    const redacted = shown === REDACTED && value !== REDACTED;
+    return redacted || fitsGrammar(kind, shown) ? shown : labelName(shown);
+  }
+
   const screen: Screen = {
     text,
     forEvent: () => screen,
-    data: (value, length = DATA_LENGTH) => cut(notate(value, length), length),
+    data,
     code: visible,
-    name: (kind, value) =>
-      label(value, 'untrusted', fitsGrammar(kind, visible(value)) ? firstRule([value]) : 'grammar').value,
+    name,
     get quarantines() {
       return quarantines;
     },
@@ -98,6 +127,11 @@ function inspectCompounds(text: string): string | null {
     if (rule) return rule;
   }
   return null;
+}
+
+/** Nor must it pass as a list that has been written out. */
+function inspectList(text: string): string | null {
+  return LIST.test(text) ? inspect(text.replace(LIST_PUNCTUATION, ' ')) : null;
 }
 
 function firstRule(parts: (string | null)[]): string | null {

@@ -13,6 +13,10 @@ export interface EventFrame extends Frame {
   /** The deployed path or URL, as the SDK gave it. */
   path: string | null;
   module?: string;
+  /** The path or name of its binary or assembly. */
+  package?: string;
+  /** Until the event is refined: a Rust method's name with the type that `function` lacks. */
+  traitMethod?: string;
   address?: FrameAddress;
   /** The SDK's own `in_app` for a JVM or native frame, kept since the question is put again once names are known. */
   statedInApp?: boolean;
@@ -33,6 +37,8 @@ export interface DebugImage {
 /** An error or message event, typed and bounded. Nothing past this folder sees Sentry's loose JSON. */
 export interface ErrorEvent extends EventFacts<EventFrame> {
   dist: string | null;
+  /** How far `at` was moved from the time that the sender stated. */
+  clockShift?: number;
   /** A log message before its parameters were filled in. */
   template: string | null;
   fingerprint: string[];

@@ -54,10 +54,12 @@ function readFrame(
     line === null && (platform === 'node' || platform === 'javascript') && !/[./]\w/.test(path ?? '');
   const runtime = builtIn || RUNTIME_PATH.test(path ?? '');
 
+  const binary = name(raw.package, PATH_LENGTH);
+  const symbol = name(raw.function, PATH_LENGTH);
   const frame: EventFrame = {
     path,
-    file: builtIn ? '<anonymous>' : fileOf(filename ?? path, module, name(raw.package, PATH_LENGTH)),
-    function: functionOf(name(raw.function, PATH_LENGTH)),
+    file: builtIn ? '<anonymous>' : fileOf(filename ?? path, module, binary),
+    function: functionOf(symbol),
     line,
     column: whole(raw.colno) || null,
     inApp: !runtime && isInApp(raw.in_app, sdkDecided, path, module),
@@ -65,6 +67,9 @@ function readFrame(
     source: sourceOf(raw),
   };
   if (runtime) frame.runtime = true;
+  if (binary) frame.package = binary;
+  const traitMethod = symbol && traitMethodOf(symbol);
+  if (traitMethod) frame.traitMethod = traitMethod;
   if (Object.keys(object(raw.vars) ?? {}).length > 0) {
     const locals = data(raw.vars, () => note('vars: nested too deeply'));
     frame.locals = platform === 'python' ? (fromRepr(locals) as Data) : locals;
@@ -120,6 +125,14 @@ export function functionOf(decorated: string | null): string | null {
       .replace(/(?<=[\w>)])\([^()]*[ ,][^()]*\)/g, '');
   }
   return plain.replace(/ (?:const|-> .*|in conformance .*)$/, '') || null;
+}
+
+/** Rust's `<shop::Price as FromStr>::from_str` as `shop::Price::from_str`. Null for any other name. */
+export function traitMethodOf(symbol: string): string | null {
+  const end = symbol.lastIndexOf('>::');
+  const parts = /^<(?:&(?:mut )?|dyn )*([\w:]+)[^ ]*(?:, [^ ]+)* as |^[\w:]*<impl .* for &?([\w:]+)/;
+  const [, self, implementor = self] = (end > 0 && parts.exec(symbol.slice(0, end))) || [];
+  return implementor ? implementor + symbol.slice(end + 1) : null;
 }
 
 function sourceOf({ pre_context, context_line, post_context }: Loose): Source | undefined {

@@ -13,6 +13,7 @@ import { logLines, streamedSpans, type Traced, transactionSpans } from '../event
 import { hashUser } from '../event/user.ts';
 import { sessionVisits, spanVisits, transactionVisits, type Visit } from '../event/visits.ts';
 import { type Sighting, toSightings } from '../issues/audience/traffic.ts';
+import { version1Text } from '../issues/grouping/index.ts';
 import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
 import { symbolicate } from '../symbolicate/index.ts';
@@ -67,9 +68,10 @@ async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemR
     const id = delivery.takeEventId() ?? parseEventId(payload.event_id) ?? newEventId();
     const event = normalizeEvent(id, payload, arrival);
     if (delivery.cut) event.notes.push(`event: cut after ${MAX_JSON_VALUES} values`);
+    const earlier = version1Text(event, scrub);
     scrubEvent(event, scrub, project.salt);
     await symbolicate(event, delivery.uploads);
-    occurrences.push(toOccurrence(event, arrival.receivedAt));
+    occurrences.push(toOccurrence(event, arrival.receivedAt, earlier));
   }
   return { occurrences };
 }

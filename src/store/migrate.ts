@@ -3,6 +3,7 @@ import { Problem } from '../problem.ts';
 import type { ColumnTypes, Db, Engine } from './dialect.ts';
 import { initial } from './migrations/001-initial.ts';
 import { artifacts } from './migrations/002-artifacts.ts';
+import { statements } from './migrations/003-statements.ts';
 import { wholeIssue } from './migrations/004-whole-issue.ts';
 import { fixes } from './migrations/005-fixes.ts';
 import { strict } from './migrations/006-strict.ts';
@@ -14,6 +15,7 @@ import { sealedTokens } from './migrations/010-sealed-tokens.ts';
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '001-initial': initial,
   '002-artifacts': artifacts,
+  '003-statements': statements,
   '004-whole-issue': wholeIssue,
   '005-fixes': fixes,
   '006-strict': strict,

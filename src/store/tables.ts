@@ -138,6 +138,10 @@ interface IssueHashes {
   project_id: number;
   hash: string;
   issue_id: number;
+  /** Set where statements tell a family's issues apart, with the `Sighting` as JSON. */
+  family: string | null;
+  sighting: string | null;
+  seen_at: number;
 }
 
 interface IssueUsers {

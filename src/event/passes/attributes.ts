@@ -1,4 +1,5 @@
 import { correctedTime } from '../clock.ts';
+import { isKnownVariable, variableIn } from '../fingerprint.ts';
 import { array, level, name, pairs, text, time } from '../loose.ts';
 import type { Pass } from '../model.ts';
 
@@ -23,6 +24,11 @@ export const attributes: Pass = (raw, event, arrival) => {
   event.fingerprint = array(raw.fingerprint)
     .map((part) => text(part))
     .filter((part) => part !== null);
+  const unknown = event.fingerprint.findIndex((part) => !isKnownVariable(variableIn(part) ?? 'default'));
+  if (unknown >= 0)
+    event.notes.push(
+      `fingerprint: part ${unknown + 1} is an unknown variable, so the default grouping stands for it`,
+    );
 
   const server = name(raw.server_name);
   if (server) event.tags.server_name ??= server;

@@ -44,13 +44,17 @@ export const exceptions: Pass = (raw, event) => {
   event.handled = handled.includes(false) ? false : handled.includes(true) || null;
 };
 
-function describe(entry: Loose): Pick<Exception, 'type' | 'value'> {
+function describe(entry: Loose): Omit<Exception, 'frames'> {
   // .NET writes a generic type's arity and arguments after its name.
   const type = name(entry.type, 1024)?.replace(/(?<=\w)`\d+(?:\[.*\])?$/, '') ?? null;
   const value = anyText(entry.value, MESSAGE_LENGTH);
-  if (type !== null || object(entry.mechanism)?.synthetic) return { type, value };
+  const mechanism = object(entry.mechanism);
+  const meta = object(mechanism?.meta);
+  const code = name(object(meta?.ns_error)?.code ?? object(meta?.errno)?.number, 32) ?? undefined;
+  if (mechanism?.synthetic) return { type, value, code, synthetic: true };
+  if (type !== null) return { type, value, code };
   const [, word = null, rest = value] = /^([\w.]+): (.*)$/s.exec(value ?? '') ?? [];
-  return { type: word, value: rest };
+  return { type: word, value: rest, code, typeFromMessage: word === null ? undefined : true };
 }
 
 /** Orders `listed` (outermost first) as a tree. Where its ids do not make one, it is a plain chain of causes. */

@@ -35,6 +35,9 @@ const PLAIN_WORD = /^\D{1,15}$/;
 /** Only a secret that a person chose can be the first word of a sentence: "getToken: request failed" has none. */
 const CHOSEN_NAME = /(?:passw(?:or)?d|pwd|passphrase|secret)$/i;
 const SENTENCE = /(?<=: )[A-Za-z][a-z]{0,14} [a-z]+\b(?![=:])/y;
+/** How a complaint about a field starts: "Invalid password: must be at least 12 characters". */
+const COMPLAINT =
+  /(?<=: )(?:(?:must|should|shall|may|can|cannot|can't|could|is|isn't|was|are|has|have|does|doesn't|do|did|needs?|requires?|contains?|too|not|no|at|an?|the|this|that|your|please|only|expected|minimum|maximum|length|field|value|string|ensure|failed|unable|passwords?) [a-z\d]+\b(?![=:])|(?:required|missing|invalid|incorrect|expired|empty|mismatch)(?=[.,;]?(?: |$)))/iy;
 
 export function maskBound(text: string, isSecret: (key: string) => boolean, findValue: ValueFinder): string {
   let output = '';
@@ -65,6 +68,9 @@ export const valueInText: ValueFinder = (text, index, key) => {
   const bare = matchAt(/cookie$/i.test(key) || joint.endsWith('\n') ? REST_OF_LINE : BARE, text, index);
   return joint.endsWith(' ') && isEveryday(key, bare) ? null : bare;
 };
+
+export const valueUnlessComplaint: ValueFinder = (text, index, key) =>
+  matchAt(COMPLAINT, text, index) ? null : valueInText(text, index, key);
 
 /** Code names secrets far more often than it holds one, and a failing line has to stay as it was written. */
 export const literalInCode: ValueFinder = (text, index, key) => {

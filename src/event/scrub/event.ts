@@ -1,40 +1,55 @@
-import { hash } from 'node:crypto';
-import type { Data } from '../../../essence/index.ts';
-import type { ErrorEvent, EventFrame } from '../model.ts';
+import type { Data, Exception, Json, Source } from '../../../essence/index.ts';
+import type { ErrorEvent } from '../model.ts';
+import { hashUser } from '../user.ts';
 import { isQuerySecret } from './names.ts';
 import { FILTERED } from './patterns.ts';
 import type { Scrubber } from './scrubber.ts';
 
+type Rule = (value: never, scrub: Scrubber) => unknown;
+
+/** How the model's fields are scrubbed, by name. A field that is not listed is scrubbed as text, so a new one is safe. */
+const RULES = new Map<string, Rule>(
+  (
+    [
+      // Exempt: the relay's own words, ids that it has checked, and the user's key, which is hashed.
+      ['id level trace notes link offset userKey', (value: unknown) => value],
+      ['user tags contexts extra locals data headers body', (value: Json, scrub) => scrub.json(value)],
+      ['query', scrubQuery],
+      ['source', scrubSource],
+      [
+        'type file path function traitMethod module package codeFile image logger',
+        (name: string, scrub) => scrub.name(name),
+      ],
+      ['transaction url', (route: string, scrub) => scrub.route(route)],
+      ['release dist', (version: string, scrub) => scrub.version(version)],
+    ] satisfies [string, Rule][]
+  ).flatMap(([fields, rule]) => fields.split(' ').map((field): [string, Rule] => [field, rule])),
+);
+
 /** Takes secrets and personal data out of an event, in place. `salt` goes into the hash that stands for its user. */
 export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): void {
-  const text = (value: string | null): string | null => value && scrub.text(value);
+  for (const exception of event.exceptions) scrubPrefixed(exception, scrub);
+  scrubFields(event, scrub);
+  event.userKey &&= hashUser(salt, event.userKey);
+}
 
-  for (const exception of event.exceptions) exception.value = text(exception.value);
-  for (const { frames } of [...event.exceptions, ...event.threads]) {
-    for (const frame of frames) scrubFrame(frame, scrub);
+function scrubFields(owner: object, scrub: Scrubber): void {
+  const fields = owner as Record<string, unknown>;
+  for (const key in fields) {
+    const value = fields[key];
+    if (!value) continue;
+    const rule = RULES.get(key);
+    if (rule) fields[key] = rule(value as never, scrub);
+    else if (typeof value === 'string') fields[key] = scrub.text(value);
+    else if (typeof value === 'object') scrubFields(value, scrub);
   }
-  for (const crumb of event.breadcrumbs) {
-    crumb.message = text(crumb.message);
-    crumb.data &&= scrub.data(crumb.data);
-  }
+}
 
-  const { request } = event;
-  if (request) {
-    request.url = text(request.url);
-    request.query &&= scrubQuery(request.query as Data, scrub);
-    request.headers &&= scrub.data(request.headers);
-    request.body &&= scrub.json(request.body);
-  }
-
-  event.message = text(event.message);
-  event.template = text(event.template);
-  event.transaction = text(event.transaction);
-  event.fingerprint = event.fingerprint.map(scrub.text);
-  event.user = scrub.data(event.user);
-  event.tags = scrub.data(event.tags);
-  event.contexts = scrub.data(event.contexts);
-  event.extra = scrub.data(event.extra);
-  event.userKey &&= hash('sha256', salt + event.userKey, 'base64url').slice(0, 16);
+/** A type that was taken from the front of a message may be the name of a secret: `password: hunter2`. */
+function scrubPrefixed(exception: Exception, scrub: Scrubber): void {
+  if (!exception.typeFromMessage) return;
+  const whole = scrub.text(`${exception.type}: ${exception.value}`);
+  exception.value = whole.slice(whole.indexOf(': ') + 2);
 }
 
 function scrubQuery(query: Data, scrub: Scrubber): Data {
@@ -43,13 +58,6 @@ function scrubQuery(query: Data, scrub: Scrubber): Data {
   return scrubbed;
 }
 
-function scrubFrame(frame: EventFrame, scrub: Scrubber): void {
-  // An inline script's path is the page's URL, query and all.
-  if (frame.path?.includes('?')) frame.path = scrub.text(frame.path);
-  frame.locals &&= scrub.data(frame.locals);
-  frame.source &&= {
-    before: frame.source.before.map(scrub.sourceLine),
-    line: scrub.sourceLine(frame.source.line),
-    after: frame.source.after.map(scrub.sourceLine),
-  };
+function scrubSource({ before, line, after }: Source, { sourceLine }: Scrubber): Source {
+  return { before: before.map(sourceLine), line: sourceLine(line), after: after.map(sourceLine) };
 }

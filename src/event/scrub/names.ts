@@ -29,11 +29,36 @@ const ABOUT =
 /** In a setting, a key is nearly always a service's: `STRIPE_KEY`. */
 const SETTING_KEY = /^(?!.*(?:PUBLI|PRIMARY|FOREIGN|CACHE|STORAGE|SORT|PARTITION))[A-Z\d_]+_KEY$/;
 
+/** Apart from `SECRET`, which grouping version 1 depends on. */
+const FURTHER_SECRET = new RegExp(
+  [
+    String.raw`\b(?:raw|plain(?: ?text)?|full|unhashed|decrypted|hmac|aes|rsa|crypto|cipher|shared|service(?: role)?|admin|deploy|consumer|write|stream|recovery|stripe|open ?ai|anthropic|aws|sendgrid|mailgun) ?keys?$`,
+    String.raw`\bkey (?:material|bytes|pem)$|\bweb ?hook ur[il]$`,
+    String.raw`\bsocial (?:security|insurance)\b|\bnational (?:id\w*|insurance)\b|\b(?:passport|drivers? licen[cs]e|id card) ?(?:number|num|no)\b`,
+    String.raw`\b(?:nino|cpf|aadhaar|bsn|pesel|dni|curp|personnummer|codice fiscale|steuer ?id)\b`,
+  ].join('|'),
+);
+
+const VERSION = /(?:^| )(?:version|release|build|firmware|driver|dist)(?: (?:name|number|code))?$/;
+const ROUTE = /^(?:from|to|transaction|route|http (?:route|target)|url path)$/;
+
 const CLIENT_ADDRESS =
   /^(?:(?:x |http )?(?:x )?(?:\w+ )?forwarded(?: for)?|(?:.* )?(?:ip(?: addr(?:ess)?)?|remote addr(?:ess)?|client address|peer address))$/;
 
 export function namesSecret(key: string): boolean {
   return SETTING_KEY.test(key) || (SECRET.test(words(key)) && !ABOUT.test(words(key)));
+}
+
+export function namesFurtherSecret(key: string): boolean {
+  return FURTHER_SECRET.test(words(key)) && !/ (?:count|length|type|required|error)$/.test(words(key));
+}
+
+export function namesVersion(key: string): boolean {
+  return VERSION.test(words(key));
+}
+
+export function namesRoute(key: string): boolean {
+  return ROUTE.test(words(key));
 }
 
 export function namesClientAddress(key: string): boolean {

@@ -1,5 +1,6 @@
 // Secrets and personal data that are known by their shape. Every pattern starts at a boundary and is bounded or
 // unambiguous, so scrubbing stays linear.
+import { ACCOUNT, ACCOUNT_HINT, maskAccount } from './accounts.ts';
 
 export const FILTERED = '[Filtered]';
 
@@ -8,6 +9,8 @@ export interface Pattern {
   hint: RegExp;
   shape: RegExp;
   mask(match: string, ...groups: string[]): string;
+  /** Sticky, and tried where a match starts: what has the shape but is something else. */
+  unless?: RegExp;
 }
 
 /** How each vendor's keys start, and what follows. */
@@ -63,6 +66,39 @@ export const CREDENTIALS: Pattern[] = [
   },
 ];
 
+/** Whoever has a webhook's address can post to it. */
+const WEBHOOK_START = /hook|hc-ping\.com|ifttt\.com|pagerduty\.com/i;
+const TOKEN_SEGMENT =
+  /(?<=\/)(?=[^/]*\d|[^/]*[A-Z]{2}[a-z])[\w@:~=+-]{16,}(?![\w@:~=+-]|\.\w)|(?<=\/catch\/)[\w/]+/g;
+
+export const WEBHOOK: Pattern = {
+  hint: /[Hh]ook|hc-ping|ifttt|pagerduty/,
+  shape: /\bhttps?:\/\/[^\s"'<>?#]{1,500}/g,
+  mask(url) {
+    const start = url.search(WEBHOOK_START);
+    return start < 0 ? url : url.slice(0, start) + url.slice(start).replace(TOKEN_SEGMENT, FILTERED);
+  },
+};
+
+/** Only forms that an order's number is unlikely to have. Others are known by their field's name. */
+const NATIONAL_IDS = {
+  'United States': String.raw`(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}`,
+  'United Kingdom': String.raw`[A-CEGHJ-PR-TW-Z]{2}(?:\d{6}| \d\d \d\d \d\d )[A-D]`,
+  Brazil: String.raw`\d{3}\.\d{3}\.\d{3}-\d\d`,
+  China: String.raw`[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d{4}[\dX]`,
+  Italy: String.raw`[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]`,
+  'South Korea': String.raw`\d\d(?:0[1-9]|1[0-2])[0-3]\d-[1-4]\d{6}`,
+  Switzerland: String.raw`756\.\d{4}\.\d{4}\.\d\d`,
+};
+
+export const NATIONAL_ID: Pattern = {
+  hint: /\d{3}[.-]\d|\d{6}[\dA-D]|\d\d [A-D]|[A-Z]\d{3}[A-Z]/,
+  shape: new RegExp(String.raw`(?<![\w.-])(?:${Object.values(NATIONAL_IDS).join('|')})(?![\w-])`, 'g'),
+  mask: () => FILTERED,
+};
+
+export const HOME_FOLDER: Pattern = { hint: ACCOUNT_HINT, shape: ACCOUNT, mask: maskAccount };
+
 export const CARD: Pattern = {
   hint: /\d{4}[ -]?\d{4}/,
   shape: /(?<![\w.-])[2-6](?:\d{12,18}|\d{3}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-])/g,
@@ -75,10 +111,16 @@ export const EMAIL: Pattern = {
   shape:
     /(?<![\p{L}\p{N}_.+-])(?<!\/\/)[\p{L}\p{N}_.+-]{1,64}(?:@|%40)(?!v?\d+[.x])[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){0,6}\.\p{L}{2,24}(?![\p{L}\p{N}])/gu,
   mask: () => '[email]',
+  // A repository's address, and a file such as `icon@dark.svg`.
+  unless: /(?:git|hg)@|[\w.+-]+@[\w.-]+\.(?:[cm]?[jt]sx?|json|css|vue|png|jpe?g|svg|webp)(?![\w.])/y,
 };
 
 const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const INTERNAL = /^(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\./;
+
+/** The words around a version of four parts. */
+const VERSION =
+  /(?<=(?:\b(?:versions?|ver\.?|driver|firmware|build|release|assembly|package|library|plugin|sdk|runtime|framework|chrome|edge|opera|windows|up(?:grad|dat)\w{1,3} (?:from|to))|_version|\.(?:dll|exe))(?: is| was)?[ =:("']{1,4}(?:[\d.]{7,15} to )?|[<>=~]= ?)|[\d.]+ (?:or (?:later|newer|higher|above)|is (?:too (?:old|new)|(?:older|newer) than|deprecated|outdated|required|not supported|unsupported))/iy;
 
 export const ADDRESSES: Pattern[] = [
   {
@@ -91,6 +133,7 @@ export const ADDRESSES: Pattern[] = [
     // An internal address with a port is one of the team's own servers, which is worth knowing.
     mask: (match, address, port) =>
       (port && INTERNAL.test(address)) || address.endsWith('.0') ? match : `[ip]${port ?? ''}`,
+    unless: VERSION,
   },
   {
     hint: /[\da-fA-F]{4}:[\da-fA-F]{0,4}:/,

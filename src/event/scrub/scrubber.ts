@@ -1,8 +1,25 @@
 import { LRUCache } from 'lru-cache';
 import type { Data, Json } from '../../../essence/index.ts';
-import { BINDING_HINT, literalInCode, maskBound, valueInText } from './bindings.ts';
-import { namesClientAddress, namesSecret, words } from './names.ts';
-import { ADDRESSES, CARD, CREDENTIALS, EMAIL, FILTERED, type Pattern } from './patterns.ts';
+import { BINDING_HINT, literalInCode, maskBound, valueInText, valueUnlessComplaint } from './bindings.ts';
+import {
+  namesClientAddress,
+  namesFurtherSecret,
+  namesRoute,
+  namesSecret,
+  namesVersion,
+  words,
+} from './names.ts';
+import {
+  ADDRESSES,
+  CARD,
+  CREDENTIALS,
+  EMAIL,
+  FILTERED,
+  HOME_FOLDER,
+  NATIONAL_ID,
+  type Pattern,
+  WEBHOOK,
+} from './patterns.ts';
 
 /** A project's own additions to the rules. */
 export interface ScrubRules {
@@ -16,50 +33,57 @@ export interface ScrubRules {
 
 export interface Scrubber {
   text(text: string): string;
+  /** A URL or a route, in which `/home/feed` is no one's folder. */
+  route(route: string): string;
+  /** A type, function or file. Its home folder stays for now, since uploads are found by a file's path. */
+  name(name: string): string;
+  /** Loses only credentials, since a version can look like an address of either kind. */
+  version(version: string): string;
   /** Gentler, since code names secrets far more often than it holds one. */
   sourceLine(line: string): string;
   json(value: Json): Json;
   data(data: Data): Data;
+  /** Text as grouping version 1 hashed it. It may still hold secrets, and is never stored. */
+  forVersion1(text: string): string;
 }
 
-type Treatment = 'secret' | 'address' | 'exempt' | 'plain';
+type Treatment = 'secret' | 'address' | 'exempt' | 'version' | 'route' | 'plain';
+
+const SECRETS = [...CREDENTIALS, WEBHOOK];
+/** In a name, a colon is syntax: `login(password:user:)`. */
+const ASSIGNMENT = /=|: /;
 
 export function createScrubber(rules: ScrubRules): Scrubber {
-  const patterns = [
-    ...CREDENTIALS,
-    CARD,
-    ...(rules.keepEmails ? [] : [EMAIL]),
-    ...(rules.keepIps ? [] : ADDRESSES),
-  ];
-  const anyHint = new RegExp(
-    [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
-  );
+  const emails = rules.keepEmails ? [] : [EMAIL];
+  const addresses = rules.keepIps ? [] : ADDRESSES;
+  const personal = [...SECRETS, CARD, NATIONAL_ID, ...emails];
   const added = rules.fields.map((field) => ` ${words(field)} `);
   const exempt = new Set(rules.exempt.map(words));
+  const isAdded = (key: string): boolean => added.some((field) => ` ${words(key)} `.includes(field));
 
   const treatments = new LRUCache<string, Treatment>({
     max: 5000,
     memoMethod(key) {
-      const name = words(key);
-      if (exempt.has(name)) return 'exempt';
-      if (namesSecret(key) || added.some((field) => ` ${name} `.includes(field))) return 'secret';
-      return !rules.keepIps && namesClientAddress(key) ? 'address' : 'plain';
+      if (exempt.has(words(key))) return 'exempt';
+      if (namesSecret(key) || namesFurtherSecret(key) || isAdded(key)) return 'secret';
+      if (!rules.keepIps && namesClientAddress(key)) return 'address';
+      return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
     },
   });
   const treatmentOf = (key: string): Treatment => treatments.memo(key.slice(-100));
-
   const isSecret = (key: string): boolean => treatmentOf(key) === 'secret';
 
-  function text(input: string): string {
-    return anyHint.test(input) ? maskBound(mask(input, patterns), isSecret, valueInText) : input;
-  }
+  const text = masking([...personal, HOME_FOLDER, ...addresses], isSecret);
+  const route = masking([...personal, ...addresses], isSecret);
+  const withoutAddresses = masking([...personal, HOME_FOLDER], isSecret);
 
   function field(key: string, value: Json): Json {
     const treatment = treatmentOf(key);
     if (treatment === 'exempt' || value === null || typeof value === 'boolean' || value === '') return value;
     if (treatment === 'secret') return FILTERED;
     if (treatment === 'address') return '[ip]';
-    return json(value);
+    if (treatment === 'plain' || typeof value !== 'string') return json(value);
+    return treatment === 'route' ? route(value) : withoutAddresses(value);
   }
 
   function data(fields: Data): Data {
@@ -87,19 +111,55 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     });
   }
 
-  // Every event of an issue brings the same hundred lines.
-  const sourceLines = new LRUCache<string, string>({
-    maxSize: 256 * 1024,
-    sizeCalculation: (line) => line.length + 32,
-    memoMethod: (line) => maskBound(mask(line, CREDENTIALS), isSecret, literalInCode),
-  });
+  return {
+    text,
+    route,
+    json,
+    data,
+    name: remembered((name) => (ASSIGNMENT.test(name) ? route(name) : mask(name, personal))),
+    version: masking(SECRETS, isSecret),
+    sourceLine: remembered((line) => maskBound(mask(line, SECRETS), isSecret, literalInCode)),
+    forVersion1: masking(
+      [...CREDENTIALS, CARD, ...emails, ...addresses].map(({ unless: _, ...pattern }) => pattern),
+      (key) => isSecret(key) && (namesSecret(key) || isAdded(key)),
+      valueInText,
+    ),
+  };
+}
 
-  return { text, sourceLine: (line) => sourceLines.memo(line), json, data };
+/** Masks secrets by their shapes, and then by the names before them. */
+function masking(
+  patterns: Pattern[],
+  isSecret: (key: string) => boolean,
+  findValue = valueUnlessComplaint,
+): (text: string) => string {
+  const anyHint = new RegExp(
+    [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
+  );
+  return (text) => (anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, findValue) : text);
 }
 
 function mask(text: string, patterns: Pattern[]): string {
   return patterns.reduce(
-    (masked, { hint, shape, mask }) => (hint.test(masked) ? masked.replace(shape, mask) : masked),
+    (masked, pattern) => (pattern.hint.test(masked) ? apply(masked, pattern) : masked),
     text,
   );
+}
+
+function apply(text: string, { shape, mask, unless }: Pattern): string {
+  if (!unless) return text.replace(shape, mask);
+  return text.replace(shape, (match, ...rest) => {
+    unless.lastIndex = rest.at(-2);
+    return unless.test(text) ? match : mask(match, ...rest);
+  });
+}
+
+/** Every event of an issue brings the same hundred names and lines. */
+function remembered(scrub: (text: string) => string): (text: string) => string {
+  const results = new LRUCache<string, string>({
+    maxSize: 256 * 1024,
+    sizeCalculation: (result, text) => result.length + text.length + 32,
+    memoMethod: (text) => scrub(text),
+  });
+  return (text) => results.memo(text);
 }

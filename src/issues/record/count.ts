@@ -7,7 +7,7 @@ import type { Announcement, Row } from '../../store/tables.ts';
 import { startOfHour } from '../../time.ts';
 import { noteLateEvents } from '../fix/late-events.ts';
 import { isEscalating } from '../status.ts';
-import { findIssues } from './match.ts';
+import { openMatcher } from './match.ts';
 import type { Filed, Occurrence } from './occurrence.ts';
 import { challenge, pinOf } from './pin.ts';
 import { addToTallies } from './tallies.ts';
@@ -45,32 +45,33 @@ export async function countEvents(
     projectId,
     fresh.map(({ tallies }) => tallies.profile),
   );
-  const byHash = await findIssues(trx, projectId, fresh);
+  const matcher = await openMatcher(
+    trx,
+    projectId,
+    fresh.map(({ keys }) => keys),
+  );
   const dealtWith = from?.status === 'RESOLVED' || from?.status === 'IGNORED';
 
-  const touched = new Map<Issue, Touched>();
-  const newHashes: Row<'issue_hashes'>[] = [];
+  const touched = new Map<number, Touched>();
   const filed: Filed[] = [];
   const late: Filed[] = [];
   for (const occurrence of fresh) {
-    const { event, hashes } = occurrence;
+    const { event, keys } = occurrence;
     const release = releases.get(event.release ?? '');
-    const existing = hashes.map((hash) => byHash.get(hash)).find(Boolean);
+    const id = matcher.find(keys);
+    const existing = id === undefined ? undefined : (touched.get(id)?.issue ?? (await matcher.read(id)));
     const issue = existing ?? (await openIssue(trx, projectId, occurrence, release));
-    const entry = touched.get(issue) ?? { issue, opened: !existing };
-    touched.set(issue, entry);
+    const entry = touched.get(issue.id) ?? { issue, opened: !existing };
+    touched.set(issue.id, entry);
     if (existing) recur(entry, occurrence, release);
     else Object.assign(entry, { pinned: occurrence, news: 'issue.new' } satisfies Partial<Touched>);
 
-    for (const hash of hashes.filter((hash) => !byHash.has(hash))) {
-      byHash.set(hash, issue);
-      newHashes.push({ project_id: projectId, hash, issue_id: issue.id });
-    }
+    matcher.learn(keys, issue.id);
     filed.push({ ...occurrence, issueId: issue.id });
     if (issue.status === 'RESOLVED' && !dealtWith) late.push({ ...occurrence, issueId: issue.id });
   }
 
-  await inChunks(newHashes, (chunk) => trx.insertInto('issue_hashes').values(chunk).execute());
+  await matcher.save();
   const counted = { filed, touched: [...touched.values()] };
   await saveIssues(trx, counted, from === undefined);
   await noteLateEvents(trx, late);

@@ -1,8 +1,9 @@
 import { faultFrame } from '../../../essence/index.ts';
 import type { ErrorEvent } from '../../event/model.ts';
+import { refineEvent } from '../../event/refine/index.ts';
 import { pack } from '../../store/blob.ts';
 import { awaitedBy } from '../../symbolicate/index.ts';
-import { groupingHashes } from '../grouping/index.ts';
+import { type GroupingKeys, groupingKeys, type Version1Text } from '../grouping/index.ts';
 import type { Headline } from './headline.ts';
 import { type TallyValues, tallyValues } from './tallies.ts';
 
@@ -11,7 +12,7 @@ export interface Occurrence {
   /** Only what filing it takes. A batch of whole events would be copied by every garbage collection. */
   event: Pick<ErrorEvent, 'id' | 'at' | 'release' | 'trace'>;
   packed: Buffer;
-  hashes: string[];
+  keys: GroupingKeys;
   tallies: TallyValues;
   receivedAt: number;
   /** Whether a symbolicator resolved its fault frame. */
@@ -27,12 +28,14 @@ export interface Filed extends Occurrence {
   issueId: number;
 }
 
-export function toOccurrence(event: ErrorEvent, receivedAt: number): Occurrence {
+/** `unrefined` has been scrubbed and symbolicated. */
+export function toOccurrence(unrefined: ErrorEvent, receivedAt: number, earlier?: Version1Text): Occurrence {
+  const event = refineEvent(unrefined);
   const { id, at, release, trace } = event;
   return {
     event: { id, at, release, trace },
     packed: pack(event),
-    hashes: groupingHashes(event),
+    keys: groupingKeys(event, unrefined, earlier),
     tallies: tallyValues(event),
     receivedAt,
     mapped: faultFrame(event.exceptions[0])?.symbolicated === true,

@@ -5,7 +5,7 @@ import { unpack } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { type Headline, headlineOf } from './headline.ts';
-import { findIssues } from './match.ts';
+import { openMatcher } from './match.ts';
 import type { Occurrence } from './occurrence.ts';
 
 type Issue = Row<'issues'>;
@@ -55,20 +55,27 @@ export async function headlineCandidates(
   occurrences: Occurrence[],
   { least, deadline } = { least: 0, deadline: Infinity },
 ): Promise<number> {
-  const issues = await findIssues(db, projectId, occurrences);
+  const matcher = await openMatcher(
+    db,
+    projectId,
+    occurrences.map(({ keys }) => keys),
+  );
   const releases = await findReleases(
     db,
     projectId,
     occurrences.map(({ event }) => event.release),
   );
-  const pins = new Map<string | undefined, Pin>(issues);
+  const pins = new Map<number, Pin>();
   for (const [index, occurrence] of occurrences.entries()) {
     if (index >= least && performance.now() > deadline) return index;
-    const { event, hashes } = occurrence;
-    const hash = hashes.find((hash) => pins.has(hash)) ?? hashes[0];
-    const [current, release] = [pins.get(hash), releases.get(event.release ?? '')];
+    const { event, keys } = occurrence;
+    // An issue that this batch will open has no id yet, so a negative one stands for it.
+    const id = matcher.find(keys) ?? -1 - index;
+    matcher.learn(keys, id);
+    const stored = id < 0 || pins.has(id) ? undefined : await matcher.read(id);
+    const [current, release] = [pins.get(id) ?? stored, releases.get(event.release ?? '')];
     pins.set(
-      hash,
+      id,
       current ? (challenge(current, occurrence, release, false) ?? current) : pinOf(occurrence, release),
     );
   }

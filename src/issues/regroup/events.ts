@@ -8,6 +8,7 @@ import type { Row } from '../../store/tables.ts';
 import { announce } from '../record/announce.ts';
 import { recordQuietly } from '../record/index.ts';
 import { keepWaits } from '../record/keep.ts';
+import { openMatcher } from '../record/match.ts';
 import type { Occurrence } from '../record/occurrence.ts';
 import { challenge, pinOf } from '../record/pin.ts';
 import { restoreTallies, takeFromTallies } from '../record/tallies.ts';
@@ -31,9 +32,12 @@ export async function moveEvents(
   page: Remapped[],
   successors: Successor[],
 ): Promise<boolean> {
-  const own = await trx.selectFrom('issue_hashes').select('hash').where('issue_id', '=', issue.id).execute();
-  const stays = ({ changed, hashes }: Remapped): boolean =>
-    !changed || own.some(({ hash }) => hashes.includes(hash));
+  const matcher = await openMatcher(
+    trx,
+    issue.project_id,
+    page.map(({ keys }) => keys),
+  );
+  const stays = ({ changed, keys }: Remapped): boolean => !changed || matcher.find(keys) === issue.id;
   const leaving = page.filter((regrouped) => !stays(regrouped));
 
   await keep(trx, issue, page.filter(stays));

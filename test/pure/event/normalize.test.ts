@@ -2,11 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { buildEssence, essenceSchema, HYDRATION_PARTS, hydrate } from '../../../essence/index.ts';
 import { displayPath } from '../../../src/event/paths.ts';
+import { refineEvent } from '../../../src/event/refine/index.ts';
 import { scrubEvent } from '../../../src/event/scrub/event.ts';
 import { createScrubber } from '../../../src/event/scrub/scrubber.ts';
 import { sessionAggregates, sessionUpdate } from '../../../src/event/sessions.ts';
 import { logLines, streamedSpans, transactionSpans } from '../../../src/event/telemetry.ts';
-import { groupingHashes } from '../../../src/issues/grouping/index.ts';
+import { groupingKeys } from '../../../src/issues/grouping/index.ts';
 import { factsOf, NOW, normalize } from '../../support/facts.ts';
 
 const thrown = (payload) => normalize(payload).exceptions[0];
@@ -224,7 +225,7 @@ it('no JSON value makes the way to an essence throw', () => {
           read(sent, arrival);
         const facts = factsOf(sent);
         scrubEvent(facts.event, scrubber, 'salt');
-        groupingHashes(facts.event);
+        groupingKeys(refineEvent(facts.event), facts.event);
         for (const part of HYDRATION_PARTS) hydrate(part, facts);
         essenceSchema.parse(JSON.parse(buildEssence(facts, NOW).json.text));
       },

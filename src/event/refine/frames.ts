@@ -1,0 +1,77 @@
+// Decides which frames are the app's, and gives their files and functions the names that people know.
+import { unescape as percentDecoded } from 'node:querystring';
+import type { EventFrame } from '../model.ts';
+import { withoutAccount } from '../scrub/accounts.ts';
+import { isHelper, isPlumbing } from './plumbing.ts';
+
+const PUBLIC_CDN =
+  /^(?:https?:)?\/\/(?:[\w-]+\.)*(?:jsdelivr\.net|unpkg\.com|cdnjs\.cloudflare\.com|(?:ajax|maps)\.googleapis\.com|gstatic\.com|code\.jquery\.com|bootstrapcdn\.com|aspnetcdn\.com|esm\.(?:sh|run)|skypack\.dev|jspm\.(?:io|dev)|sentry-cdn\.com|googletagmanager\.com|google-analytics\.com|googlesyndication\.com|connect\.facebook\.net|js\.stripe\.com|cdn\.(?:segment|tailwindcss)\.com|cdn\.datatables\.net|cdn\.plot\.ly|d3js\.org)\//;
+const DART_SDK =
+  /^(?:dart:|org-dartlang-sdk:|package:(?:flutter(?:_web_plugins)?|sentry\w*)\/)|(?:^|\/)(?:dart-sdk\/lib|dart_sdk\.js|packages\/flutter\/(?:lib\/)?src)\b/;
+/** Where phones and desktops keep an app's own binaries. */
+const APP_BINARY = /^(?!\/System\/|.*\/Xcode[^/]*\.app\/).*\.app\/(?!.*libswift)|^\/data\/app\//;
+/** The C library's own frames, where they come without a name. */
+const C_LIBRARY = /(?:^|\/)(?:libc\.so|libsystem_\w+\.dylib|libc\+\+abi\.dylib)[.\d]*$/;
+
+/** Failures that a runtime raises by itself. In a helper, one of these is the helper's own bug. */
+const UNINTENDED =
+  /^(?:(?:Type|Reference|Attribute|Key|Index|Name|NoMethod)Error|(?:\w+\.)*Null(?:Pointer|Reference)Exception|runtime\..*|SIG[A-Z]+|EXC.*)$/;
+
+/** A decorated name, and how it reads without the decoration. */
+const NAMES: [RegExp, string][] = [
+  // PHP follows an anonymous class with a NUL and its file.
+  [/@anonymous\ufffd.*?(?=::|$)/, '@anonymous'],
+  [/\{closure:.*\}$/, '{closure}'],
+  // Erlang's closures, and Elixir's quoted and overridable functions.
+  [/["']?-([\w?!]{1,80})\/(\d+)-(?:fun|lc|inlined)\W.*$/, '$1/$2'],
+  [/["']?(\w{1,80}) \(overridable \d+\)["']?/, '$1'],
+];
+
+/** Changes no frame in place. `type` is that of the exception whose stack it is. */
+export function refineFrames(frames: EventFrame[], type: string | null): EventFrame[] {
+  const undecided = !frames.some(({ inApp }) => inApp);
+  const refined = frames.map((frame) => refineFrame(frame, undecided));
+  const [first, second] = refined.filter(({ inApp }) => inApp);
+  const delegates = first && second && isHelper(first) && !UNINTENDED.test(type ?? '');
+  return delegates
+    ? refined.map((frame) => (frame === first ? { ...frame, inApp: false, runtime: true } : frame))
+    : refined;
+}
+
+function refineFrame({ traitMethod, ...sent }: EventFrame, undecided: boolean): EventFrame {
+  const name = traitMethod ?? sent.function;
+  const frame = withoutAccounts({
+    ...sent,
+    file: fileOf(sent),
+    function: name && NAMES.reduce((plain, row) => plain.replace(...row), name),
+  });
+  const location = frame.path ?? '';
+  if (isPlumbing(frame) || (name === null && C_LIBRARY.test(frame.package ?? '')))
+    return { ...frame, inApp: false, runtime: true };
+  if (PUBLIC_CDN.test(location) || DART_SDK.test(location)) frame.inApp = false;
+  else if (undecided && !frame.runtime && frame.statedInApp !== false && APP_BINARY.test(frame.package ?? ''))
+    frame.inApp = true;
+  return frame;
+}
+
+/** Scrubbing leaves these paths whole, for the symbolicators. */
+function withoutAccounts(frame: EventFrame): EventFrame {
+  const path = frame.path && withoutAccount(frame.path);
+  return {
+    ...frame,
+    path,
+    // A URL's path has lost its first slash.
+    file:
+      frame.file &&
+      withoutAccount(path === frame.path ? frame.file : frame.file.replace(/^(?=Users\/|home\/)/, '/')),
+    package: frame.package && withoutAccount(frame.package),
+    raw: frame.raw && withoutAccounts(frame.raw),
+  };
+}
+
+/** A URL's path is percent-encoded, and a path on a disk is not. */
+function fileOf({ file, path, symbolicated }: EventFrame): string | null {
+  const encoded =
+    file?.includes('%') && (symbolicated || /^[a-z][\w+.-]+:/i.test(path ?? '') || /%5B|%20/i.test(file));
+  return file && encoded ? percentDecoded(file).replaceAll('\0', '\ufffd') : file;
+}
