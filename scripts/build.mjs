@@ -23,7 +23,7 @@ if (tsc.status !== 0) process.exit(1);
 // them one by one would be much of the time to start.
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const { metafile } = await build({
-  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread'].map(
+  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread', 'vocabulary/index-thread'].map(
     (name) => `dist/src/${name}.js`,
   ),
   external: ['./shop.js', 'pg-native', ...Object.keys(dependencies)],

@@ -13,6 +13,7 @@ interface Totals {
   stale: number;
   regroupings: number;
   untallied: number;
+  unindexed: number;
   reviews: number;
   failed: number;
   issues: number;
@@ -33,12 +34,12 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     (select count(*) from replays where error is null and ${ours}) as regroupings,
     (select count(*) from releases where unexamined > 0 and ${ours})
       + (select count(*) from issues where fix_review_at <= ${Date.now()} and ${ours}) as reviews,
+    (select count(*) from vocabularies where due_at is not null and ${ours}) as unindexed,
     (select count(*) from issues where tallied = 0 and ${ours}) as untallied,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, regroupings, untallied, reviews, failed, issues }] = rows as [
-    Totals,
-  ];
+  const [{ envelopes, bytes, oldest, stale, regroupings, untallied, unindexed, reviews, failed, issues }] =
+    rows as [Totals];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -73,7 +74,7 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + untallied + regroupings + reviews + stale,
+    pending: envelopes + untallied + unindexed + regroupings + reviews + stale,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),

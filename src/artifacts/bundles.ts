@@ -1,6 +1,7 @@
 import { type ExpressionBuilder, sql } from 'kysely';
 import type { Db, Store } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';
+import { markVocabularies } from '../store/vocabularies.ts';
 
 /** By project. One that never had an upload is absent. */
 export type Revisions = Map<number, number>;
@@ -20,6 +21,7 @@ export async function nextRevision(trx: Db, projectId: number): Promise<number> 
     )
     .returning('revision')
     .executeTakeFirstOrThrow();
+  await markVocabularies(trx, [projectId]);
   return revision;
 }
 

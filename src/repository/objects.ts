@@ -29,7 +29,8 @@ export async function readObjects<T>(
   return new Map((await Promise.all(ids.map(read))).flat());
 }
 
-async function readBatch(folder: string, ids: string[]): Promise<Map<string, Buffer>> {
+/** Uncached, and only as many as fit one batch. */
+export async function readBatch(folder: string, ids: string[]): Promise<Map<string, Buffer>> {
   const sizes = new Map<string, number>();
   let room = MAX_BATCH_BYTES;
   for (const line of await describe(folder, ids)) {

@@ -19,7 +19,9 @@ import { enforceRetention } from '../retention/index.ts';
 import { deleteExcess } from '../retention/size.ts';
 import { MiB, type Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
+import { markVocabularies } from '../store/vocabularies.ts';
 import { MINUTE, SECOND } from '../time.ts';
+import { refreshVocabulary } from '../vocabulary/refresh.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { processBatch } from './process.ts';
 import type { FromWorker, ToWorker } from './start.ts';
@@ -86,7 +88,10 @@ const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =
 
 const ingesting = loop('ingest', POLL, ingest);
 const forwarding = loop('forwarding', POLL, sender.dispatch);
+const stopping = new AbortController();
 const chores = [
+  loop('looking for new commits', MINUTE, () => markVocabularies(store.db)),
+  loop('indexing source', POLL, () => refreshVocabulary(context, stopping.signal)),
   loop('following releases', POLL, followReleases),
   loop('trimming sightings', store.timings.retention, () => trimSightings(store)),
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
@@ -104,6 +109,7 @@ parentPort?.on('message', async (message: ToWorker) => {
     publicUrl = message.publicUrl;
     return;
   }
+  stopping.abort();
   await Promise.all([
     ingesting.stop(store.timings.drain),
     forwarding.stop(store.timings.drain),
