@@ -16,7 +16,7 @@ export type Token = { start: number; end: number } & (
   | { is: 'string'; parts: string[]; raw: boolean }
 );
 
-const SLASHES = [String.raw`//.*`, String.raw`/\*[\s\S]*?(?:\*/|(?![\s\S]))`];
+const SLASHES = ['//.*', String.raw`/\*[\s\S]*?(?:\*/|(?![\s\S]))`];
 const MARKUP = String.raw`<!--[\s\S]*?(?:-->|(?![\s\S]))`;
 const HASH = '#.*';
 const DASHES = '--.*';
