@@ -19,7 +19,7 @@ export const event: Hydration = {
     const messages = [...exceptions.map(({ value }) => value), event.message].filter((text) => text !== null);
     return [
       untrusted(own`message`, messages.map(sentence)),
-      untrusted(own`feedback`, feedback.map(sentence)),
+      { ...untrusted(own`feedback`, feedback.map(sentence)), ofEvent: false },
       untrusted(own`event`, [() => own`time: ${timestamp(event.at)}`, ...fields(about(event))]),
       untrusted(own`request`, fields(line)),
       untrusted(own`extra`, fields(event.extra)),
@@ -37,7 +37,7 @@ export const event: Hydration = {
 const LOOKS_TYPED = /^(?:-?\d+(?:\.\d+)?|true|false|null|undefined|NaN|)$|^ | $/;
 
 function untrusted(name: Safe, items: Section['items']): Section {
-  return { name, trust: 'untrusted', items };
+  return { name, trust: 'untrusted', ofEvent: true, items };
 }
 
 function about({ level, handled, platform, logger, transaction, release, environment }: EventFacts): Data {

@@ -1,6 +1,6 @@
 import type { EventFacts, Exception, Frame, UnmappedReason } from '../model/facts.ts';
 import { faultFrame } from '../model/stack.ts';
-import { excerpt, markFailingLine, numberLines, place, showFrame } from '../render/frames.ts';
+import { excerpt, foundIn, markFailingLine, numberLines, place, showFrame } from '../render/frames.ts';
 import { cut, join, own, plural, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { type Item, labelled } from './forms.ts';
@@ -59,12 +59,13 @@ function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): 
     (frame) => (screen: Screen) =>
       showFully(frame, frame.inApp || frame === fault, explained.has(frame), screen),
   );
-  return { name, trust: 'untrusted', items: [heading, ...items] };
+  return { name, trust: 'untrusted', ofEvent: true, items: [heading, ...items] };
 }
 
-function showException({ type, value }: Exception, screen: Screen): Item {
+function showException(exception: Exception, screen: Screen): Item {
+  const { type, value } = exception;
   const fields = {
-    type: type === null ? undefined : screen.name('type', type),
+    type: type === null ? undefined : screen.name('type', type, foundIn(exception)),
     value: value === null ? undefined : cut(screen.text(value).value, 300),
   };
   return { fields, lines: join([fields.type ?? own`message`, labelled('untrusted', fields.value)], ' ') };

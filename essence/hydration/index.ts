@@ -1,6 +1,7 @@
 import type { IssueFacts } from '../model/facts.ts';
 import { type Essence, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
 import { priced } from '../render/tokens.ts';
+import type { TrustPolicy } from '../trust/policy.ts';
 import { identifier, type Screened } from '../trust/safe.ts';
 import { changes } from './changes.ts';
 import { event } from './event.ts';
@@ -27,7 +28,7 @@ export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOpt
 const withMargin = (estimate: number): number => estimate + 8;
 
 /** Each price comes from the very page that the tool answers with. */
-export function handles(facts: IssueFacts): Handle[] {
+export function handles(facts: IssueFacts, { strict }: TrustPolicy): Handle[] {
   return HYDRATION_PARTS.map((part) => {
     const { missing, reason, sections } = HYDRATIONS[part];
     const tool = `hydrate_${part}` as const;
@@ -36,18 +37,18 @@ export function handles(facts: IssueFacts): Handle[] {
     return {
       tool,
       available: true,
-      estimatedTokens: withMargin(renderPage(facts, sections(facts), {}).tokens),
+      estimatedTokens: withMargin(renderPage(facts, sections(facts), { strict }).tokens),
       reason: reason(facts),
     };
   });
 }
 
 /** A reader of the text essence may fetch a page in either form, so its prices are those of the dearer one. */
-export function pricedForText(facts: IssueFacts, offered: Handle[]): Handle[] {
+export function pricedForText(facts: IssueFacts, offered: Handle[], { strict }: TrustPolicy): Handle[] {
   return offered.map((handle) => {
     if (!handle.available) return handle;
     const { sections } = HYDRATIONS[handle.tool.replace('hydrate_', '') as HydrationPart];
-    const { tokens } = renderPage(facts, sections(facts), { format: 'text' });
+    const { tokens } = renderPage(facts, sections(facts), { strict, format: 'text' });
     return { ...handle, estimatedTokens: Math.max(handle.estimatedTokens, withMargin(tokens)) };
   });
 }

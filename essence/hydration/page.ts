@@ -16,6 +16,8 @@ export const MAX_PAGE_TOKENS = 25_000;
 export interface Section {
   name: Safe;
   trust: Trust;
+  /** It shows nothing but the event's own body, which a person can vouch for. */
+  ofEvent?: boolean;
   items: ((screen: Screen) => Item)[];
 }
 
@@ -93,12 +95,13 @@ export function renderPage(
   }
 
   const shown: Shown[] = [];
+  const screen = createScreen(options);
   let spent = 0;
   for (const { section, show } of entries.slice(start.index)) {
     if (spent > maxTokens) break;
-    const screen = createScreen(options);
-    const item = show(screen);
-    shown.push({ section, item, quarantined: screen.quarantines > 0 });
+    const before = screen.quarantines;
+    const item = show(section.ofEvent ? screen.forEvent(facts.event) : screen);
+    shown.push({ section, item, quarantined: screen.quarantines > before });
     spent += estimateTokens(form.item(item, section.trust).slice(0, maxTokens * 4));
   }
 

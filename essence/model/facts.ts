@@ -48,6 +48,8 @@ export interface Frame {
   locals?: Data;
   /** Set when the file, function and source were all found in the project's repository or source maps. */
   verified?: true;
+  /** The repository's own lines at this place, without their comments. */
+  tracked?: Source;
   /** Set when an upload gave the position, the file and the function. */
   symbolicated?: true;
   unmapped?: UnmappedReason;

@@ -18,10 +18,10 @@ export function buildEssence(
   now: number,
   policy: TrustPolicy = {},
 ): Record<Format, Rendered> {
-  const offered = handles(facts);
+  const offered = handles(facts, policy);
   return {
     json: renderDocument(facts, offered, createScreen(policy), now),
-    text: renderText(facts, pricedForText(facts, offered), createScreen(policy)),
+    text: renderText(facts, pricedForText(facts, offered, policy), createScreen(policy)),
   };
 }
 

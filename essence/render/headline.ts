@@ -2,6 +2,7 @@ import type { EventFacts, Exception } from '../model/facts.ts';
 import { faultFrame, isMinified } from '../model/stack.ts';
 import { cutStart, oneLine, own, plainName, REDACTED, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
+import { foundIn } from './frames.ts';
 import { reactMeaning } from './react-errors.ts';
 
 /** What names an issue, in its essence and in lists. */
@@ -95,14 +96,18 @@ const TITLE_NAME_LENGTH = 48;
 /** A phrase up to this long leaves room for the place. */
 const SHORT_PHRASE = 24;
 
-export function headline(event: EventFacts, screen: Screen): Headline {
+export function headline(event: EventFacts, reader: Screen): Headline {
+  const screen = reader.forEvent(event);
   const [exception] = event.exceptions;
-  const fault = faultFrame(exception);
-  const exceptionType = exception.type === null ? null : screen.name('type', exception.type);
-  const culprit = fault?.file ? screen.name('file', fault.file) : null;
+  const sent = faultFrame(exception);
+  const fault = sent && screen.frame(sent);
+  const exceptionType =
+    exception.type === null ? null : screen.name('type', exception.type, foundIn(exception));
+  const culprit = fault?.file ? screen.name('file', fault.file, foundIn(fault)) : null;
   const value = exception.value === null ? null : screen.text(exception.value);
 
-  const name = fault?.function && !isMinified(fault) ? screen.name('function', fault.function) : null;
+  const name =
+    fault?.function && !isMinified(fault) ? screen.name('function', fault.function, foundIn(fault)) : null;
   const image = fault?.address?.image ? screen.name('file', fault.address.image) : null;
   const logger = !fault && event.logger ? screen.name('logger', event.logger) : null;
   const where = functionWord(name) ?? titleWord(culprit) ?? titleWord(image) ?? titleWord(logger);

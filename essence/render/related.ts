@@ -1,7 +1,16 @@
 // Commits, changes and similar issues, screened the same way for every form that shows them.
 import type { Change, Commit, SimilarIssue } from '../model/facts.ts';
 import type { Essence } from '../model/schema.ts';
-import { identifier, join, oneLine, own, type Safe, type Screened, timestamp } from '../trust/safe.ts';
+import {
+  identifier,
+  join,
+  oneLine,
+  own,
+  REDACTED,
+  type Safe,
+  type Screened,
+  timestamp,
+} from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 
 export type ShownCommit = Screened<Essence['suspectCommits'][number]>;
@@ -38,9 +47,11 @@ export function showChange(change: Change, began: number, screen: Screen): Shown
 
 export function showSimilar(similar: SimilarIssue, screen: Screen): ShownSimilar {
   const { issueId, shortId, title, similarity, matchedBy, status, pr } = similar;
+  const shown = title === null ? null : screen.text(title).value;
   return {
     issueId: identifier(issueId),
-    title: title === null ? identifier(shortId) : screen.text(title).value,
+    // A title that was masked no longer has a title's form.
+    title: shown !== null && (shown === title || shown === REDACTED) ? shown : identifier(shortId),
     similarity,
     matchedBy,
     resolvedByPr: status === 'RESOLVED' && pr !== null ? authenticated(pr, screen) : null,

@@ -5,7 +5,7 @@ import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { isEvidence, pickSteps, showStep, steps } from './breadcrumbs.ts';
-import { type ShownFrame, showFrame } from './frames.ts';
+import { foundIn, type ShownFrame, showFrame } from './frames.ts';
 import { type Headline, headline } from './headline.ts';
 import {
   type ShownChange,
@@ -64,7 +64,8 @@ export function screenIssue(facts: IssueFacts, screen: Screen): Subject {
   };
 }
 
-export function screenEvent(event: EventFacts, screen: Screen): EventSubject {
+export function screenEvent(event: EventFacts, reader: Screen): EventSubject {
+  const screen = reader.forEvent(event);
   const [exception] = event.exceptions;
   const fault = faultFrame(exception);
   const [cause] = underlying(event);
@@ -92,7 +93,7 @@ export function screenCause(cause: Exception, screen: Screen, radius?: number): 
   const value = screen.text(cause.value ?? '');
   const frame = cause.frames.find(({ inApp }) => inApp);
   return {
-    type: cause.type === null ? own`Error` : screen.name('type', cause.type),
+    type: cause.type === null ? own`Error` : screen.name('type', cause.type, foundIn(cause)),
     value: { ...value, value: oneLine(value.value) },
     frame: frame && { ...frame, shown: showFrame(frame, screen, radius) },
   };

@@ -34,7 +34,8 @@ const AMBIENT = new Set(
   runtime spring threadpool_info trace unity node sys.argv`.split(/\s+/),
 );
 
-export function screenValues(event: EventFacts, screen: Screen): Values {
+export function screenValues(event: EventFacts, reader: Screen): Values {
+  const screen = reader.forEvent(event);
   const names = namesAtFault(event);
   const custom = Object.entries({ ...event.contexts, ...event.extra })
     // An empty list or object is what SDKs add when they have nothing to say, as in `arguments`.

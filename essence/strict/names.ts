@@ -33,7 +33,6 @@ const MASKS: Record<NameKind, (name: string, known: Known) => string> = {
     return shapeName(name.slice(0, name.length - suffix.length)) + suffix;
   },
 
-  // One that its file holds never gets here.
   function: (name) =>
     has(catalogue(), 'name', name) || /^\+0x[\da-f]{1,16}$/.test(name) ? name : shapeName(name),
 
@@ -75,6 +74,13 @@ export function maskName(kind: NameKind, name: string, known: Known): string {
   const masked = MASKS[kind](name, known);
   if (fitsGrammar(kind, masked) && !/[^\S ]/.test(masked)) return masked;
   return kind === 'logger' ? `_${name.length}-chars_` : `(${name.length}-chars)`;
+}
+
+/** A sender can join any of a file's words into a name, so of one that its file holds only the function's own is kept. */
+export function heldFunction(name: string, { vocabulary }: Known): string | undefined {
+  const isIdentifier = (text: string): boolean => has(vocabulary, 'name', text);
+  if (has(catalogue(), 'name', name) || isIdentifier(name)) return name;
+  return name.match(/[\p{L}_][\p{L}\p{N}_]*/gu)?.findLast(isIdentifier);
 }
 
 function shapeName(name: string): string {

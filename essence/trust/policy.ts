@@ -1,4 +1,4 @@
-import type { Known } from '../strict/screen.ts';
+import type { Known } from '../strict/names.ts';
 import { own, REDACTED } from './safe.ts';
 
 /** The rule for agents, in the words that servers and tools repeat. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { inspect } from '../guard/index.ts';
-import type { EventFacts, Json } from '../model/facts.ts';
+import type { EventFacts, Frame, Json } from '../model/facts.ts';
 import type { Labeled } from '../model/schema.ts';
 import { strictScreen } from '../strict/screen.ts';
 import { fitsGrammar, type NameKind } from './names.ts';
@@ -9,12 +9,15 @@ import { cut, identifier, join, labelName, own, REDACTED, type Safe, type Screen
 
 export type SafeLabel = Screened<Labeled>;
 
+/** Where the project has a name, which the strict view then need not mask. */
+export type FoundIn = 'upload' | 'repository';
+
 /** The one way from unscreened text to a reader. It remembers whether it quarantined anything. */
 export interface Screen {
   /** Free text. `parts` are the whole strings that it was composed or cut from, and are what the guard reads. */
   text(value: string, trust?: 'untrusted' | 'code', parts?: (string | null)[]): SafeLabel;
   /** A name. One that does not fit the grammar of its kind comes labelled: `untrusted "EU West prod"`. */
-  name(kind: NameKind, value: string): Safe;
+  name(kind: NameKind, value: string, foundIn?: FoundIn): Safe;
   /**
    * Structured data in a compact notation, `{id:cart_88,note:'two words'}`, cut to `length`. Each key and string that
    * it gets to is guarded whole.
@@ -22,6 +25,10 @@ export interface Screen {
   data(value: Json, length?: number): Safe;
   /** The project's own source. It is not guarded, since an app may well hold prompts or shell commands. */
   code(value: string): Safe;
+  /** A frame with only the source that this reader may see. `code` may refuse any other lines. */
+  frame(frame: Frame): Frame;
+  /** The line that the text form needs to explain this view, if any. */
+  legend(event: EventFacts): Safe | null;
   /** The screen for an event's own body, which differs in the strict view once a person has vouched for it. */
   forEvent(event: Pick<EventFacts, 'vouched'>): Screen;
   /** How many strings it has quarantined so far. */
@@ -109,6 +116,8 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
 
   const screen: Screen = {
     text,
+    frame: (frame) => frame,
+    legend: () => null,
     forEvent: () => screen,
     data,
     code: visible,

@@ -6,7 +6,7 @@ import { heldName } from './functions.ts';
 import { readObjects } from './objects.ts';
 import { fitsOf } from './paths.ts';
 import type { Revision } from './revision.ts';
-import { parseSource, sourceAt } from './source.ts';
+import { parseSource, sourceAt, uncommentedAt } from './source.ts';
 import { readTree } from './tree.ts';
 
 /** A frame that was found in the repository. */
@@ -51,17 +51,18 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
     content,
     file: { path },
   } = choice;
-  const frame = { ...sent, file: prefix + path };
+  const frame: EventFrame = { ...sent, file: prefix + path };
   const line = choice.found ?? (isTakenOnTrust(sent, revision) ? sent.line : null);
   const source = content && line !== null ? sourceAt(content, line) : undefined;
   if (!content || !source) return { frame, path, line: null };
+  if (!sent.verified) frame.tracked = uncommentedAt(content, path, line ?? 0);
   // A source map's own copy of the file is the one that was built.
   if (line !== sent.line || sent.verified) return { frame, path, line };
 
   // A name that an upload gave is the project's already.
   const name = sent.symbolicated
     ? sent.function
-    : sent.function && heldName(sent.function, content, frame.file);
+    : sent.function && heldName(sent.function, content, prefix + path);
   const confirmed = name === undefined ? {} : { function: name, verified: true as const };
   return { frame: { ...frame, source, ...confirmed }, path, line };
 }

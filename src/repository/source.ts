@@ -1,4 +1,5 @@
 import type { Source } from '../../essence/index.ts';
+import { withoutComments } from '../../essence/strict/source/lexer.ts';
 import { storable } from '../event/loose.ts';
 import { FILTERED } from '../event/scrub/patterns.ts';
 import { createScrubber } from '../event/scrub/scrubber.ts';
@@ -7,6 +8,8 @@ export interface SourceFile {
   lines: string[];
   /** The same lines as they are compared. */
   squeezed: string[];
+  /** The same lines without comments, once they have been asked for. */
+  uncommented?: string[];
 }
 
 const CONTEXT_LINES = 5;
@@ -31,7 +34,7 @@ export function parseSource(text: string): SourceFile {
 }
 
 /** The scrubbed lines around a line, if the file is that long. */
-export function sourceAt({ lines }: SourceFile, line: number): Source | undefined {
+export function sourceAt({ lines }: Pick<SourceFile, 'lines'>, line: number): Source | undefined {
   const failing = lines[line - 1];
   if (failing === undefined) return undefined;
   const show = (text: string) => sourceLine(storable(text.trimEnd(), LINE_LENGTH));
@@ -40,6 +43,12 @@ export function sourceAt({ lines }: SourceFile, line: number): Source | undefine
     line: show(failing),
     after: lines.slice(line, line + CONTEXT_LINES).map(show),
   };
+}
+
+/** The whole file is read, since a line alone does not show whether it stands inside a comment. */
+export function uncommentedAt(file: SourceFile, path: string, line: number): Source | undefined {
+  file.uncommented ??= withoutComments(file.lines.join('\n'), path).split('\n');
+  return sourceAt({ lines: file.uncommented }, line);
 }
 
 /**

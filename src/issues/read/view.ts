@@ -4,6 +4,7 @@ import { type Headline, headline } from '../../../essence/render/headline.ts';
 import type { Context } from '../../context.ts';
 import { type Grant, refuseStrict, requireScope } from '../../projects/tokens.ts';
 import type { Within } from '../../store/within.ts';
+import { readKnown } from '../../vocabulary/read.ts';
 import type { Issue } from '../ids.ts';
 import { readOrigin } from '../materialize/facts.ts';
 
@@ -55,8 +56,13 @@ export function labelledView(within: Within, reveal = false): View {
 
 /** It reads the database, so use it outside a transaction, and make a new one for each request. */
 export function strictView(context: Context, within: Within): View {
-  const policy = async (): Promise<TrustPolicy> => ({ strict: { registered: [] } });
-  const screen = async (): Promise<Screen> => createScreen(await policy());
+  const known = new Map<number, ReturnType<typeof readKnown>>();
+  async function policy(projectId: number) {
+    const strict = known.get(projectId) ?? readKnown(context.store.db, projectId);
+    known.set(projectId, strict);
+    return { strict: await strict };
+  }
+  const screen = async (projectId: number): Promise<Screen> => createScreen(await policy(projectId));
   return {
     name: 'strict',
     within,
@@ -64,7 +70,7 @@ export function strictView(context: Context, within: Within): View {
     screen,
     async headline(issue) {
       const { event } = await readOrigin(context, issue);
-      const { title, culprit, exceptionValue: label } = headline(event, await screen());
+      const { title, culprit, exceptionValue: label } = headline(event, await screen(issue.project_id));
       return { title, culprit, exceptionValue: label && { ...label, value: cut(label.value, 160) } };
     },
   };
