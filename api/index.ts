@@ -7,7 +7,9 @@ import { deleteIssue } from './operations/delete-issue.ts';
 import { deleteProject } from './operations/delete-project.ts';
 import { eraseUser } from './operations/erase-user.ts';
 import { hydrations } from './operations/hydrate.ts';
+import { issueBreakdown } from './operations/issue-breakdown.ts';
 import { issueEssence } from './operations/issue-essence.ts';
+import { listEvents } from './operations/list-events.ts';
 import { listIssues } from './operations/list-issues.ts';
 import { listParked } from './operations/list-parked.ts';
 import { listProjects } from './operations/list-projects.ts';
@@ -34,6 +36,8 @@ const TABLE = [
   readIssue,
   issueEssence,
   ...hydrations,
+  issueBreakdown,
+  listEvents,
   listReleases,
   updateIssue,
   updateIssues,

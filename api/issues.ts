@@ -17,6 +17,11 @@ export const issueSummary = z.object({
   actionability: z.number(),
   firstSeen: z.iso.datetime(),
   lastSeen: z.iso.datetime(),
+  firstRelease: z.string().nullable().describe('The release of its earliest event that names one.'),
+  noise: z.boolean().describe("It is most likely not the app's fault."),
+  causedBy: z
+    .array(z.object({ issueId: z.string(), shortId: z.string(), share: z.number() }))
+    .describe('The issues of servers that it called and that failed first, the deepest first.'),
   fix: fixSummary.nullable(),
 });
 

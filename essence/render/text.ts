@@ -23,6 +23,7 @@ import { pickSteps } from './breadcrumbs.ts';
 import { fixLines } from './fix.ts';
 import { excerpt, numberLines, place } from './frames.ts';
 import { descend, type Rendered, whileOver } from './ladder.ts';
+import { echoLine, noiseLine, type Overview, releasePhrase, screenOverview, traceLine } from './overview.ts';
 import { shortRelease, shortSha } from './related.ts';
 import { type StackFrame, type Subject, screenIssue } from './subject.ts';
 import { screenValues, VALUES_LENGTH, type Values } from './values.ts';
@@ -39,6 +40,8 @@ const GENEROUS = {
   nameLength: 160,
   failingLineLength: 400,
   reasons: true,
+  contrasts: 3,
+  causingIssues: 3,
 };
 
 type Limits = typeof GENEROUS;
@@ -57,6 +60,7 @@ export const TEXT_LADDER = whileOver<Limits>(TOKEN_CEILING, [
   ['context to ±1 line', { contextRadius: 1 }],
   ['breadcrumbs and changes to 1', { breadcrumbs: 1, changes: 1 }],
   ['messages to 160 characters, values to 100', { valueLength: 160, dataLength: 100 }],
+  ['what sets it apart to 1, the issues that it echoes to 2', { contrasts: 1, causingIssues: 2 }],
   ['frames to 2', { frames: 2 }],
   ['context to the failing line', { contextRadius: 0 }],
   ['frames to 1, group members to 1', { frames: 1, causes: 1 }],
@@ -66,6 +70,7 @@ export const TEXT_LADDER = whileOver<Limits>(TOKEN_CEILING, [
   ['drop runtime values', { dataLength: 0, environments: 1 }],
   ['messages and names to 30 characters', { valueLength: 30, nameLength: 30 }],
   ['drop the cause', { causes: 0 }],
+  ['drop what sets it apart, echoes and noise', { contrasts: 0, causingIssues: 0 }],
   ['messages and names to 8 characters', { valueLength: 8, nameLength: 8, environments: 0 }],
   ['failing line to 200 characters', { failingLineLength: 200 }],
   ['failing line to 80 characters', { failingLineLength: 80 }],
@@ -77,6 +82,7 @@ export function renderText(facts: IssueFacts, handles: Handle[], screen: Screen)
   const values = screenValues(facts.event, screen);
   const fix = fixLines(facts.fix, facts.status, screen);
   const notice = screen.quarantines > 0 && SECURITY_NOTICE;
+  const overview = screenOverview(facts, screen);
   return descend(GENEROUS, TEXT_LADDER, (limits, tokens) => {
     const lines = [
       heading(facts, subject, limits),
@@ -86,7 +92,11 @@ export function renderText(facts: IssueFacts, handles: Handle[], screen: Screen)
       ...failure(subject, values, limits),
       ...causes(facts, values, limits),
       ...runtime(facts, subject, values, limits),
-      reach(facts, subject, limits),
+      reach(facts, subject, overview, limits),
+      ...overview.contrasts.slice(0, limits.contrasts),
+      ...(limits.causingIssues > 0
+        ? [noiseLine(facts), echoLine(facts, limits.causingIssues), traceLine(facts)]
+        : []),
       ...leads(facts, subject, limits),
       more(handles, limits),
       own`essence ${SCHEMA_VERSION}, ${tokens} tokens`,
@@ -156,7 +166,8 @@ function runtime({ event }: IssueFacts, subject: Subject, values: Values, limits
   ];
 }
 
-function reach({ events, users, firstSeen, release }: IssueFacts, subject: Subject, limits: Limits): Safe {
+function reach(facts: IssueFacts, subject: Subject, overview: Overview, limits: Limits): Safe {
+  const { events, users, firstSeen, release } = facts;
   const rate = release?.crashFreeRate ?? null;
   return join(
     [
@@ -164,7 +175,7 @@ function reach({ events, users, firstSeen, release }: IssueFacts, subject: Subje
       users > 0 && plural(users, 'user'),
       ...subject.environments.slice(0, limits.environments).map((name) => cut(name, limits.nameLength)),
       own`since ${timestamp(firstSeen)}`,
-      subject.version && own`release ${cut(shortRelease(subject.version), limits.nameLength)}`,
+      releasePhrase(facts, overview, subject.version, limits.nameLength),
       release?.commit && !subject.version?.includes(shortSha(release.commit))
         ? own`commit ${shortSha(release.commit)}`
         : null,
@@ -184,8 +195,10 @@ function leads(facts: IssueFacts, { version, suspects, changes, similar }: Subje
     facts.fromHead &&
       limits.causes > 0 &&
       own`read at the repository's head, since the release's commit is unknown`,
-    ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds, reference }) => {
+    ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds, reference }, index) => {
       const when = own`${duration(deltaSeconds)} before`;
+      const deployed = kind === 'deploy' && reference && 'version' in (facts.changes[index] ?? {});
+      if (deployed) return own`deploy ${when} ${code(own`${cut(shortRelease(reference), 48)} ${summary}`)}`;
       if (summary !== 'first seen') return own`${kind} ${when} ${code(summary)}`;
       // That a release was first seen with this very error says nothing.
       if (reference === version && deltaSeconds <= 1) return null;

@@ -2,6 +2,7 @@ import { type Call, findOperation, type OperationName } from '../../api/index.ts
 import { parseInput } from '../../api/operation.ts';
 import { viewOf } from '../issues/read/view.ts';
 import { type Grant, requireScope } from '../projects/tokens.ts';
+import { audienceHandlers } from './handlers/audience.ts';
 import type { Caller, Handlers } from './handlers/handler.ts';
 import { issueHandlers } from './handlers/issues.ts';
 import { projectHandlers } from './handlers/projects.ts';
@@ -14,6 +15,7 @@ import type { Services } from './services.ts';
 
 const HANDLERS: Required<Handlers> = {
   ...issueHandlers,
+  ...audienceHandlers,
   ...triageHandlers,
   ...vouchHandlers,
   ...projectHandlers,

@@ -50,6 +50,7 @@ export async function changesBefore(
   projectId: number,
   moment: number,
   ownReleaseId: number | null,
+  environment: string,
 ): Promise<Change[]> {
   const [from, to] = [moment - CHANGE_WINDOW.before, moment + CHANGE_WINDOW.after];
   const sighted = await db
@@ -74,10 +75,23 @@ export async function changesBefore(
     .limit(MOST_CHANGES)
     .execute();
 
+  // A release stands once: as its nearest deploy to the environment, else as its nearest, else as a sighting.
+  const reported = await reportedChanges(db, projectId, from, to);
+  const deploys = reported.filter((change) => 'version' in change);
+  const deployOf = (version: string): Change | undefined =>
+    deploys.find((deploy) => deploy.version === version && deploy.environment === environment) ??
+    deploys.find((deploy) => deploy.version === version);
   return [
-    ...(await reportedChanges(db, projectId, from, to)),
-    ...sighted.map(
-      ({ version, first_seen }): Change => ({ kind: 'release', at: first_seen, version, environment: null }),
-    ),
+    ...reported.filter((change) => !('version' in change) || change === deployOf(change.version)),
+    ...sighted
+      .filter(({ version }) => !deployOf(version))
+      .map(
+        ({ version, first_seen }): Change => ({
+          kind: 'release',
+          at: first_seen,
+          version,
+          environment: null,
+        }),
+      ),
   ];
 }

@@ -1,6 +1,8 @@
 // Events, sessions and requests each tell which release runs in their environment.
+
 import { sql } from 'kysely';
 import { type Db, inChunks, type Store } from '../store/store.ts';
+import { checkLatestRelease } from './latest.ts';
 import { type Release, sightReleases } from './releases.ts';
 import { reviewAfterTraffic } from './reviews.ts';
 import type { Sighting } from './timeline.ts';
@@ -39,7 +41,7 @@ export async function recordSightings(
     });
   }
 
-  await inChunks([...rows.values()], (chunk) =>
+  const written = await inChunks([...rows.values()], (chunk) =>
     trx
       .insertInto('sightings')
       .values(chunk)
@@ -51,11 +53,17 @@ export async function recordSightings(
           requests: sql`sightings.requests + excluded.requests`,
         }),
       )
+      .returning(['environment', 'release', 'first_seen'])
       .execute(),
   );
   if (reports.some(({ sessions, requests }) => sessions || requests))
     await reviewAfterTraffic(trx, projectId);
-  return sightReleases(trx, projectId, reports);
+  const releases = await sightReleases(trx, projectId, reports);
+  // A row that was there before keeps its own `first_seen`.
+  const isNew = ({ environment, release, first_seen }: (typeof written)[number]): boolean =>
+    rows.get(`${environment}\0${release}`)?.first_seen === first_seen;
+  if (written.some(isNew)) await checkLatestRelease(trx, projectId);
+  return releases;
 }
 
 /**

@@ -42,6 +42,13 @@ export const showing = {
       (list) =>
         sql`select issue_id from events where trace_id in (${list}) and on_server in (0, 1) and at >= ${since}`,
     ),
+  /** The issues whose essences take another release than this one for the project's latest. */
+  otherLatest: (projectId: number, version: string) =>
+    [
+      sql`new_in_latest = 0 and first_release = ${version}`,
+      sql`new_in_latest = 1 and first_release < ${version}`,
+      sql`new_in_latest = 1 and first_release > ${version}`,
+    ].map((condition) => issuesOf(projectId, condition)),
   /** The issues that are most likely to be read, of those that are large enough to be compared with the traffic. */
   baseline: (projectId: number, leastEvents: number, since: number) => [
     sql`${issuesOf(projectId, sql`events >= ${leastEvents} and last_seen >= ${since}`)} order by last_seen desc limit 100`,

@@ -10,6 +10,8 @@ export interface IssueColumns {
   visitor_cutoff: Generated<number | null>;
   /** The version, as a sender wrote it. */
   first_release: Generated<string | null>;
+  /** Whether that was its project's latest release when its essence was built. */
+  new_in_latest: Generated<Flag>;
   /** The name of the rule that marks it as noise. */
   noise: Generated<string | null>;
   priority: Generated<number>;

@@ -24,3 +24,5 @@ export const gcc = ['gcc', 'addr2line'].every(onPath) && process.arch === 'x64';
 /** Makes programs for Apple's systems and for Windows. */
 export const clang = ['clang-14', 'ld64.lld-14', 'lld-link-14', 'llvm-lipo-14'].every(onPath);
 export const proguard = ['javac', 'proguard'].every(onPath) && existsSync('/usr/share/java/retrace.jar');
+/** Recorded apps with their releases, traffic and known bugs, and the `play.mjs` that plays them into a relay. */
+export const storiesDir = process.env.TEST_STORIES_DIR;

@@ -13,7 +13,7 @@ export function addIssues(program: Command): void {
     'issues checkout.js --since 24h',
     'issues --sort users --json',
   )
-    .option('--query <words>', 'words, a file path or an event id')
+    .option('--query <words>', 'words, a stack line, key:value, an id or a URL')
     .option('--project <slug>', 'only this project')
     .option(
       '--status <status>',
@@ -21,8 +21,9 @@ export function addIssues(program: Command): void {
     )
     .option('--environment <name>', 'only issues seen there')
     .option('--release <version>', 'only issues seen in it')
+    .option('--first-release <version>', 'only issues that began in it, or in the latest')
     .option('--since <time>', 'only issues seen since: 24h, 7d or an ISO time')
-    .option('--sort <order>', 'lastSeen, events, users or actionability')
+    .option('--sort <order>', 'priority, lastSeen, firstSeen, events, users or actionability')
     .option('--limit <count>', 'up to 100')
     .option('--cursor <cursor>', 'where the page before ended')
     .action(list);
@@ -32,6 +33,19 @@ export function addIssues(program: Command): void {
     .action(async (id: string, options: RemoteOptions & { format?: string }) => {
       const format = options.json ? 'json' : (options.format ?? 'text');
       print(await call(options, 'issue_essence', { issueId: id, format }));
+    });
+
+  remoteCommand(
+    program,
+    'breakdown <id>',
+    'print who and what an issue hits',
+    'breakdown SHOP-42',
+    'breakdown SHOP-42 --key tenant',
+  )
+    .option('--key <key>', 'only this key, with more of its values')
+    .action(async (id: string, options: RemoteOptions & { key?: string }) => {
+      const format = options.json ? 'json' : 'text';
+      print(await call(options, 'issue_breakdown', { issueId: id, key: options.key, format }));
     });
 
   remoteCommand(
@@ -54,11 +68,13 @@ async function list(words: string[], options: RemoteOptions & { query?: string }
   const { url: _, token: __, data: ___, json, ...filter } = options;
   const page = await callJson(options, 'list_issues', { query: words.join(' '), ...filter });
   if (json) return printJson(page);
+  if (page.notice) console.error(page.notice);
   if (page.issues.length === 0) return print('No issues match.');
 
   printTable(page.issues, {
     ID: (issue) => issue.shortId,
-    STATUS: (issue) => issue.status,
+    STATUS: ({ status, noise, causedBy: [cause] }) =>
+      status + (noise ? ' (noise)' : cause ? ` (echo of ${cause.shortId})` : ''),
     EVENTS: (issue) => issue.events,
     USERS: (issue) => issue.usersAffected,
     'LAST SEEN': (issue) => ago(Date.parse(issue.lastSeen), Date.now()),

@@ -4,6 +4,7 @@ import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { setCommits } from '../../releases/commits.ts';
 import { deleteRelease } from '../../releases/delete.ts';
+import { checkLatestRelease } from '../../releases/latest.ts';
 import { type Release, recordDeploy, registerRelease, updateRelease } from '../../releases/releases.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
@@ -130,7 +131,10 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
     { schema: { params: ofRelease, body: deploy } },
     async ({ grant, params, body: { projects, environment, name, dateFinished } }, reply) => {
       const at = dateFinished ?? Date.now();
-      await write(grant, params, projects, (trx, release) => recordDeploy(trx, release, environment, at));
+      await write(grant, params, projects, async (trx, release) => {
+        await recordDeploy(trx, release, environment, at);
+        await checkLatestRelease(trx, release.project_id);
+      });
       return reply.code(201).send({ environment, name, dateFinished: iso(at) });
     },
   );

@@ -5,12 +5,16 @@ import { listProjects } from '../../projects/projects.ts';
 import { pack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
-import type { Announcement } from '../../store/tables.ts';
+import type { Announcement, Row } from '../../store/tables.ts';
+import { type Cause, saveCauses } from '../causes/index.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
+import { priorityOf } from '../priority.ts';
 import { type Headline, headlineOf } from '../record/headline.ts';
+import { indexWords } from '../search/words.ts';
 import { prepareAlerts, type QueueAlerts } from './alerts.ts';
 import { gatherFacts, originOf, readPinned } from './facts.ts';
+import { examine, type Findings, readOverview } from './overview.ts';
 import { claimEssences, dueEssences, releaseEssences } from './queue.ts';
 import { featuresOf, indexSimilar } from './similar.ts';
 
@@ -28,7 +32,9 @@ interface Built {
   json: string;
   text: string;
   source: Buffer | null;
-  listing: Partial<Headline> & { actionability: number };
+  linked: Pick<Row<'essences'>, 'linked_text' | 'linked_projects'>;
+  causes: Cause[];
+  listing: Partial<Headline> & Findings['columns'] & { actionability: number; priority: number };
 }
 
 /** Rebuilds some stale essences, with an equal share for each project, and gives how many were due. */
@@ -87,12 +93,17 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
     left.delete(issue.id);
     try {
       const origin = await originOf(context, issue, await readPinned(store.db, issue));
-      const facts = await gatherFacts(store.db, issue, origin);
+      const findings = await examine(store.db, issue, origin.event);
+      const { linked, factsWithin } = await readOverview(store.db, issue, origin.event, findings);
+      const facts = { ...(await gatherFacts(store.db, issue, origin)), ...factsWithin([issue.project_id]) };
+      const allFacts = { ...facts, ...factsWithin(null) };
       const { json, text } = buildEssence(facts, Date.now());
       const outdated = builder !== 0 && builder !== BUILDER_VERSION;
       const listing = {
         ...(issue.repo || outdated ? headlineOf(origin.event) : {}),
+        ...findings.columns,
         actionability: Math.round(actionability(facts) * 100),
+        priority: await priorityOf(store.db, allFacts),
       };
       const source = issue.repo ? pack(origin) : null;
       const project = projects.find(({ id }) => id === issue.project_id);
@@ -106,6 +117,11 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
         json: json.text,
         text: text.text,
         source,
+        linked: {
+          linked_text: linked.length > 0 ? buildEssence(allFacts, Date.now()).text.text : null,
+          linked_projects: linked.length > 0 ? JSON.stringify(linked) : null,
+        },
+        causes: findings.causes,
         listing,
       });
     } catch (error) {
@@ -175,7 +191,7 @@ async function indexNewPins({ store }: Context, issueIds: number[]): Promise<num
 
 async function save(
   trx: Db,
-  { issue, wanted, announce, queueAlerts, json, text, source, listing }: Built,
+  { issue, wanted, announce, queueAlerts, json, text, source, linked, causes, listing }: Built,
 ): Promise<void> {
   const essence = trx.updateTable('essences').where('issue_id', '=', issue.id);
   const saved = await essence
@@ -183,6 +199,7 @@ async function save(
       json,
       text,
       source,
+      ...linked,
       built: wanted,
       attempts: 0,
       error: null,
@@ -194,6 +211,8 @@ async function save(
     .returning('announce')
     .executeTakeFirst();
   if (!saved) return;
+  await saveCauses(trx, issue.id, causes);
+  await indexWords(trx, issue, listing.search ?? String(issue.search));
 
   if (Object.entries(listing).some(([column, value]) => issue[column as keyof Issue] !== value)) {
     await changeFacts(trx, showing.nothing, (facts) =>

@@ -13,10 +13,13 @@ import type { Context } from '../../context.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
+import type { Within } from '../../store/within.ts';
 import { DAY, iso } from '../../time.ts';
+import { readCauses } from '../causes/index.ts';
 import type { Issue } from '../ids.ts';
 import { seenEnvironments } from '../materialize/environments.ts';
 import { gatherFacts, readOrigin } from '../materialize/facts.ts';
+import { readOverview } from '../materialize/overview.ts';
 import { isVouched } from '../vouches.ts';
 import { evidenceOf, showHistory } from './fix.ts';
 import { summarize } from './list.ts';
@@ -30,14 +33,32 @@ interface FactsOptions {
 
 /** The stored essence. For another view than the labelled one, or an issue that has none yet, it is built and not kept. */
 export async function readEssence(context: Context, view: View, issue: Issue, format: Format): Promise<Safe> {
-  const stored = context.store.db
-    .selectFrom('essences')
-    .select(`${format} as document`)
-    .where('issue_id', '=', issue.id);
-  const document = view.name === 'labelled' && (await stored.executeTakeFirst())?.document;
-  if (document) return document as Safe;
+  const { db } = context.store;
+  const stored = view.name === 'labelled' && (await readStored(db, issue, format, view.within));
+  if (stored) return stored as Safe;
   const facts = await readFacts(context, view, issue);
-  return buildEssence(facts, Date.now(), await view.policy(issue.project_id))[format].text as Safe;
+  const overview = format === 'text' && (await readOverview(db, issue, facts.event)).factsWithin(view.within);
+  return buildEssence({ ...facts, ...overview }, Date.now(), await view.policy(issue.project_id))[format]
+    .text as Safe;
+}
+
+/** The text is stored for a reader of none of the other projects that it would name, and for a reader of them all. */
+async function readStored(
+  db: Db,
+  issue: Issue,
+  format: Format,
+  within: Within,
+): Promise<string | null | undefined> {
+  const row = await db
+    .selectFrom('essences')
+    .select([`${format} as document`, 'linked_text', 'linked_projects'])
+    .where('issue_id', '=', issue.id)
+    .executeTakeFirst();
+  const linked =
+    format === 'text' && row?.linked_projects ? (JSON.parse(row.linked_projects) as number[]) : [];
+  const visible = linked.filter((id) => within?.includes(id) ?? true);
+  if (visible.length === 0) return row?.document;
+  return visible.length === linked.length ? row?.linked_text : undefined;
 }
 
 /** Unscreened: show them only through the view's screen or policy. */
@@ -73,7 +94,7 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
   const screen = await view.screen(issue.project_id);
   const hours = await readHours(db, [issue.id], issue.last_seen - 7 * DAY);
   return {
-    ...(await summarize(view, issue)),
+    ...(await summarize(view, issue, await readCauses(db, [issue.id], view.within))),
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
     fixEvidence: evidenceOf(screen, issue),
     history: await showHistory(db, screen, issue),

@@ -1,81 +1,106 @@
 import { type SqlBool, sql } from 'kysely';
-import { parseMoment } from '../../../api/arguments.ts';
 import type { Answer, Input } from '../../../api/index.ts';
 import type { IssueSummary } from '../../../api/issues.ts';
-import { parseEventId } from '../../../envelope/index.ts';
-import { identifier, own, type Screened } from '../../../essence/trust/safe.ts';
+import type { CausingIssue } from '../../../essence/index.ts';
+import { identifier, join, own, plural, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import { Problem } from '../../problem.ts';
-import { getProject } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
-import { isWithin, type Within } from '../../store/within.ts';
 import { iso } from '../../time.ts';
-import { findIssue, type Issue, issuesWithSlug, shortIdOf } from '../ids.ts';
+import { readCauses } from '../causes/index.ts';
+import { type Issue, issuesWithSlug, shortIdOf } from '../ids.ts';
+import { planSearch, type Search, unknownTerms } from '../search/index.ts';
+import { type Matches, matchesOf } from '../search/matches.ts';
 import { summarizeFix } from './fix.ts';
 import type { View } from './view.ts';
 
 const SORT_COLUMNS = {
   lastSeen: 'last_seen',
+  firstSeen: 'first_seen',
   events: 'events',
   users: 'users',
   actionability: 'actionability',
+  priority: 'priority',
 } as const;
-const MOST_WORDS = 12;
 
-const DEFAULT_LIMIT = 20;
+const DEFAULTS = {
+  json: { sort: 'lastSeen', limit: 20 },
+  // At up to 50 tokens an issue, the whole answer stays within 1,000.
+  text: { sort: 'priority', limit: 18 },
+} as const;
 
 export async function listIssues(
   db: Db,
   view: View,
   filter: Input<'list_issues'>,
 ): Promise<Screened<Answer<'list_issues'>>> {
-  const { status, since, sort = 'lastSeen', limit = DEFAULT_LIMIT } = filter;
-  const column = `issues.${SORT_COLUMNS[sort]}` as const;
-  const within =
-    filter.project === undefined ? view.within : [(await getProject(db, filter.project, view.within)).id];
+  const defaults = DEFAULTS[filter.format ?? 'json'];
+  const { cursor, limit = defaults.limit, sort = sortOf(cursor) ?? defaults.sort } = filter;
+  const after = cursor === undefined ? undefined : readCursor(cursor, sort);
+  const { matches, notices } = await find(db, await planSearch(db, view.within, filter));
+  const { column, total } = matches;
 
-  let query = issuesWithSlug(db)
-    .where(isWithin(within, 'issues.project_id'))
-    .orderBy(column, 'desc')
+  const order = column(SORT_COLUMNS[sort]);
+  let page = matches.issues
+    .select(['issues.id', order.as('position')])
+    .select((['events', 'users', 'first_seen', 'last_seen'] as const).map((name) => column(name).as(name)))
+    .orderBy(order, 'desc')
     .orderBy('issues.id', 'desc')
     .limit(limit + 1);
-  if (status === undefined) query = query.where('status', 'not in', ['RESOLVED', 'IGNORED']);
-  else if (status !== 'ALL') query = query.where('status', '=', status);
-  if (since !== undefined) query = query.where('last_seen', '>=', parseMoment(since, Date.now()));
-
-  for (const kind of ['environment', 'release'] as const) {
-    const value = filter[kind];
-    if (value === undefined) continue;
-    query = query.where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom('issue_facets')
-          .select('kind')
-          .whereRef('issue_id', '=', 'issues.id')
-          .where('kind', '=', kind)
-          .where('value', '=', value),
-      ),
-    );
-  }
-
-  const named = filter.query === undefined ? [] : await issuesNamedBy(db, filter.query, view.within);
-  if (named.length > 0) query = query.where('issues.id', 'in', named);
-  else
-    for (const word of wordsOf(filter.query))
-      query = query.where(sql<SqlBool>`search like ${`%${word}%`} escape '!'`);
-
-  if (filter.cursor !== undefined) {
-    const [value, id] = readCursor(filter.cursor, sort);
-    query = query.where(sql<SqlBool>`(${sql.ref(column)}, issues.id) < (${value}, ${id})`);
-  }
-
-  const rows = await query.execute();
+  if (after) page = page.where(sql<SqlBool>`(${order}, issues.id) < (${after[0]}, ${after[1]})`);
+  const rows = total === 0 ? [] : await page.execute();
   const last = rows.length > limit ? rows[limit - 1] : undefined;
+
+  const ids = rows.slice(0, limit).map(({ id }) => id);
+  const whole = ids.length === 0 ? [] : await issuesWithSlug(db).where('issues.id', 'in', ids).execute();
+  const causes = await readCauses(db, ids, view.within);
+  const summaries = rows.flatMap(({ position: _, ...counts }) => {
+    const issue = whole.find(({ id }) => id === counts.id);
+    const own = causes.filter(({ issue_id }) => issue_id === counts.id);
+    return issue ? summarize(view, { ...issue, ...counts }, own) : [];
+  });
   return {
-    issues: await Promise.all(rows.slice(0, limit).map((issue) => summarize(view, issue))),
-    nextCursor: last ? own`${sort}.${last[SORT_COLUMNS[sort]]}.${last.id}` : null,
+    issues: await Promise.all(summaries),
+    nextCursor: last ? own`${sort}.${last.position}.${last.id}` : null,
+    total,
+    notice: join(notices, ' ') || undefined,
   };
 }
 
-export async function summarize(view: View, issue: Issue): Promise<Screened<IssueSummary>> {
+/** An empty list reads as "no errors", so it comes with what may explain it. */
+async function find(db: Db, search: Search): Promise<{ matches: Matches; notices: Safe[] }> {
+  const { notices, unknown, words, status } = search;
+  const matches = await matchesOf(db, search);
+  if (matches.total > 0) return { matches, notices };
+  if (unknown.length > 0) return { matches, notices: [...notices, unknownTerms(unknown)] };
+
+  const asked = words.length > 0 || search.conditions.length > 0;
+  const closed =
+    asked && status === undefined ? (await matchesOf(db, { ...search, status: 'ALL' })).total : 0;
+  if (closed > 0)
+    return {
+      matches,
+      notices: [...notices, own`Pass status=ALL for ${plural(closed, 'resolved or ignored issue')}.`],
+    };
+
+  // An issue is searched by one of its events, and a pasted message may have other numbers and ids in it.
+  const constant = words.filter((word) => !/\d/.test(word));
+  const looser =
+    constant.length > 1 &&
+    constant.length < words.length &&
+    (await matchesOf(db, { ...search, words: constant }));
+  if (!looser || looser.total === 0) return { matches, notices };
+  return {
+    matches: looser,
+    notices: [...notices, own`None has all the words. These have those without digits.`],
+  };
+}
+
+export async function summarize(
+  view: View,
+  issue: Issue,
+  causes: CausingIssue[] = [],
+): Promise<Screened<IssueSummary>> {
+  const screen = await view.screen(issue.project_id);
   return {
     issueId: own`${issue.id}`,
     shortId: shortIdOf(issue.slug, issue.number),
@@ -88,47 +113,22 @@ export async function summarize(view: View, issue: Issue): Promise<Screened<Issu
     actionability: issue.actionability / 100,
     firstSeen: iso(issue.first_seen),
     lastSeen: iso(issue.last_seen),
+    firstRelease: issue.first_release === null ? null : screen.name('release', issue.first_release),
+    noise: issue.noise !== null,
+    causedBy: causes.map(({ issueId, shortId, share }) => ({
+      issueId: identifier(issueId),
+      shortId: identifier(shortId),
+      share,
+    })),
     fix: await summarizeFix(view, issue),
   };
 }
 
-/** The issues that a query names outright, by an event's id or a short id. */
-async function issuesNamedBy(db: Db, query: string, within: Within): Promise<number[]> {
-  const eventId = parseEventId(query);
-  if (eventId === null) {
-    const issue = query.includes('-') ? await findIssue(db, query, within) : undefined;
-    return issue ? [issue.id] : [];
-  }
-  const projects = db.selectFrom('projects').select('id');
-  const rows = await db
-    .selectFrom('events')
-    .select('issue_id')
-    .where('project_id', 'in', projects)
-    .where('event_id', '=', eventId)
-    .union(
-      db
-        .selectFrom('issues')
-        .select('id as issue_id')
-        .where('project_id', 'in', projects)
-        .where('pin_event_id', '=', eventId),
-    )
-    .execute();
-  return rows.map(({ issue_id }) => issue_id);
-}
-
-/** As `like` patterns. A pasted path loses its line number, and all but the folder and file that every deploy shares. */
-function wordsOf(query = ''): string[] {
-  return query
-    .toLowerCase()
-    .replaceAll('\\', '/')
-    .split(/[\s"“”\0]+/, MOST_WORDS)
-    .map((word) =>
-      word
-        .replace(/(?<=\.\w+)(:\d+){1,2}$/, '')
-        .replace(/^(?:\/|\.\/|[a-z]:\/)(?:.*\/(?=[^/]+\/[^/]+\.\w+$))?/, ''),
-    )
-    .filter(Boolean)
-    .map((word) => word.replace(/[!%_]/g, '!$&'));
+/** A cursor names its order, so the next page needs no other argument to keep it. */
+function sortOf(cursor = '') {
+  return (Object.keys(SORT_COLUMNS) as (keyof typeof SORT_COLUMNS)[]).find((sort) =>
+    cursor.startsWith(`${sort}.`),
+  );
 }
 
 function readCursor(cursor: string, sort: string): [value: number, id: number] {

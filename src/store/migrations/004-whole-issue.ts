@@ -14,6 +14,7 @@ export function wholeIssue({ int }: ColumnTypes): string {
     alter table issues add column tallied ${int} not null default 0;
     alter table issues add column visitor_cutoff ${int};
     alter table issues add column first_release text;
+    alter table issues add column new_in_latest ${int} not null default 0;
     alter table issues add column noise text;
     alter table issues add column priority ${int} not null default 0;
     alter table issues add column indexed_search text;
@@ -21,6 +22,7 @@ export function wholeIssue({ int }: ColumnTypes): string {
     create index issues_unindexed on issues (id) where indexed_search is null;
     create index issues_status on issues (project_id, status);
     create index issues_first_release on issues (project_id, first_release);
+    create index issues_new_in_latest on issues (project_id, new_in_latest, first_release);
     create index issues_priority on issues (priority, id);
     create index issues_first_seen on issues (first_seen, id);
     create index issues_project_priority on issues (project_id, priority, id);

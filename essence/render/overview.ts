@@ -1,0 +1,95 @@
+// The lines of the text essence that speak of all of an issue's events.
+import type { Contrast, IssueFacts } from '../model/facts.ts';
+import { NOISE_REASONS } from '../model/noise.ts';
+import { cut, identifier, join, oneLine, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
+import type { Screen } from '../trust/screen.ts';
+import { shortRelease } from './related.ts';
+
+/** Screened once, before any ladder cuts it. */
+export interface Overview {
+  contrasts: Safe[];
+  firstRelease: Safe | null;
+}
+
+/** A browser, system or locale of these forms is plain enough to stand without a label. */
+const PLAIN_VALUES = new Map([
+  [
+    'browser',
+    /^(?:Mobile )?(?:Chrome|Chromium|Firefox|Safari|(?:Microsoft )?Edge|Opera|Internet Explorer)(?: Mobile)?(?: [\d.]+)?$/,
+  ],
+  ['os', /^(?:Windows|macOS|Mac OS X|Linux|Android|iOS|iPadOS|Chrome OS)(?: [\d.]+)?$/],
+  ['locale', /^[a-z]{2}(?:-[A-Z]{2})?$/],
+]);
+const MOST_PROJECTS = 3;
+
+/** These words come from other events than the pinned one. What the guard objects to is left out, with no notice. */
+export function screenOverview({ setApartBy = [], firstRelease }: IssueFacts, screen: Screen): Overview {
+  const version = firstRelease && screen.name('release', firstRelease.version);
+  return {
+    contrasts: setApartBy
+      .map((contrast) => contrastLine(contrast, screen))
+      .filter((line) => !line.includes(REDACTED)),
+    firstRelease: version && version !== REDACTED ? version : null,
+  };
+}
+
+export function contrastLine({ key, value, share, baseline }: Contrast, screen: Screen): Safe {
+  const [shownKey, shown] = [showKey(key, screen), screen.text(value).value];
+  const place = key === 'locale' ? own`in locale ${shown}` : own`in ${shown}`;
+  const pair = own`${cut(oneLine(shownKey), 40)}=${cut(oneLine(shown), 40)}`;
+  const who = PLAIN_VALUES.get(key)?.test(shown) ? place : own`with untrusted ${quote(pair)}`;
+  return own`${share === 1 ? own`only` : own`mostly`} ${who}: ${percent(share)} of events, ${percent(baseline)} of traffic`;
+}
+
+const OWN_KEYS = ['browser', 'os', 'locale', 'release', 'environment', 'transaction', 'url', 'user'] as const;
+
+/** The relay's own keys as they are, and a tag's or a flag's name screened. */
+export function showKey(key: string, screen: Screen): Safe {
+  const known = OWN_KEYS.find((name) => name === key);
+  if (known) return own`${known}`;
+  return key.startsWith('flag:')
+    ? own`flag:${screen.text(key.slice('flag:'.length)).value}`
+    : screen.text(key).value;
+}
+
+/** Where the issue began, and the release of the event that is shown if that is another. */
+export function releasePhrase(
+  facts: IssueFacts,
+  { firstRelease }: Overview,
+  version: Safe | null,
+  length: number,
+): Safe {
+  const named = (release: Safe): Safe => own`release ${cut(shortRelease(release), length)}`;
+  if (!firstRelease) return join([version && named(version)], ', ');
+  const began = facts.firstRelease?.latest ? own`new in the latest` : own`first in`;
+  const other = facts.firstRelease?.version !== facts.event.release && version;
+  return join([own`${began} ${named(firstRelease)}`, other && own`this event in ${named(other)}`], ', ');
+}
+
+export function noiseLine({ noise }: IssueFacts): Safe | undefined {
+  return noise && own`likely noise: ${NOISE_REASONS[noise]}`;
+}
+
+export function echoLine({ causedBy = [] }: IssueFacts, most: number): Safe | false {
+  const causes = causedBy.slice(0, most).map(({ shortId, share, status }, index) => {
+    const notes = [
+      own`${percent(share)}${index === 0 ? own` of events` : ''}`,
+      status === 'RESOLVED' && own`resolved`,
+    ];
+    return own`${identifier(shortId)} (${join(notes, ', ')})`;
+  });
+  return (
+    causes.length > 0 && own`echo: a server that it called failed first, caused by ${join(causes, ', ')}`
+  );
+}
+
+export function traceLine({ traceGoesOnIn = [] }: IssueFacts): Safe | false {
+  const slugs = traceGoesOnIn.slice(0, MOST_PROJECTS).map(identifier);
+  return slugs.length > 0 && own`trace goes on in ${join(slugs, ', ')}: pass allProjects=true`;
+}
+
+function percent(share: number): Safe {
+  return share > 0 && share < 0.005
+    ? own`under 1%`
+    : own`${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
+}
