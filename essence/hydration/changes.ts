@@ -64,7 +64,8 @@ export const changes: Hydration = {
     },
     {
       name: own`similar issues`,
-      trust: 'trusted',
+      // A title is made of a sender's type and function.
+      trust: 'untrusted',
       items: similar.map((issue) => (screen) => {
         const { matchedBy, resolvedByPr, ...shown } = showSimilar(issue, screen);
         const fields = {
@@ -75,7 +76,7 @@ export const changes: Hydration = {
           resolvedByPr: resolvedByPr ?? undefined,
         };
         const line = [
-          own`${fields.shortId} ${shown.title} | issue ${shown.issueId}, ${issue.status}, ${matchedBy} ${shown.similarity}`,
+          own`${fields.shortId} untrusted ${quote(shown.title)} | issue ${shown.issueId}, ${issue.status}, ${matchedBy} ${shown.similarity}`,
           resolvedByPr && own`resolved by code ${quote(resolvedByPr)}`,
         ];
         return { fields, lines: join(line, ', ') };

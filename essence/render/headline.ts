@@ -81,16 +81,29 @@ const SPACED_TYPES = [
   'Network Error',
 ] as const;
 
-/** Types that are a bare code or cannot stand in a title, and what they mean. */
-const TYPE_MEANINGS = [
-  [/^(?:Unhandled )?C\+\+ Exception$/i, 'unhandled native exception'],
-  [/^0x40000015\b/i, 'abort'],
-  [/^0xe0434352\b/i, 'unhandled CLR exception'],
-  [/^0xe06d7363\b/i, 'unhandled native exception'],
-  [/^0xc000000d\b/i, 'invalid parameter'],
-  [/^0xc0000374\b/i, 'heap corruption'],
-  [/^0xc0000409\b/i, 'stack buffer overrun'],
+/** Types that are a bare code or say nothing, and the relay's word for each. */
+const TYPE_WORDS = [
+  [/^(?:Unhandled )?C\+\+ Exception$|^0xe06d7363\b/i, 'C++Exception'],
+  [/^0x40000015\b/i, 'Abort'],
+  [/^0xe0434352\b/i, 'CLRException'],
+  [/^0xc000000d\b/i, 'InvalidParameter'],
+  [/^0xc0000374\b/i, 'HeapCorruption'],
+  [/^0xc0000409\b/i, 'StackBufferOverrun'],
+  [/^0x|^<redacted>$/, 'Crash'],
+  [/^minified:/, 'Error'],
 ] as const;
+
+/** Failures whose messages have values in the middle. */
+const PHRASES = [
+  [
+    /^loading (?:css )?chunk \S+ failed|dynamically imported module|^importing a module script failed/,
+    'a chunk failed to load',
+  ],
+  [/unrecognized selector sent to/, 'unrecognized selector'],
+] as const;
+
+/** A constructor, an obfuscated name, or PHP's word for a file's top level. The file says more than these. */
+const SAYS_NOTHING = /^(?:<(?:cl)?init>|\.c?ctor|[a-z]|\P{L}+|(?:require|include)(?:_once)?)$/u;
 
 const TITLE_NAME_LENGTH = 48;
 /** A phrase up to this long leaves room for the place. */
@@ -110,7 +123,9 @@ export function headline(event: EventFacts, reader: Screen): Headline {
     fault?.function && !isMinified(fault) ? screen.name('function', fault.function, foundIn(fault)) : null;
   const image = fault?.address?.image ? screen.name('file', fault.address.image) : null;
   const logger = !fault && event.logger ? screen.name('logger', event.logger) : null;
-  const where = functionWord(name) ?? titleWord(culprit) ?? titleWord(image) ?? titleWord(logger);
+  const vague = culprit && SAYS_NOTHING.test(fault?.function ?? '');
+  const where =
+    (vague ? null : functionWord(name)) ?? titleWord(culprit) ?? titleWord(image) ?? titleWord(logger);
 
   return {
     title: titleOf(exception, exceptionType, where),
@@ -139,16 +154,18 @@ function nameless({ value, frames }: Exception): Safe {
   return value === null && frames.length > 0 ? own`Error` : own`Message`;
 }
 
-function typeWord({ type }: Exception, shown: Safe): Safe {
-  // A minidump's bare code says nothing, and a minifier's name for a class changes with each build.
-  if (type?.startsWith('0x') || type === '<redacted>') return own`Crash`;
-  return (!type?.startsWith('minified:') && titleWord(shown)) || own`Error`;
+function typeWord({ type, frames }: Exception, shown: Safe): Safe {
+  const word = TYPE_WORDS.find(([pattern]) => pattern.test(type ?? ''))?.[1];
+  if (word === 'Crash' && frames.some((frame) => frame.function === 'abort')) return own`Abort`;
+  return word ? own`${word}` : (titleWord(shown) ?? own`Error`);
 }
 
-function phraseOf({ type, value }: Exception): Safe | null {
+function phraseOf({ value }: Exception): Safe | null {
   const start = value?.slice(0, 300).toLowerCase() ?? '';
-  const meaning = TYPE_MEANINGS.find(([pattern]) => pattern.test(type ?? ''))?.[1];
-  const phrase = meaning ?? reactMeaning(start) ?? STEMS.find((stem) => start.includes(stem.toLowerCase()));
+  const phrase =
+    reactMeaning(start) ??
+    PHRASES.find(([pattern]) => pattern.test(start))?.[1] ??
+    STEMS.find((stem) => start.includes(stem.toLowerCase()));
   return phrase ? own`${phrase}` : null;
 }
 

@@ -1,12 +1,13 @@
 import { actionability } from '../model/actionability.ts';
 import type { EventFacts, Exception, Frame, IssueFacts } from '../model/facts.ts';
 import { type BreadcrumbKind, MOST } from '../model/schema.ts';
-import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
+import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { isEvidence, pickSteps, showStep, steps } from './breadcrumbs.ts';
 import { foundIn, type ShownFrame, showFrame } from './frames.ts';
 import { type Headline, headline } from './headline.ts';
+import { reactMeaning } from './react-errors.ts';
 import {
   type ShownChange,
   type ShownCommit,
@@ -47,7 +48,13 @@ export interface Subject extends EventSubject {
   similar: ShownSimilar[];
 }
 
-export const CONTEXT_RADIUS = 2;
+const CONTEXT_RADIUS = 2;
+
+/** How many lines around the fault's are shown. A library's neighbouring lines explain little, and React's none. */
+export function faultRadius({ value }: Exception, fault: Frame): number | undefined {
+  if (reactMeaning(value ?? '') && (!fault.inApp || isMinified(fault))) return undefined;
+  return fault.inApp ? CONTEXT_RADIUS : 0;
+}
 
 export function screenIssue(facts: IssueFacts, screen: Screen): Subject {
   const event = screenEvent(facts.event, screen);
@@ -73,7 +80,7 @@ export function screenEvent(event: EventFacts, reader: Screen): EventSubject {
     ...headline(event, screen),
     frames: pickFrames(exception, MOST.frames, false).map((frame) => ({
       ...frame,
-      shown: showFrame(frame, screen, frame === fault ? CONTEXT_RADIUS : undefined),
+      shown: showFrame(frame, screen, frame === fault ? faultRadius(exception, frame) : undefined),
     })),
     cause: cause && screenCause(cause, screen),
     breadcrumbs: pickSteps(

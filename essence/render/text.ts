@@ -8,6 +8,7 @@ import { faultFrame, pickFrames, underlying } from '../model/stack.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
+  cutName,
   cutStart,
   duration,
   identifier,
@@ -173,7 +174,7 @@ function reach(facts: IssueFacts, subject: Subject, overview: Overview, limits: 
     [
       plural(events, 'event'),
       users > 0 && plural(users, 'user'),
-      ...subject.environments.slice(0, limits.environments).map((name) => cut(name, limits.nameLength)),
+      ...subject.environments.slice(0, limits.environments).map((name) => cutName(name, limits.nameLength)),
       own`since ${timestamp(firstSeen)}`,
       releasePhrase(facts, overview, subject.version, limits.nameLength),
       release?.commit && !subject.version?.includes(shortSha(release.commit))
@@ -198,7 +199,8 @@ function leads(facts: IssueFacts, { version, suspects, changes, similar }: Subje
     ...changes.slice(0, limits.changes).map(({ kind, summary, deltaSeconds, reference }, index) => {
       const when = own`${duration(deltaSeconds)} before`;
       const deployed = kind === 'deploy' && reference && 'version' in (facts.changes[index] ?? {});
-      if (deployed) return own`deploy ${when} ${code(own`${cut(shortRelease(reference), 48)} ${summary}`)}`;
+      if (deployed)
+        return own`deploy ${when} ${code(own`${cutName(shortRelease(reference), 48)} ${summary}`)}`;
       if (summary !== 'first seen') return own`${kind} ${when} ${code(summary)}`;
       // That a release was first seen with this very error says nothing.
       if (reference === version && deltaSeconds <= 1) return null;
@@ -207,7 +209,7 @@ function leads(facts: IssueFacts, { version, suspects, changes, similar }: Subje
     }),
     ...similar.slice(0, limits.similar).map(({ issueId, title, matchedBy, resolvedByPr }) => {
       const fix = resolvedByPr && own`, resolved by ${code(resolvedByPr)}`;
-      return join([own`similar issue ${issueId} (${matchedBy}) ${title}`, fix], '');
+      return join([own`similar issue ${issueId} (${matchedBy}) untrusted ${quote(title)}`, fix], '');
     }),
   ];
 }

@@ -1,6 +1,6 @@
 // Spans and log lines, from each of the forms that SDKs send them in.
 import type { Data, LogLine, Span } from '../../essence/index.ts';
-import { correctedTime } from './clock.ts';
+import { correctedTime, shiftOf } from './clock.ts';
 import { anyText, data, hexId, type Loose, level, name, object, time, values } from './loose.ts';
 import type { Arrival } from './model.ts';
 import { userKeyOf } from './user.ts';
@@ -30,8 +30,11 @@ export function logLines(payload: Loose, arrival: Arrival): Traced<LogLine>[] {
     const traceId = hexId(raw.trace_id, 32);
     if (!traceId) return [];
     const attributes = untyped(raw.attributes);
+    const stated = time(raw.timestamp);
+    const at = correctedTime(stated, arrival);
     const line = {
-      at: correctedTime(time(raw.timestamp), arrival),
+      at,
+      clockShift: shiftOf(stated, at),
       level: level(raw.level) ?? 'info',
       body: anyText(raw.body) ?? '',
       attributes: withoutBoilerplate(attributes),
@@ -58,6 +61,7 @@ function readSpan(raw: Loose, arrival: Arrival, userKey: string | null = null): 
     failure: status === 'ok' || status === 'unknown' || status === 'unset' ? null : status,
     start,
     end: start + (started && ended ? Math.max(0, ended - started) : 0),
+    clockShift: shiftOf(started ?? ended, start),
     attributes: withoutBoilerplate(attributes),
   };
   return [[traceId, span, userKey ?? userOf(attributes)]];

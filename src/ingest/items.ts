@@ -5,7 +5,7 @@ import { type Feedback, feedbackEvents, readFeedback } from '../event/feedback.t
 import type { Arrival } from '../event/model.ts';
 import { normalizeEvent } from '../event/normalize.ts';
 import { type RequestCount, spanRequests, transactionRequests } from '../event/requests.ts';
-import { scrubEvent } from '../event/scrub/event.ts';
+import { scrubEvent, scrubFields } from '../event/scrub/event.ts';
 import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
@@ -84,7 +84,6 @@ const securityReport: Handler = (item, delivery) => {
 /** Of an item's spans or log lines, those within the limits, ready to store. */
 function chunksOf<T extends Span | LogLine>(
   entries: Traced<T>[],
-  scrubbed: (entry: T) => T,
   { payload }: Item,
   delivery: Delivery,
 ): Chunk[] {
@@ -92,7 +91,7 @@ function chunksOf<T extends Span | LogLine>(
   const kept = entries.slice(0, MAX_ENTRIES).filter(([traceId]) => traces.has(traceId));
   const { chunks, cut } = toChunks(
     kept,
-    scrubbed,
+    (entry) => scrubFields(entry, delivery.scrub),
     payload,
     delivery.arrival.receivedAt,
     delivery.project.salt,
@@ -110,28 +109,17 @@ const spans = (
   requests: typeof spanRequests,
 ): Handler =>
   json((payload, delivery, item) => {
-    const { scrub, arrival } = delivery;
-    const scrubbed = (span: Span): Span => ({
-      ...span,
-      name: scrub.text(span.name),
-      attributes: scrub.data(span.attributes),
-    });
+    const { arrival } = delivery;
     return {
-      spans: chunksOf(read(payload, arrival), scrubbed, item, delivery),
+      spans: chunksOf(read(payload, arrival), item, delivery),
       sightings: sightingsOf(visits(payload, arrival), delivery),
       requests: requests(payload, arrival).slice(0, MAX_TRACES),
     };
   });
 
-const logs = json((payload, delivery, item) => {
-  const { scrub, arrival } = delivery;
-  const scrubbed = (line: LogLine): LogLine => ({
-    ...line,
-    body: scrub.text(line.body),
-    attributes: scrub.data(line.attributes),
-  });
-  return { logs: chunksOf(logLines(payload, arrival), scrubbed, item, delivery) };
-});
+const logs = json((payload, delivery, item) => ({
+  logs: chunksOf(logLines(payload, delivery.arrival), item, delivery),
+}));
 
 const feedback = json(async (payload, delivery) => ({
   ...(await events(feedbackEvents(payload), delivery)),
@@ -147,7 +135,7 @@ const sessions = (read: typeof sessionUpdate): Handler =>
     const counts = read(payload, delivery.arrival);
     delivery.cut ||= counts.length > MAX_ENTRIES;
     return {
-      sessions: counts.slice(0, MAX_ENTRIES),
+      sessions: counts.slice(0, MAX_ENTRIES).map((count) => scrubFields(count, delivery.scrub)),
       sightings: sightingsOf(sessionVisits(payload, delivery.arrival), delivery),
     };
   });

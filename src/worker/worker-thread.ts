@@ -11,6 +11,7 @@ import { backfillStep } from '../issues/audience/backfill.ts';
 import { examineReleases } from '../issues/fix/examine.ts';
 import { reviewFixes } from '../issues/fix/review.ts';
 import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
+import { backfillStatements } from '../issues/record/backfill.ts';
 import { regroupStep } from '../issues/regroup/index.ts';
 import { fadeStatuses } from '../issues/status.ts';
 import { createLog } from '../log.ts';
@@ -99,6 +100,7 @@ const chores = [
   loop('retention', store.timings.retention, () => enforceRetention(context)),
   loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),
   loop('tallying older events', MINUTE, () => backfillStep(store)),
+  loop("finding older issues' statements", MINUTE, () => backfillStatements(store)),
   loop('ageing statuses', 10 * MINUTE, () => fadeStatuses(store, Date.now())),
   loop('finding outdated essences', 60 * MINUTE, () => markOutdated(store)),
 ];

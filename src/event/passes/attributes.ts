@@ -1,4 +1,4 @@
-import { correctedTime } from '../clock.ts';
+import { correctedTime, shiftOf } from '../clock.ts';
 import { isKnownVariable, variableIn } from '../fingerprint.ts';
 import { array, level, name, pairs, text, time } from '../loose.ts';
 import type { Pass } from '../model.ts';
@@ -7,7 +7,8 @@ import type { Pass } from '../model.ts';
 export const attributes: Pass = (raw, event, arrival) => {
   const stated = time(raw.timestamp);
   event.at = correctedTime(stated, arrival);
-  if (stated !== null && event.at !== stated) event.notes.push("timestamp: corrected for the sender's clock");
+  event.clockShift = shiftOf(stated, event.at);
+  if (event.clockShift) event.notes.push("timestamp: corrected for the sender's clock");
   if (stated === null && raw.timestamp != null)
     event.notes.push('timestamp: unreadable, so the time of arrival is used');
 

@@ -6,6 +6,9 @@ import { isHelper, isPlumbing } from './plumbing.ts';
 
 const PUBLIC_CDN =
   /^(?:https?:)?\/\/(?:[\w-]+\.)*(?:jsdelivr\.net|unpkg\.com|cdnjs\.cloudflare\.com|(?:ajax|maps)\.googleapis\.com|gstatic\.com|code\.jquery\.com|bootstrapcdn\.com|aspnetcdn\.com|esm\.(?:sh|run)|skypack\.dev|jspm\.(?:io|dev)|sentry-cdn\.com|googletagmanager\.com|google-analytics\.com|googlesyndication\.com|connect\.facebook\.net|js\.stripe\.com|cdn\.(?:segment|tailwindcss)\.com|cdn\.datatables\.net|cdn\.plot\.ly|d3js\.org)\//;
+/** Libraries that sites often serve themselves, under the names that they are published with. */
+const LIBRARY_FILE =
+  /\/(?:(?:react(?:-dom)?(?:-client)?|scheduler)\.(?:production|development)|jquery(?:-[\d.]{1,12})?|vue\.(?:runtime|global)[\w.-]{0,20}|zone)(?:\.min)?\.js(?:\?|$)/;
 const DART_SDK =
   /^(?:dart:|org-dartlang-sdk:|package:(?:flutter(?:_web_plugins)?|sentry\w*)\/)|(?:^|\/)(?:dart-sdk\/lib|dart_sdk\.js|packages\/flutter\/(?:lib\/)?src)\b/;
 /** Where phones and desktops keep an app's own binaries. */
@@ -22,6 +25,10 @@ const NAMES: [RegExp, string][] = [
   // PHP follows an anonymous class with a NUL and its file.
   [/@anonymous\ufffd.*?(?=::|$)/, '@anonymous'],
   [/\{closure:.*\}$/, '{closure}'],
+  // The parts and variants that a compiler makes of one function, and its names for what has none.
+  [/(?:\$VARIANT\$\w+)?(?:\.(?:cold|part|isra|constprop)(?:\.\d+)?){0,3}$/, ''],
+  [/<lambda_[\da-f]+>/, '<lambda>'],
+  [/\?A0x[\da-f]{8}/, '(anonymous)'],
   // Erlang's closures, and Elixir's quoted and overridable functions.
   [/["']?-([\w?!]{1,80})\/(\d+)-(?:fun|lc|inlined)\W.*$/, '$1/$2'],
   [/["']?(\w{1,80}) \(overridable \d+\)["']?/, '$1'],
@@ -48,7 +55,7 @@ function refineFrame({ traitMethod, ...sent }: EventFrame, undecided: boolean): 
   const location = frame.path ?? '';
   if (isPlumbing(frame) || (name === null && C_LIBRARY.test(frame.package ?? '')))
     return { ...frame, inApp: false, runtime: true };
-  if (PUBLIC_CDN.test(location) || DART_SDK.test(location)) frame.inApp = false;
+  if ([PUBLIC_CDN, LIBRARY_FILE, DART_SDK].some((library) => library.test(location))) frame.inApp = false;
   else if (undecided && !frame.runtime && frame.statedInApp !== false && APP_BINARY.test(frame.package ?? ''))
     frame.inApp = true;
   return frame;

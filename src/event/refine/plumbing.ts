@@ -27,9 +27,9 @@ const RAISES = anyOf(
 const PRIMITIVES = anyOf(
   String.raw`_*(?:platform_)?(?:mem(?:cpy|move|set|cmp)|str(?:len|cmp|n?cpy))(?:_\w+)?|_*(?:free|[mc]alloc|realloc|syscall|dynamic_cast|pthread_\w+)`,
   String.raw`(?:malloc|szone|nanov2|tiny|je)_\w+|free_(?:tiny|small)\w*|operator (?:new|delete).*|OSAtomic\w+`,
-  String.raw`Rtlp?(?:(?:Free|Allocate)Heap|\w*CriticalSection|\w*WaitOnAddress)\w*`,
-  String.raw`_*(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|project_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)\w*`,
-  'std::__(?:1|ndk1|cxx11)::.*',
+  String.raw`Rtlp?(?:(?:Free|Allocate)\w*Heap|\w*CriticalSection|\w*WaitOnAddress)\w*`,
+  String.raw`_*(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|\w+_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)\w*`,
+  '(?:std|boost)::.*|@callee_.*|thunk for .*',
 );
 
 /** Classes that only throw or report, and those that a framework generates around the app's own. */
@@ -46,14 +46,14 @@ const REPORTER = /(?:^|\.|::)(?:capture|report|log|notify)_?(?:err(?:or)?|except
 export function isPlumbing({ function: name, module, path, inApp, line, address }: EventFrame): boolean {
   if (PLUMBING_MODULE.test(module ?? '') || NO_FILE.test(path ?? '')) return true;
   if (name === null) return false;
-  const plain = name.replace(/(?:\.cold)?(?:\.\d+)?$/, '');
-  // An app may have its own `abort` or `free`, and then it has a line. Rust's SDK calls its runtime's entry the app's.
-  if (inApp && line !== null) return name.includes('rust_') && RAISES.test(plain);
+  // An app may have its own `abort` or `free`, and then it has a line. A standard library is compiled into the app.
+  if (inApp && line !== null) return /rust_|^(?:std|core|boost)::/.test(name) && isLowLevel(name);
   // Outside native code, a library's `abort` or `raise` is an ordinary method.
-  return (
-    (line === null || address !== undefined || /::|Wrapped/.test(name)) &&
-    (RAISES.test(plain) || PRIMITIVES.test(plain))
-  );
+  return (line === null || address !== undefined || /::|Wrapped/.test(name)) && isLowLevel(name);
+}
+
+function isLowLevel(name: string): boolean {
+  return RAISES.test(name) || PRIMITIVES.test(name);
 }
 
 export function isReporter(frame: EventFrame): boolean {

@@ -12,8 +12,11 @@ const RULES = new Map<string, Rule>(
   (
     [
       // Exempt: the relay's own words, ids that it has checked, and the user's key, which is hashed.
-      ['id level trace notes link offset userKey', (value: unknown) => value],
-      ['user tags contexts extra locals data headers body', (value: Json, scrub) => scrub.json(value)],
+      ['id parentId sid level trace notes link offset userKey', (value: unknown) => value],
+      [
+        'user tags contexts extra locals data headers attributes body',
+        (value: Json, scrub) => scrub.json(value),
+      ],
       ['query', scrubQuery],
       ['source', scrubSource],
       [
@@ -33,7 +36,8 @@ export function scrubEvent(event: ErrorEvent, scrub: Scrubber, salt: string): vo
   event.userKey &&= hashUser(salt, event.userKey);
 }
 
-function scrubFields(owner: object, scrub: Scrubber): void {
+/** Scrubs an event, span, log line or session in place. */
+export function scrubFields<T extends object>(owner: T, scrub: Scrubber): T {
   const fields = owner as Record<string, unknown>;
   for (const key in fields) {
     const value = fields[key];
@@ -43,6 +47,7 @@ function scrubFields(owner: object, scrub: Scrubber): void {
     else if (typeof value === 'string') fields[key] = scrub.text(value);
     else if (typeof value === 'object') scrubFields(value, scrub);
   }
+  return owner;
 }
 
 /** A type that was taken from the front of a message may be the name of a secret: `password: hunter2`. */

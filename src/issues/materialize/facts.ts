@@ -1,6 +1,7 @@
 import { parseEventId } from '../../../envelope/index.ts';
 import type { IssueFacts } from '../../../essence/index.ts';
 import type { Context } from '../../context.ts';
+import { onClockOf } from '../../event/clock.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { Problem } from '../../problem.ts';
 import { changesBefore } from '../../releases/changes.ts';
@@ -58,8 +59,12 @@ export async function gatherFacts(
       event.environment,
     ),
     similar: await readSimilar(db, issue, issue.slug),
-    spans: traceId ? await readTrace(db, 'spans', traceId, issue.project_id, otherProjects) : [],
-    logs: traceId ? await readTrace(db, 'logs', traceId, issue.project_id, otherProjects) : [],
+    spans: traceId
+      ? onClockOf(event, await readTrace(db, 'spans', traceId, issue.project_id, otherProjects))
+      : [],
+    logs: traceId
+      ? onClockOf(event, await readTrace(db, 'logs', traceId, issue.project_id, otherProjects))
+      : [],
   };
 }
 
