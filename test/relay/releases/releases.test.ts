@@ -1,0 +1,80 @@
+import { expect, it } from 'vitest';
+import { onBothDatabases } from '../../support/database.ts';
+import { errorEvent } from '../../support/events.ts';
+import { connectMcp } from '../../support/mcp.ts';
+import { useRelay } from '../../support/relay.ts';
+import { teamOf } from '../../support/releases.ts';
+import { realTokens } from '../../support/tokenizers.ts';
+
+onBothDatabases('releases', (database) => {
+  const relay = useRelay(database);
+
+  it('are listed newest first, with where they run and the issues that are new, fixed and back', async () => {
+    const team = await teamOf(relay);
+    await team.deploy('1.9.0');
+    await team.send(errorEvent({ release: '1.9.0' }), { message: 'slow', release: '1.9.0' });
+    await team.fail('3.0.0', 'development');
+    await relay.ok('PATCH', '/v1/issues', {
+      ids: [1, 2].map((number) => `${team.slug}-${number}`),
+      status: 'RESOLVED',
+      release: '1.10.0',
+    });
+    await team.deploy('1.10.0');
+    await team.send({ message: 'slow', release: '1.10.0' }, { message: 'brand new', release: '1.10.0' });
+    await team.sendItems([
+      'sessions',
+      { attrs: { release: '1.10.0' }, aggregates: [{ exited: 1230, crashed: 10 }] },
+    ]);
+
+    const { call } = await connectMcp(relay, {
+      format: 'text',
+      token: await relay.createToken(['read'], team.slug),
+    });
+    const text = (await call('list_releases'))
+      .replace(new RegExp(team.slug, 'gi'), 'shop')
+      .replace(/\d+s ago/g, '5s ago');
+    expect(text.split('\n')).toEqual([]);
+    expect((await relay.get(`/v1/releases?project=${team.slug}`)).releases[0]).toMatchObject({
+      version: '1.10.0',
+      running: ['production'],
+      deploys: [{ environment: 'production' }],
+      crashFreeRate: 0.992,
+      counts: { new: 1, fixed: 1, back: 1 },
+    });
+  });
+
+  it.each(['json', 'text'])('come in pages of at most 1,000 tokens, as %s', async (format) => {
+    const team = await teamOf(relay);
+    const versions = Array.from(
+      { length: 30 },
+      (_, n) => `com.example.storefront.checkout@7.${n}.0+20261226${n}`,
+    );
+    await team.sendItems(
+      ...versions.map((release, n) => ['event', { release, message: 'x', fingerprint: [`${n}`] }]),
+    );
+
+    const listed = [];
+    for (let cursor = '0'; cursor; ) {
+      const { text } = await relay.api(
+        'GET',
+        `/v1/releases?project=${team.slug}&format=${format}&cursor=${cursor}`,
+      );
+      expect(realTokens(text)).toBeLessThanOrEqual(1000);
+      listed.push(...text.match(/com\.example[\w.@+]+/g));
+      cursor = /nextCursor\W+(\d+)/.exec(text)?.[1];
+    }
+    expect(listed).toEqual(versions.toReversed());
+  });
+
+  it('stop counting sessions at a trillion, well before a sum could no longer be read', async () => {
+    const team = await teamOf(relay);
+    const most = 2 ** 31 - 1;
+    const aggregates = Array.from({ length: 200 }, () => ({ exited: most, errored: most, crashed: most }));
+    for (const _ of [1, 2]) await team.sendItems(['sessions', { attrs: { release: '1.0.0' }, aggregates }]);
+    await team.fail('1.0.0');
+    expect((await team.resolve()).status).toBe('RESOLVED');
+    expect((await relay.get(`/v1/releases?project=${team.slug}`)).releases).toMatchObject([
+      { sessions: 10 ** 12 },
+    ]);
+  });
+});
