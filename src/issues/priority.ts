@@ -1,6 +1,7 @@
 // What to fix first. docs/triage.md gives the formula.
 
 import type { IssueFacts, Level, Status } from '../../essence/index.ts';
+import { matchesCode } from '../../essence/strict/frames.ts';
 import type { Db } from '../store/store.ts';
 import { DAY } from '../time.ts';
 
@@ -9,7 +10,9 @@ const STATUS_FACTOR: Partial<Record<Status, number>> = { NEW: 2, ESCALATING: 2, 
 const LEVEL_FACTOR: Partial<Record<Level, number>> = { warning: 0.5, info: 0.25, debug: 0.25 };
 
 /** An issue for which one of these holds comes after all for which it does not. The last is the strongest. */
-const DEMOTIONS: ((facts: IssueFacts) => boolean)[] = [
+const DEMOTIONS: ((facts: IssueFacts, hasSource: boolean) => boolean)[] = [
+  // It may be forged. One without a stack is no better, or a forger would send none.
+  ({ event }, hasSource) => hasSource && matchesCode(event) !== true,
   ({ causedBy = [] }) => causedBy.some(({ status }) => status !== 'RESOLVED' && status !== 'IGNORED'),
   ({ noise }) => noise !== undefined,
 ];
@@ -23,7 +26,7 @@ const TIER = 1e9;
  * A weight halves with each day of silence. Adding a doubling for each day up to the last event gives the same order,
  * and a number that need not be computed again as time passes.
  */
-export async function priorityOf(db: Db, facts: IssueFacts): Promise<number> {
+export async function priorityOf(db: Db, facts: IssueFacts, hasSource: boolean): Promise<number> {
   const { users, events, status, event, firstRelease, lastSeen } = facts;
   const weight =
     (users || Math.sqrt(Math.max(events, 1))) *
@@ -31,7 +34,10 @@ export async function priorityOf(db: Db, facts: IssueFacts): Promise<number> {
     (STATUS_FACTOR[status] ?? 1) *
     (firstRelease?.latest ? 2 : 1) *
     (LEVEL_FACTOR[event.level] ?? 1);
-  const tier = DEMOTIONS.reduce((sum, applies, index) => sum + (applies(facts) ? 0 : 2 ** index), 0);
+  const tier = DEMOTIONS.reduce(
+    (sum, applies, index) => sum + (applies(facts, hasSource) ? 0 : 2 ** index),
+    0,
+  );
   return tier * TIER + Math.round(POINTS * (Math.log2(weight) + lastSeen / DAY));
 }
 

@@ -1,11 +1,13 @@
 // What a rebuilt essence has to tell a project's receivers of alerts.
-import { buildEssence, type IssueFacts } from '../../../essence/index.ts';
+
+import type { IssueFacts } from '../../../essence/index.ts';
 import type { Context } from '../../context.ts';
 import { audienceOf, type News, queueNews } from '../../forward/alerts.ts';
 import type { Project } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import type { Announcement } from '../../store/tables.ts';
 import { type Issue, shortIdOf } from '../ids.ts';
+import { readEssence } from '../read/issue.ts';
 import { webhookView } from '../read/view.ts';
 import { seenEnvironments } from './environments.ts';
 
@@ -101,10 +103,7 @@ async function newsOf(
   ];
   return {
     issueId: issue.id,
-    essence:
-      view.name === 'labelled'
-        ? json
-        : buildEssence(facts, Date.now(), await view.policy(issue.project_id)).json.text,
+    essence: view.name === 'labelled' ? json : await readEssence(context, view, issue, 'json'),
     notice: {
       shortId: shortIdOf(issue.slug, issue.number),
       title,

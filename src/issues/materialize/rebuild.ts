@@ -1,11 +1,13 @@
 import { sql } from 'kysely';
 import { actionability, BUILDER_VERSION, buildEssence } from '../../../essence/index.ts';
+import { readRevisions } from '../../artifacts/bundles.ts';
 import type { Context } from '../../context.ts';
 import { listProjects } from '../../projects/projects.ts';
 import { pack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Announcement, Row } from '../../store/tables.ts';
+import { markVocabularies } from '../../store/vocabularies.ts';
 import { type Cause, saveCauses } from '../causes/index.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
@@ -85,6 +87,7 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
   issues.sort((a, b) => issueIds.indexOf(a.id) - issueIds.indexOf(b.id));
 
   const projects = await listProjects(store.db, [...new Set(issues.map(({ project_id }) => project_id))]);
+  const uploads = await readRevisions(store.db);
   const built: Built[] = [];
   const left = new Set(wantedIds);
   const deadline = performance.now() + TURN;
@@ -103,7 +106,7 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
         ...(issue.repo || outdated ? headlineOf(origin.event) : {}),
         ...findings.columns,
         actionability: Math.round(actionability(facts) * 100),
-        priority: await priorityOf(store.db, allFacts),
+        priority: await priorityOf(store.db, allFacts, issue.repo !== null || uploads.has(issue.project_id)),
       };
       const source = issue.repo ? pack(origin) : null;
       const project = projects.find(({ id }) => id === issue.project_id);
@@ -133,6 +136,11 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
     built.map(({ issue }) => issue.project_id),
     async (trx) => {
       for (const essence of built) await save(trx, essence);
+      // An event may be the first sign of a new release, or of a head that has moved.
+      await markVocabularies(
+        trx,
+        built.flatMap(({ issue }) => (issue.repo ? issue.project_id : [])),
+      );
     },
   );
   return [...left];

@@ -11,7 +11,7 @@ import { unpackWithin } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import type { Issue } from '../ids.ts';
-import { unknownTerms } from '../search/index.ts';
+import { MASKED_WORDS, unknownTerms } from '../search/index.ts';
 import { parseQuery, type Query, type Term, wordsOf } from '../search/query.ts';
 import type { View } from './view.ts';
 
@@ -45,7 +45,9 @@ export async function listEvents(
   issue: Issue,
   { query: typed, cursor, limit = DEFAULT_LIMIT }: Omit<Input<'list_events'>, 'issueId'>,
 ): Promise<Page> {
-  const { query, unknown } = await readQuery(db, issue, typed);
+  const { query: asked, unknown } = await readQuery(db, issue, typed);
+  const query = { ...asked, words: await view.searchable(asked.words) };
+  const masked = query.words.length < asked.words.length;
   const screen = await view.screen(issue.project_id);
   const events: Page['events'] = [];
   const page = (last: Position | null, notice?: Safe): Page => ({
@@ -54,6 +56,7 @@ export async function listEvents(
     notice:
       join(
         [
+          masked && MASKED_WORDS,
           query.hasOr && own`OR is not supported.`,
           unknown.length > 0 && events.length === 0 && unknownTerms(unknown),
           notice,
@@ -62,6 +65,7 @@ export async function listEvents(
       ) || undefined,
   });
 
+  if (masked && query.words.length === 0) return page(null);
   let last = cursor === undefined ? null : readCursor(cursor);
   for (let read = 0, bytes = 0; ; await setImmediate()) {
     const rows = await readAfter(db, issue, query, last);

@@ -8,7 +8,7 @@ import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import { readCauses } from '../causes/index.ts';
 import { type Issue, issuesWithSlug, shortIdOf } from '../ids.ts';
-import { planSearch, type Search, unknownTerms } from '../search/index.ts';
+import { narrowToView, planSearch, type Search, unknownTerms } from '../search/index.ts';
 import { type Matches, matchesOf } from '../search/matches.ts';
 import { summarizeFix } from './fix.ts';
 import type { View } from './view.ts';
@@ -36,7 +36,10 @@ export async function listIssues(
   const defaults = DEFAULTS[filter.format ?? 'json'];
   const { cursor, limit = defaults.limit, sort = sortOf(cursor) ?? defaults.sort } = filter;
   const after = cursor === undefined ? undefined : readCursor(cursor, sort);
-  const { matches, notices } = await find(db, await planSearch(db, view.within, filter));
+  const { matches, notices } = await find(
+    db,
+    await narrowToView(await planSearch(db, view.within, filter), view),
+  );
   const { column, total } = matches;
 
   const order = column(SORT_COLUMNS[sort]);

@@ -1,7 +1,9 @@
 import { allows } from '../../../api/tokens.ts';
 import { createScreen, cut, type Safe, type Screen, type TrustPolicy } from '../../../essence/index.ts';
 import { type Headline, headline } from '../../../essence/render/headline.ts';
+import { isKnownWord } from '../../../essence/strict/search.ts';
 import type { Context } from '../../context.ts';
+import { listProjects } from '../../projects/projects.ts';
 import { type Grant, refuseStrict, requireScope } from '../../projects/tokens.ts';
 import type { Within } from '../../store/within.ts';
 import { readKnown } from '../../vocabulary/read.ts';
@@ -22,6 +24,8 @@ export interface View {
   screen(projectId: number): Promise<Screen>;
   /** What names an issue in a list or at the top of a page. */
   headline(issue: Issue): Promise<Omit<Headline, 'exceptionType'>>;
+  /** Those of a query's words that this reader may look for. Hits and misses would spell out what is masked. */
+  searchable(words: string[]): Promise<string[]>;
 }
 
 /** The only place where a token becomes a view. */
@@ -45,6 +49,7 @@ export function labelledView(within: Within, reveal = false): View {
     within,
     policy: async () => ({ reveal }),
     screen: async () => createScreen({ reveal }),
+    searchable: async (words) => words,
     // These columns were screened for the labelled view when the event was pinned.
     headline: async ({ title, culprit, exception_value }) => ({
       title: title as Safe,
@@ -68,6 +73,12 @@ export function strictView(context: Context, within: Within): View {
     within,
     policy,
     screen,
+    async searchable(words) {
+      if (words.length === 0) return words;
+      const projects = await listProjects(context.store.db, within);
+      const policies = await Promise.all(projects.map(({ id }) => policy(id)));
+      return words.filter((word) => policies.some(({ strict }) => isKnownWord(word, strict.vocabulary)));
+    },
     async headline(issue) {
       const { event } = await readOrigin(context, issue);
       const { title, culprit, exceptionValue: label } = headline(event, await screen(issue.project_id));

@@ -1,4 +1,5 @@
 // From a list's arguments and its query to the issues that it means.
+
 import { type RawBuilder, sql } from 'kysely';
 import { parseMoment } from '../../../api/arguments.ts';
 import type { Input } from '../../../api/index.ts';
@@ -10,6 +11,7 @@ import { latestRelease, readTimeline } from '../../releases/timeline.ts';
 import type { Db } from '../../store/store.ts';
 import type { Within } from '../../store/within.ts';
 import { findIssue } from '../ids.ts';
+import type { View } from '../read/view.ts';
 import { type Condition, conditionOf, happenedAt, issuesWithId } from './conditions.ts';
 import { parseQuery, type Query, type Term, wordsOf } from './query.ts';
 
@@ -74,6 +76,16 @@ export async function planSearch(db: Db, visible: Within, given: Filter): Promis
     }
   }
   return search;
+}
+
+export const MASKED_WORDS = own`The strict view does not search for words that it would mask.`;
+
+/** Leaves out the words that the reader may not look for. A search that has no others finds nothing. */
+export async function narrowToView(search: Search, view: View): Promise<Search> {
+  const words = await view.searchable(search.words);
+  if (words.length === search.words.length) return search;
+  const conditions = words.length === 0 ? [sql`false`] : search.conditions;
+  return { ...search, words, conditions, notices: [...search.notices, MASKED_WORDS] };
 }
 
 /** Names each term by as much of it as is a plain name, since free text is never repeated. */
