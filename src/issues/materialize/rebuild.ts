@@ -139,7 +139,7 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
       // An event may be the first sign of a new release, or of a head that has moved.
       await markVocabularies(
         trx,
-        built.flatMap(({ issue }) => (issue.repo ? issue.project_id : [])),
+        built.map(({ issue }) => issue.project_id),
       );
     },
   );

@@ -84,7 +84,7 @@ export const MASKED_WORDS = own`The strict view does not search for words that i
 export async function narrowToView(search: Search, view: View): Promise<Search> {
   const words = await view.searchable(search.words);
   if (words.length === search.words.length) return search;
-  const conditions = words.length === 0 ? [sql`false`] : search.conditions;
+  const conditions = words.length === 0 ? [sql<boolean>`false`] : search.conditions;
   return { ...search, words, conditions, notices: [...search.notices, MASKED_WORDS] };
 }
 
