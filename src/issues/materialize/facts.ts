@@ -123,12 +123,12 @@ export async function readOtherEvent(db: Db, issue: Issue, eventId: string): Pro
   );
 }
 
-async function releaseOf(db: Db, issue: Issue, { release }: ErrorEvent): Promise<Release | undefined> {
+export async function releaseOf(db: Db, issue: Issue, { release }: ErrorEvent): Promise<Release | undefined> {
   return (await findReleases(db, issue.project_id, [release])).get(release ?? '');
 }
 
 /** The first release that it was seen in. For an issue that came back, the release of the event that brought it back. */
-async function releaseBegunIn(db: Db, issue: Issue): Promise<Release | undefined> {
+export async function releaseBegunIn(db: Db, issue: Issue): Promise<Release | undefined> {
   const releases = db.selectFrom('releases').selectAll('releases').where('project_id', '=', issue.project_id);
   if (issue.status === 'REGRESSED')
     return releases.where('id', '=', issue.pin_release_id ?? 0).executeTakeFirst();

@@ -23,6 +23,7 @@ import { readOverview } from '../materialize/overview.ts';
 import { isVouched } from '../vouches.ts';
 import { evidenceOf, showHistory } from './fix.ts';
 import { summarize } from './list.ts';
+import { readStrictOrigin } from './strict.ts';
 import type { View } from './view.ts';
 
 interface FactsOptions {
@@ -38,7 +39,10 @@ export async function readEssence(context: Context, view: View, issue: Issue, fo
   if (stored) return stored as Safe;
   const facts = await readFacts(context, view, issue);
   const overview = format === 'text' && (await readOverview(db, issue, facts.event)).factsWithin(view.within);
-  return buildEssence({ ...facts, ...overview }, Date.now(), await view.policy(issue.project_id))[format]
+  // Dated as the stored one is, so that it keeps its ETag until its facts change.
+  const twin = await readStored(db, issue, 'json', null);
+  const builtAt = twin ? Date.parse(JSON.parse(twin).generatedAt) : Date.now();
+  return buildEssence({ ...facts, ...overview }, builtAt, await view.policy(issue.project_id))[format]
     .text as Safe;
 }
 
@@ -70,7 +74,7 @@ export async function readFacts(
 ): Promise<IssueFacts> {
   const { db } = context.store;
   const others = allProjects ? await listProjects(db, view.within) : [];
-  const origin = await readOrigin(context, issue, eventId);
+  const origin = await (view.name === 'strict' ? readStrictOrigin : readOrigin)(context, issue, eventId);
   if (await isVouched(db, issue, origin.event.id)) origin.event.vouched = true;
   return gatherFacts(db, issue, origin, others);
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { allows } from '../../../api/tokens.ts';
 import { createScreen, cut, type Safe, type Screen, type TrustPolicy } from '../../../essence/index.ts';
 import { type Headline, headline } from '../../../essence/render/headline.ts';
@@ -6,9 +7,11 @@ import type { Context } from '../../context.ts';
 import { listProjects } from '../../projects/projects.ts';
 import { type Grant, refuseStrict, requireScope } from '../../projects/tokens.ts';
 import type { Within } from '../../store/within.ts';
+import { MINUTE } from '../../time.ts';
 import { readKnown } from '../../vocabulary/read.ts';
 import type { Issue } from '../ids.ts';
-import { readOrigin } from '../materialize/facts.ts';
+import { isVouched } from '../vouches.ts';
+import { readStrictOrigin } from './strict.ts';
 
 /** What one reader may see of stored text. Nothing turns that text into an answer without one. */
 export interface View {
@@ -27,6 +30,11 @@ export interface View {
   /** Those of a query's words that this reader may look for. Hits and misses would spell out what is masked. */
   searchable(words: string[]): Promise<string[]>;
 }
+
+const PREVIEW_LENGTH = 160;
+
+/** Each is made from its issue's whole pinned event, and a list needs dozens. */
+const strictHeadlines = new LRUCache<string, Omit<Headline, 'exceptionType'>>({ max: 2000, ttl: MINUTE });
 
 /** The only place where a token becomes a view. */
 export function viewOf(context: Context, grant: Grant, reveal = false): View {
@@ -80,9 +88,26 @@ export function strictView(context: Context, within: Within): View {
       return words.filter((word) => policies.some(({ strict }) => isKnownWord(word, strict.vocabulary)));
     },
     async headline(issue) {
-      const { event } = await readOrigin(context, issue);
-      const { title, culprit, exceptionValue: label } = headline(event, await screen(issue.project_id));
-      return { title, culprit, exceptionValue: label && { ...label, value: cut(label.value, 160) } };
+      const { id, project_id, pin_event_id, title: labelledTitle, culprit: labelledCulprit } = issue;
+      const vouched = (await isVouched(context.store.db, issue, pin_event_id)) || undefined;
+      const { edition } = (await policy(project_id)).strict;
+      const key = JSON.stringify([id, pin_event_id, labelledTitle, labelledCulprit, vouched, edition]);
+      const cached = strictHeadlines.get(key);
+      if (cached) return cached;
+
+      const { event } = await readStrictOrigin(context, issue);
+      const {
+        title,
+        culprit,
+        exceptionValue: label,
+      } = headline({ ...event, vouched }, await screen(project_id));
+      const shown = {
+        title,
+        culprit,
+        exceptionValue: label && { ...label, value: cut(label.value, PREVIEW_LENGTH) },
+      };
+      strictHeadlines.set(key, shown);
+      return shown;
     },
   };
 }
