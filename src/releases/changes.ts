@@ -23,6 +23,7 @@ export async function reportedChanges(
   projectId: number,
   from: number,
   to: number,
+  limit = MOST_CHANGES,
 ): Promise<Change[]> {
   const rows = await db
     .selectFrom('changes')
@@ -32,7 +33,7 @@ export async function reportedChanges(
     .where((change) => change.between('at', from, to))
     .orderBy('at', 'desc')
     .orderBy('changes.id', 'desc')
-    .limit(MOST_CHANGES)
+    .limit(limit)
     .execute();
   return rows.map(({ kind, at, summary, reference, environment, version }) =>
     summary === null

@@ -1,11 +1,13 @@
 // What the pages need to know beyond what the API reads.
 
 import type { EventFacts } from '../../essence/index.ts';
+import { issuesWithSlug, shortIdOf } from '../issues/ids.ts';
 import type { Db } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 
 /** A filter offers the values of this many of the newest issues, so that the list never scans them all. */
 const FACET_ISSUES = 500;
+const MOST_ECHOES = 5;
 const MOST_CHOICES = 100;
 
 export async function hasIssues(db: Db, within: Within): Promise<boolean> {
@@ -54,4 +56,19 @@ export async function neighbours(db: Db, issueId: number, { at, id }: EventFacts
     return row?.event_id;
   }
   return { previous: await nearest('<', 'desc'), next: await nearest('>', 'asc') };
+}
+
+/** The short ids of the issues that this one causes, of the projects in reach. */
+export async function echoesOf(db: Db, issueId: number, within: Within): Promise<string[]> {
+  const rows = await issuesWithSlug(db)
+    .where(
+      'issues.id',
+      'in',
+      db.selectFrom('issue_causes').select('issue_id').where('cause_id', '=', issueId),
+    )
+    .where(isWithin(within, 'issues.project_id'))
+    .orderBy('issues.events', 'desc')
+    .limit(MOST_ECHOES)
+    .execute();
+  return rows.map(({ slug, number }) => shortIdOf(slug, number));
 }

@@ -48,6 +48,8 @@ const focusRow = (index, options) => all('li.row .title')[index]?.focus(options)
 
 // The list changes in place, to keep its scroll. It waits out a double click first, or that would hit the next row.
 on('submit', '.list form[method=post]', async (form, event) => {
+  // Merging leads to another page.
+  if (event.submitter?.hasAttribute('formaction')) return;
   event.preventDefault();
   const list = form.closest('.list');
   if (list.ariaBusy) return;
@@ -85,7 +87,7 @@ addEventListener('keydown', (event) => {
   const typing = event.target.matches('input:not([type=checkbox]), select');
   if (typing && event.key === 'Escape') event.target.blur();
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!KEYS[event.key] || !document.querySelector('.list')) return;
+  if (!KEYS[event.key] || !document.querySelector('.filters')) return;
   event.preventDefault();
   KEYS[event.key]();
 });

@@ -7,6 +7,7 @@ import {
   TOKEN_CEILING,
 } from '../../../essence/index.ts';
 import type { Issue } from '../../issues/ids.ts';
+import { readOverview } from '../../issues/materialize/overview.ts';
 import { readEssence } from '../../issues/read/issue.ts';
 import { strictView } from '../../issues/read/view.ts';
 import { percent } from '../parts/bars.tsx';
@@ -32,10 +33,11 @@ export async function agentPanel(visit: Visit, issue: Issue, pinned: IssueFacts,
   const own = viewFor(visit);
   const views = own.name === 'strict' ? [own] : [own, strictView(services, own.within)];
   const eventTokens = estimateTokens(JSON.stringify(pinned.event));
+  const overview = (await readOverview(services.store.db, issue, pinned.event)).factsWithin(own.within);
   const tabs: [string, JSX.Element][] = [];
   for (const view of views) {
     const strict = view.name === 'strict';
-    const built = buildEssence(pinned, Date.now(), await view.policy(issue.project_id));
+    const built = buildEssence({ ...pinned, ...overview }, Date.now(), await view.policy(issue.project_id));
     for (const { format, name, layOut } of FORMS) {
       const essence = await readEssence(services, view, issue, format);
       tabs.push([

@@ -2,6 +2,7 @@
 import type { EventFacts } from '../../../essence/index.ts';
 import { iso } from '../../time.ts';
 import { Form } from '../parts/forms.tsx';
+import { second } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';
 import type { Neighbours } from '../queries.ts';
 
@@ -27,8 +28,7 @@ export function EventBar({ path, event, pinned, unmasked, previous, next }: Even
   return (
     <div class="event-bar" id="event">
       <p>
-        <b>Event {event.id.slice(0, 8)}</b>{' '}
-        <time dateTime={iso(event.at)}>{iso(event.at).slice(0, 19).replace('T', ' ')}</time>
+        <b>Event {event.id.slice(0, 8)}</b> <time dateTime={iso(event.at)}>{second(event.at)}</time>
       </p>
       <nav class="segments" aria-label="Event">
         {step('Previous', 'prev', previous)}
@@ -41,7 +41,7 @@ export function EventBar({ path, event, pinned, unmasked, previous, next }: Even
         </a>
       </nav>
       <div class="links">
-        <a href={to(`${path}/events`)}>All events</a>
+        <a href={to(`${path}/events`)}>All events and who is hit</a>
         <a href={to(`${path}/events/${event.id}`)}>Stored event</a>
         {event.vouched && <span class="chip trusted">vouched for</span>}
         {may('admin') && unmasked && <Vouch path={path} event={event} />}

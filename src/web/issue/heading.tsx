@@ -1,7 +1,7 @@
 import type { IssueFacts, Safe, Screen } from '../../../essence/index.ts';
 import type { Issue } from '../../issues/ids.ts';
-import { Triage } from '../parts/controls.tsx';
 import { Message, OutsideLink, StatusLabel, Text, watched } from '../parts/labels.tsx';
+import { Triage } from '../parts/triage.tsx';
 
 export function heading(issue: Issue, title: Safe, { shortId, event, release }: IssueFacts, screen: Screen) {
   const [{ value }] = event.exceptions;

@@ -6,7 +6,7 @@ import { OutsideLink, StatusLabel, TrustLabel } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';
 
 /** Suspect commits, and what changed shortly before the issue began. */
-export function changes({ suspects, changes, began }: IssueFacts, screen: Screen) {
+export function changes({ suspects, changes, began, fromHead }: IssueFacts, screen: Screen) {
   if (suspects.length + changes.length === 0) return null;
   return (
     <ul class="leads">
@@ -20,12 +20,16 @@ export function changes({ suspects, changes, began }: IssueFacts, screen: Screen
               <small>
                 <OutsideLink url={url}>{sha}</OutsideLink> by {author}, in{' '}
                 {place(screen.name('file', commit.file), commit.line)}
+                {commit.why && ` (${commit.why})`}
               </small>
             </p>
             <TrustLabel trust="code" />
           </li>
         );
       })}
+      {fromHead && (
+        <li class="aside">The release's commit is unknown, so this comes from the checkout's head.</li>
+      )}
       {changes.map((change) => {
         const { kind, summary, reference, deltaSeconds } = showChange(change, began, screen);
         const ofRelease = 'version' in change;

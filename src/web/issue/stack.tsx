@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { UNMAPPED } from '../../../essence/hydration/frames.ts';
+import { showUnresolved } from '../../../essence/hydration/unresolved.ts';
 import {
   type Exception,
   type Frame,
@@ -8,7 +9,7 @@ import {
   type Screen,
 } from '../../../essence/index.ts';
 import { underlying } from '../../../essence/model/stack.ts';
-import { excerpt, showFrame } from '../../../essence/render/frames.ts';
+import { excerpt, foundIn, showFrame } from '../../../essence/render/frames.ts';
 import { highlight } from '../parts/highlight.tsx';
 import { Message, Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
 import { runsOf } from '../parts/runs.ts';
@@ -65,14 +66,17 @@ function folded(run: JSX.Element[], noun: string) {
   );
 }
 
-function showException({ type, value, frames, link }: Exception, screen: Screen, stored: string) {
+function showException(exception: Exception, screen: Screen, stored: string) {
+  const { type, value, frames, link } = exception;
   // The page's heading has the reported exception's message.
   const message = link && value !== null ? screen.text(value) : null;
   return (
     <div class="exception">
       <header>
         {link && <span class="chip">{LINKS[link.as]}</span>}
-        <h3>{type === null ? 'Message' : watched(screen, () => screen.name('type', type))}</h3>
+        <h3>
+          {type === null ? 'Message' : watched(screen, () => screen.name('type', type, foundIn(exception)))}
+        </h3>
         {message && <Message {...message} />}
       </header>
       {showFrames(frames, screen, stored)}
@@ -101,6 +105,7 @@ function showFrames(frames: Frame[], screen: Screen, stored: string) {
 
 function showOneFrame(frame: Frame, open: boolean, screen: Screen, stored: string) {
   const { line, locals, unmapped } = frame;
+  const advice = unmapped ? `No source map. ${UNMAPPED[unmapped]}` : showUnresolved(frame, screen, true);
   const { file, function: name, trust, source } = showFrame(frame, screen, RADIUS);
   const lines = excerpt(source, RADIUS, LINE_LENGTH);
   const look = frame.inApp ? 'frame' : 'frame library';
@@ -109,15 +114,15 @@ function showOneFrame(frame: Frame, open: boolean, screen: Screen, stored: strin
       <span class="place">
         {name && <b>{name}</b>} {line === null ? file : `${file}:${line}`}
       </span>
-      {frame.symbolicated && <span class="chip">source map</span>}
+      {frame.symbolicated && <span class="chip">symbolicated</span>}
       <TrustLabel trust={trust} />
     </>
   );
-  if (lines.length === 0 && !locals && !unmapped) return <div class={`${look} bare`}>{place}</div>;
+  if (lines.length === 0 && !locals && !advice) return <div class={`${look} bare`}>{place}</div>;
   return (
     <details class={look} open={open}>
       <summary>{place}</summary>
-      {unmapped && <p class="advice">No source map. {UNMAPPED[unmapped]}</p>}
+      {advice && <p class="advice">{advice}</p>}
       {lines.length > 0 && (
         <pre class="source">
           {lines.map(({ offset, text }) => (

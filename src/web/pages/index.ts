@@ -1,13 +1,15 @@
+export { showEvents } from './events.tsx';
 export { refusalOf, showFault } from './fault.tsx';
 export { acceptInvitation, showInvitation } from './invitation.tsx';
 export { revealIssue, showIssue } from './issue.tsx';
 export { showList } from './list.tsx';
-export { addKey, deleteProject, revokeKey, saveProject, showProject } from './project.tsx';
+export { addKey, deleteProject, revokeKey, saveProject, showProject, testAlerts } from './project.tsx';
 export { createProject, showProjects } from './projects.tsx';
+export { showReleases } from './releases.tsx';
 export { connectAgent, showSetup } from './setup.tsx';
 export { showSignIn, signIn, signInOnce, signOut } from './sign-in.tsx';
-export { changeStatus } from './status.ts';
 export { showStoredEvent } from './stored-event.tsx';
 export { sendTestError } from './test-error.ts';
 export { createToken, invite, revokeToken, showTokens } from './tokens.tsx';
+export { changeStatus, changeStatuses, mergeIssue, mergeIssues } from './triage.ts';
 export { vouch, withdrawVouch } from './vouch.ts';

@@ -1,20 +1,30 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { getIssue } from '../../issues/ids.ts';
 import { readFacts } from '../../issues/read/issue.ts';
+import { Activity } from '../issue/activity.tsx';
 import { agentPanel } from '../issue/agent.tsx';
+import { Breakdown } from '../issue/breakdown.tsx';
+import { chart } from '../issue/chart.tsx';
 import { EventBar } from '../issue/event-bar.tsx';
+import { Findings } from '../issue/findings.tsx';
 import { heading } from '../issue/heading.tsx';
-import { history } from '../issue/history.tsx';
 import { SECTIONS } from '../issue/sections.ts';
 import { Card } from '../parts/card.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { TrustLabel } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
-import { neighbours } from '../queries.ts';
-import { href, readInput, type Visit, viewFor } from '../visit.ts';
+import { Conflict } from '../parts/triage.tsx';
+import { echoesOf, neighbours } from '../queries.ts';
+import { href, operate, readInput, type Visit, viewFor } from '../visit.ts';
 
-const input = z.object({ id: z.string(), event: z.string().optional() });
+const input = z.object({ id: z.string(), event: z.string().optional(), conflict: z.string().optional() });
+
+const LAST_SECTIONS = [
+  { id: 'activity', title: 'History' },
+  { id: 'agent', title: 'What the agent sees' },
+];
 
 export const showIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visit, false);
 export const revealIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visit, true);
@@ -23,7 +33,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   const { services } = visit;
   const { db } = services.store;
   const view = viewFor(visit, reveal);
-  const { id, event: eventId } = readInput(visit, input);
+  const { id, event: eventId, conflict } = readInput(visit, input);
   const issue = await getIssue(db, id, view.within);
   const pinned = await readFacts(services, view, issue);
   const facts = await readFacts(services, view, issue, { eventId, allProjects: true });
@@ -34,9 +44,11 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   // These are called and not rendered as components, so that the screen's count is complete before the warning.
   const screen = await view.screen(issue.project_id);
   const eventScreen = screen.forEvent(event);
-  const { title } = await view.headline(issue);
+  const detail = await operate(visit, 'read_issue', { issueId: issue.id });
+  const breakdown = await operate(visit, 'issue_breakdown', { issueId: issue.id });
+  const { title } = detail;
   const top = heading(issue, title, facts, eventScreen);
-  const chart = await history(db, issue, screen);
+  const overTime = await chart(db, issue, screen);
   const stored = href(services, `${path}/events/${event.id}`);
   const sections = SECTIONS.map((section) => ({
     ...section,
@@ -53,9 +65,20 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
         ← Issues
       </a>
       {top}
+      {conflict && <Conflict issue={detail} />}
       {quarantined && <Quarantine path={path} event={eventId} revealed={reveal} unmasked={unmasked} />}
       <div class="evidence">
-        {chart}
+        <Findings
+          detail={detail}
+          setApartBy={breakdown.setApartBy}
+          echoes={await echoesOf(db, issue.id, view.within)}
+          noise={issue.noise as NoiseRule | null}
+          newInLatest={issue.new_in_latest === 1}
+        />
+        <div class="card">
+          {overTime}
+          <Breakdown path={path} breakdown={breakdown} mostKeys={4} mostValues={3} />
+        </div>
         <EventBar
           path={path}
           event={event}
@@ -64,7 +87,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
           {...(await neighbours(db, issue.id, event))}
         />
         <nav class="contents" aria-label="Sections">
-          {[...sections, { id: 'agent', title: 'What the agent sees' }].map(({ id, title }) => (
+          {[...sections, ...LAST_SECTIONS].map(({ id, title }) => (
             <a href={`#${id}`}>{title}</a>
           ))}
         </nav>
@@ -73,6 +96,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
             {body}
           </Card>
         ))}
+        <Activity path={path} history={detail.history} />
       </div>
       {await agentPanel(visit, issue, pinned, !isPinned)}
     </article>,

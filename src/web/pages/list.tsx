@@ -1,67 +1,63 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { IssueSummary } from '../../../api/issues.ts';
-import { listIssues as listOperation } from '../../../api/operations/list-issues.ts';
-import type { Screened } from '../../../essence/index.ts';
-import { findIssue } from '../../issues/ids.ts';
+import { listIssues } from '../../../api/operations/list-issues.ts';
+import { findIssue, shortIdOf } from '../../issues/ids.ts';
 import { readHours } from '../../issues/read/issue.ts';
-import { summarize } from '../../issues/read/list.ts';
 import type { View } from '../../issues/read/view.ts';
 import { getProject, listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
-import { Bars, bucket, type Period, periodUpTo } from '../parts/bars.tsx';
-import { Triage } from '../parts/controls.tsx';
+import { bucket, periodUpTo } from '../parts/bars.tsx';
 import { type Choices, Filters, Views } from '../parts/filters.tsx';
-import { Ago, count, StatusLabel, Text } from '../parts/labels.tsx';
+import { count, IssueLink, Notice } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
+import { cursorsOf, Paging, pageAt } from '../parts/paging.tsx';
+import { Row } from '../parts/row.tsx';
+import { Conflict, Triage, TriageSeveral } from '../parts/triage.tsx';
 import { facetValues, hasIssues } from '../queries.ts';
-import { href, operate, type Query, readInput, redirect, type Visit, viewFor } from '../visit.ts';
+import { href, operate, readInput, redirect, type Visit, viewFor } from '../visit.ts';
 import { showSetup } from './setup.tsx';
 
-const input = listOperation.input.omit({ format: true }).extend({
-  /** The cursors of the pages between the first and this one. */
-  trail: z.string().optional(),
-  changed: z.string().optional(),
-});
-const SPARKLINE_HEIGHT = 26;
+const filterInput = listIssues.input.omit({ format: true });
+/** The short ids of the issues that the last form changed, or the one that stopped it. */
+const outcomeInput = z.object({ changed: z.string().optional(), conflict: z.string().optional() });
+const PAGE_LENGTH = 20;
 
 export async function showList(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
   const { db } = services.store;
   const view = viewFor(visit);
-  const { within } = view;
-  if (request.routeOptions.url === '/' && !(await hasIssues(db, within))) return showSetup(visit);
+  if (request.routeOptions.url === '/' && !(await hasIssues(db, view.within))) return showSetup(visit);
 
-  const now = Date.now();
-  const { changed: changedId, trail, ...filter } = readInput(visit, input);
-  const { issues, nextCursor } = await operate(visit, 'list_issues', filter);
-  const cursors = [...(trail?.split(' ') ?? []), ...(filter.cursor ? [filter.cursor] : [])];
-  const previous = pageAt(cursors.slice(0, -1));
-  if (issues.length === 0 && filter.cursor) return redirect(visit, request.url, previous);
+  const filter = readInput(visit, filterInput);
+  const { limit = PAGE_LENGTH } = filter;
+  const { issues, nextCursor, total, notice } = await operate(visit, 'list_issues', { ...filter, limit });
+  const cursors = cursorsOf(visit);
+  if (issues.length === 0 && cursors.length > 0)
+    return redirect(visit, request.url, pageAt(cursors.slice(0, -1)));
 
-  const period = periodUpTo(now, HOUR, 24);
+  const period = periodUpTo(Date.now(), HOUR, 24);
   const hours = await readHours(
     db,
     issues.map(({ issueId }) => Number(issueId)),
     period.from,
   );
-  const changed = changedId && (await findIssue(db, changedId, within));
-  const here = (query: Query): string => href(services, request.url, { changed: undefined, ...query });
-  const narrowed = [filter.query, filter.status, filter.environment, filter.release, filter.since].some(
-    Boolean,
-  );
+  const { query, status, environment, release, firstRelease, since } = filter;
+  const narrowed = [query, status, environment, release, firstRelease, since].some(Boolean);
 
   return sendPage(
     visit,
     { title: 'Issues', section: 'Issues' },
     <div class="list">
       <header>
-        <h1>Issues</h1>
+        <h1>
+          Issues <span class="total">{count(total)}</span>
+        </h1>
         <Views filter={filter} />
       </header>
       <Filters filter={filter} choices={await readChoices(db, view, filter.project)} />
-      {changed && <Changed issue={await summarize(view, changed)} back={request.url} />}
+      <Notice text={notice} />
+      {await outcome(visit)}
       <div class="card">
         {issues.length === 0 ? (
           <div class="empty">
@@ -75,11 +71,7 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
           </div>
         ) : (
           <>
-            <div class="row heads" aria-hidden="true">
-              {['Issue', 'Last 24 hours', 'Events', 'Users', 'Last seen'].map((head) => (
-                <span>{head}</span>
-              ))}
-            </div>
+            <Heads />
             <ol>
               {issues.map((issue) => {
                 const own = hours.filter(({ issue_id }) => String(issue_id) === issue.issueId);
@@ -89,33 +81,35 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
           </>
         )}
       </div>
-      <nav class="paging" aria-label="Pages">
+      <TriageSeveral back={request.url} />
+      <Paging visit={visit} next={nextCursor}>
         <p class="keys">
-          <kbd>j</kbd> <kbd>k</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search
+          <kbd>j</kbd> <kbd>k</kbd> move <kbd>x</kbd> select <kbd>Enter</kbd> open <kbd>/</kbd> search
         </p>
-        {cursors.length > 1 && (
-          <a class="button" href={here(pageAt([]))}>
-            First page
-          </a>
+        {total > limit && (
+          <small>
+            Page {cursors.length + 1} of {count(Math.max(cursors.length + 1, Math.ceil(total / limit)))}
+          </small>
         )}
-        {filter.cursor && (
-          <a class="button" rel="prev" href={here(previous)}>
-            Previous page
-          </a>
-        )}
-        {nextCursor && (
-          <a class="button" rel="next" href={here(pageAt([...cursors, nextCursor]))}>
-            Next page
-          </a>
-        )}
-      </nav>
+      </Paging>
     </div>,
   );
 }
 
-/** The parameters of the page that these cursors lead to, one after the other. */
-function pageAt(cursors: string[]): Query {
-  return { cursor: cursors.at(-1), trail: cursors.slice(0, -1).join(' ') || undefined };
+function Heads() {
+  return (
+    <div class="row heads">
+      <span class="about">
+        {useViewer().may('triage') && (
+          <input type="checkbox" data-select-all aria-label="Select all" autocomplete="off" />
+        )}
+        Issue
+      </span>
+      {['Last 24 hours', 'Events', 'Users', 'Last seen'].map((head) => (
+        <span aria-hidden="true">{head}</span>
+      ))}
+    </div>
+  );
 }
 
 /** Senders name environments and releases, so only names that pass the screen unchanged are offered. */
@@ -134,65 +128,22 @@ async function readChoices(db: Db, view: View, slug: string | undefined): Promis
   };
 }
 
-function Changed({ issue, back }: { issue: IssueSummary; back: string }) {
-  const { to } = useViewer();
+/** What came of the last form, since a changed issue may have left the list. */
+async function outcome(visit: Visit) {
+  const { services, request } = visit;
+  const { changed, conflict } = readInput(visit, outcomeInput);
+  const [first, ...more] = (conflict ?? changed)?.split(' ') ?? [];
+  const found = first && (await findIssue(services.store.db, first, request.grant.within));
+  if (!found) return null;
+  const issue = { shortId: shortIdOf(found.slug, found.number), status: found.status };
+  if (conflict) return <Conflict issue={issue} floating />;
   return (
     <div class="notice toast" role="status">
       <p>
-        <a href={to(`/issues/${issue.shortId}`)}>{issue.shortId}</a> is {issue.status.toLowerCase()}.
+        <IssueLink shortId={issue.shortId} /> {more.length > 0 ? `and ${more.length} more are` : 'is'}{' '}
+        {issue.status.toLowerCase()}.
       </p>
-      {issue.status !== 'ONGOING' && <Triage issue={issue} back={back} full />}
+      {more.length === 0 && issue.status !== 'ONGOING' && <Triage issue={issue} back={request.url} full />}
     </div>
-  );
-}
-
-function Row({
-  issue,
-  buckets,
-  period,
-  back,
-}: {
-  issue: Screened<IssueSummary>;
-  buckets: number[];
-  period: Period;
-  back: string;
-}) {
-  const { to } = useViewer();
-  const { shortId, exceptionValue: message } = issue;
-  return (
-    <li class={`row level-${issue.level}`}>
-      <div class="about">
-        <a class="title" href={to(`/issues/${shortId}`)}>
-          {issue.title}
-        </a>
-        {message && (
-          <p class="message" title={message.trust}>
-            <Text {...message} />
-          </p>
-        )}
-        <p class="meta">
-          <StatusLabel status={issue.status} />
-          <span>{shortId}</span>
-          <span>{issue.level}</span>
-          {issue.culprit && <span class="culprit">{issue.culprit}</span>}
-        </p>
-      </div>
-      <svg
-        class="sparkline"
-        height={SPARKLINE_HEIGHT}
-        role="img"
-        aria-label={`${buckets.reduce((sum, events) => sum + events)} events in the last 24 hours`}
-      >
-        <Bars buckets={buckets} period={period} height={SPARKLINE_HEIGHT} />
-      </svg>
-      <span class="figure">
-        {count(issue.events)} <small>{issue.events === 1 ? 'event' : 'events'}</small>
-      </span>
-      <span class="figure">
-        {count(issue.usersAffected)} <small>{issue.usersAffected === 1 ? 'user' : 'users'}</small>
-      </span>
-      <Ago time={Date.parse(issue.lastSeen)} />
-      <Triage issue={issue} back={back} />
-    </li>
   );
 }

@@ -1,5 +1,6 @@
 // One project's keys and settings.
 import type { FastifyReply } from 'fastify';
+import type { ComponentChildren } from 'preact';
 import { z } from 'zod';
 import { formatDsn } from '../../../envelope/index.ts';
 import { Problem } from '../../problem.ts';
@@ -17,7 +18,8 @@ const input = z.object({
   saved: z.string().optional(),
 });
 
-export async function showProject(visit: Visit): Promise<FastifyReply> {
+/** `news` says what the last form did. */
+export async function showProject(visit: Visit, news?: ComponentChildren): Promise<FastifyReply> {
   const { services, request } = visit;
   const { slug, saved } = readInput(visit, input);
   const project = await operate(visit, 'read_project', { slug });
@@ -39,6 +41,7 @@ export async function showProject(visit: Visit): Promise<FastifyReply> {
           <p>The settings are saved.</p>
         </div>
       )}
+      {news}
       <Card title="Keys" aside={<Action action={`${path}/keys`}>Add a key</Action>}>
         <Table
           heads={['DSN, the newest first', '']}
@@ -58,7 +61,14 @@ export async function showProject(visit: Visit): Promise<FastifyReply> {
             <div class="form">{show(project)}</div>
           </Card>
         ))}
-        <Submit>Save settings</Submit>
+        <div class="links">
+          <Submit>Save settings</Submit>
+          {(project.webhookUrl || project.alerts?.[0]) && (
+            <button type="submit" class="button" formaction={href(services, `${path}/test-alerts`)}>
+              Test the saved alerts
+            </button>
+          )}
+        </div>
       </Form>
       <Card title="Delete this project">
         <Form action={`${path}/delete`} class="form inline">
@@ -82,6 +92,18 @@ export async function saveProject(visit: Visit): Promise<FastifyReply> {
   const settings = SETTINGS.map(({ read }) => read(visit, project));
   await operate(visit, 'update_project', Object.assign({ slug }, ...settings));
   return redirect(visit, `/projects/${slug}`, { saved: 'true' });
+}
+
+export async function testAlerts(visit: Visit): Promise<FastifyReply> {
+  const { results } = await operate(visit, 'test_alerts', { slug: readInput(visit, input).slug });
+  return showProject(
+    visit,
+    results.map(({ kind, host, delivered, error }) => (
+      <p class={delivered ? 'notice' : 'notice danger'} role="status">
+        The test for {kind} at {host} {delivered ? 'was delivered.' : `failed: ${error}`}
+      </p>
+    )),
+  );
 }
 
 export async function addKey(visit: Visit): Promise<FastifyReply> {

@@ -76,12 +76,12 @@ export async function showTokens(visit: Visit, made?: ComponentChildren): Promis
         <Card title="Tokens">
           <Table
             heads={['Name', 'Scopes', 'Projects', 'Made', '']}
-            rows={tokens.toReversed().map(({ id, name, scopes, project, strict, createdAt }) => [
+            rows={tokens.toReversed().map(({ id, name, scopes, projects, strict, createdAt }) => [
               <>
                 {name ?? `Token ${id}`} <Invited until={invitations.get(id)} />
               </>,
               [scopes.join(', '), ' ', strict && <span class="chip trusted">strict</span>],
-              project ?? 'All',
+              projects?.join(', ') || 'All',
               <Ago time={Date.parse(createdAt)} />,
               <Action action={`/tokens/${id}/revoke`} label={`Revoke ${name ?? `token ${id}`}`}>
                 Revoke

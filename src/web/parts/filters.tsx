@@ -25,9 +25,11 @@ const PERIODS = {
 };
 const SORTS = {
   '': 'Latest first',
+  priority: 'Fix first',
+  firstSeen: 'Newest issue first',
   events: 'Most events',
   users: 'Most users',
-  actionability: 'Most actionable',
+  actionability: 'Most to go on',
 };
 
 export function Views({ filter }: { filter: Input<'list_issues'> }) {
@@ -56,23 +58,14 @@ export function Filters({ filter, choices }: { filter: Input<'list_issues'>; cho
     ['project', anyOf('project')],
     ['environment', anyOf('environment')],
     ['release', anyOf('release')],
+    ['firstRelease', Object.entries({ '': 'Any first release', latest: 'New in the latest' })],
     ['since', Object.entries(PERIODS)],
     ['sort', Object.entries(SORTS)],
   ];
   return (
     <form class="filters" action={to('/issues')} autocomplete="off">
       {filter.status && <input type="hidden" name="status" value={filter.status} />}
-      <label class="search">
-        <Icon name="search" />
-        <input
-          type="search"
-          name="query"
-          value={filter.query}
-          placeholder="Search words, a file or an event id"
-          aria-label="Search"
-        />
-        <kbd>/</kbd>
-      </label>
+      <Search query={filter.query} placeholder="Search words, a stack line, key:value or an id" />
       {selects.map(([name, options]) => (
         <Select name={name} options={options} chosen={String(filter[name] ?? '')} />
       ))}
@@ -83,12 +76,22 @@ export function Filters({ filter, choices }: { filter: Input<'list_issues'>; cho
   );
 }
 
+export function Search({ query, placeholder }: { query: string | undefined; placeholder: string }) {
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input type="search" name="query" value={query} placeholder={placeholder} aria-label="Search" />
+      <kbd>/</kbd>
+    </label>
+  );
+}
+
 function Select({ name, options, chosen }: { name: string; options: Options; chosen: string }) {
   // An address may name a value that is not on offer, and the form must not lose it.
   const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
-  if (all.length <= 2 && !chosen) return null;
+  if (all.length <= 2 && !chosen && name !== 'firstRelease') return null;
   return (
-    <select name={name} aria-label={name}>
+    <select name={name} aria-label={name === 'firstRelease' ? 'began in' : name}>
       {all.map(([value, label]) => (
         <option value={value} selected={value === chosen}>
           {label}

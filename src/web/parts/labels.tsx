@@ -1,9 +1,11 @@
 // The small labelled things that every page shows: trust, status, counts and times.
 import type { ComponentChildren } from 'preact';
 import { REDACTED, type Safe, type Screen, type Status, type Trust } from '../../../essence/index.ts';
+import type { Verdict } from '../../../essence/model/fix.ts';
 import { head } from '../../../essence/trust/safe.ts';
 import type { SafeLabel } from '../../../essence/trust/screen.ts';
 import { ago, iso } from '../../time.ts';
+import { useViewer } from './layout.tsx';
 
 const TRUST_MEANINGS: Record<Trust, string> = {
   trusted: 'Computed by the relay.',
@@ -21,6 +23,11 @@ export const count = (number: number): string =>
 
 /** `2026-12-25 15:04` */
 export const minute = (time: number): string => iso(time).slice(0, 16).replace('T', ' ');
+
+/** `2026-12-25 15:04:05` */
+export const second = (time: number): string => iso(time).slice(0, 19).replace('T', ' ');
+
+export const share = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 }).format;
 
 export function elapsed(ms: number): string {
   const size = Math.abs(ms);
@@ -46,6 +53,33 @@ export function TrustLabel({ trust }: { trust: Trust }) {
 
 export function StatusLabel({ status }: { status: Status }) {
   return <span class={`status ${status.toLowerCase()}`}>{status.toLowerCase()}</span>;
+}
+
+export function VerdictLabel({ verdict }: { verdict: Verdict }) {
+  return <span class={`chip verdict-${verdict}`}>fix {verdict}</span>;
+}
+
+export function IssueLink({ shortId }: { shortId: string }) {
+  return (
+    <a class="short-id" href={useViewer().to(`/issues/${shortId}`)}>
+      {shortId}
+    </a>
+  );
+}
+
+/** What a search says of itself, without the API's advice on what to pass. */
+export function Notice({ text }: { text: string | undefined }) {
+  if (!text) return null;
+  return (
+    <p class="notice" role="note">
+      {text.replace('Pass status=ALL for', 'Choose All to see')}
+    </p>
+  );
+}
+
+/** A sender's string from an answer that gives it no label. */
+export function Shown({ text }: { text: Safe }) {
+  return <Text value={text} trust={text.includes(REDACTED) ? 'quarantined' : 'untrusted'} />;
 }
 
 /** Screened text. What was quarantined stands out, whether it is redacted or revealed. */

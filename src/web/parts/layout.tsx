@@ -25,6 +25,7 @@ interface Heading {
 
 const SECTIONS = {
   Issues: ['/', 'read'],
+  Releases: ['/releases', 'read'],
   'Set-up': ['/setup', 'read'],
   Projects: ['/projects', 'admin'],
   Access: ['/tokens', 'admin'],

@@ -7,13 +7,20 @@ const page = (scope, fields, more) => ({
   ...more,
 });
 const nothing = () => ({});
+const unknownEvent = () => ({ eventId: 'a'.repeat(32) });
 
 export const WEB_ROUTES = {
   'GET /invitations/:code': { needs: 'nothing', success: 404 },
   'POST /invitations/:code': { needs: 'nothing', success: 404 },
   'GET /issues/:id/events/:event': page('read'),
-  'POST /issues/:id/vouch': page('admin', ({ eventId }) => ({ eventId })),
-  'POST /issues/:id/withdraw-vouch': page('admin', ({ eventId }) => ({ eventId })),
+  'POST /issues/:id/vouch': page('admin', unknownEvent, { success: 404 }),
+  'POST /issues/:id/withdraw-vouch': page('admin', unknownEvent),
+  'GET /issues/:id/events': page('read'),
+  'POST /issues/:id/merge': page('triage', () => ({ into: 'none' }), { success: 400 }),
+  'POST /triage': page('triage', ({ slug }) => ({ chosen: `${slug}-1`, status: 'ONGOING' })),
+  'POST /merge': page('triage', ({ slug }) => ({ chosen: `${slug}-1` }), { success: 400 }),
+  'GET /releases': page('read'),
+  'POST /projects/:slug/test-alerts': page('admin', nothing),
   'POST /setup/agent': page('admin', ({ slug }) => ({ project: slug })),
   'GET /projects': page('admin'),
   'POST /projects': page('admin', () => ({ slug: 'from-the-page' }), { foreign: 403 }),

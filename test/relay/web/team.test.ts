@@ -162,7 +162,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     await project.send(errorEvent());
     const admin = await open('/tokens');
     await admin.getByLabel('Their name').fill('A colleague');
-    await admin.getByLabel('Projects').first().selectOption(project.slug);
+    await admin.locator('[name=project]').first().selectOption(project.slug);
     await press(admin, 'Create invitation link');
     const link = await admin.textContent('pre');
     expect((await fetch(link)).status).toBe(200);

@@ -20,6 +20,8 @@ const BARS_HEIGHT = 60;
 const FLAG_HEIGHT = 26;
 /** The share of the chart's width that a mark's name needs. */
 const NAME_ROOM = 0.3;
+/** On each side of the issue's beginning. */
+const MOST_MARKS = 100;
 const NAME_LENGTH = 20;
 /** The chart reaches back this far for the change that an issue followed. */
 const LEAD_TIME = DAY;
@@ -33,7 +35,7 @@ interface Mark {
 }
 
 /** How far an issue reaches, and its events over time with the project's deploys and changes marked. */
-export async function history(db: Db, issue: Issue, screen: Screen) {
+export async function chart(db: Db, issue: Issue, screen: Screen) {
   const now = Date.now();
   const [lead] = await reportedChanges(db, issue.project_id, issue.began_at - LEAD_TIME, issue.began_at);
   const start = Math.min(issue.first_seen, lead?.at ?? now);
@@ -42,8 +44,14 @@ export async function history(db: Db, issue: Issue, screen: Screen) {
   const period = periodUpTo(now, step, length);
   const buckets = bucket(await readHours(db, [issue.id], period.from), period);
   // Read apart, so that no number of later changes can push out the ones that the issue followed.
-  const later = await reportedChanges(db, issue.project_id, Math.max(period.from, issue.began_at + 1), now);
-  const earlier = await reportedChanges(db, issue.project_id, period.from, issue.began_at);
+  const later = await reportedChanges(
+    db,
+    issue.project_id,
+    Math.max(period.from, issue.began_at + 1),
+    now,
+    MOST_MARKS,
+  );
+  const earlier = await reportedChanges(db, issue.project_id, period.from, issue.began_at, MOST_MARKS);
   const marks = [...earlier, ...later].map((change): Mark => {
     const { kind, summary, reference } = showChange(change, issue.began_at, screen);
     return {
@@ -63,7 +71,7 @@ export async function history(db: Db, issue: Issue, screen: Screen) {
   };
 
   return (
-    <section class="card history" aria-label="History">
+    <section class="chart" aria-label="Events over time">
       <dl class="figures">
         {Object.entries(figures).map(([name, value]) => (
           <div>

@@ -1,0 +1,84 @@
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { shortRelease } from '../../../essence/render/related.ts';
+import { Table } from '../parts/card.tsx';
+import { Ago, count, IssueLink } from '../parts/labels.tsx';
+import { sendPage } from '../parts/layout.tsx';
+import { Paging } from '../parts/paging.tsx';
+import { ProjectPicker } from '../parts/project-picker.tsx';
+import { href, operate, readInput, type Visit } from '../visit.ts';
+
+const input = z.object({ project: z.string().toLowerCase().optional(), cursor: z.string().optional() });
+
+export async function showReleases(visit: Visit): Promise<FastifyReply> {
+  const filter = readInput(visit, input);
+  const { projects } = await operate(visit, 'list_projects');
+  const { releases, nextCursor } = await operate(visit, 'list_releases', { ...filter, limit: 25 });
+
+  const rows = releases.map(
+    ({ version, project, commit, running, deploys: [deploy], counts, issues, ...release }) => [
+      <>
+        <b title={version}>{shortRelease(version)}</b>
+        <small>
+          {project} {commit && `· ${commit.slice(0, 7)}`}
+        </small>
+      </>,
+      running.map((environment) => [<span class="chip trusted">{environment}</span>, ' ']),
+      <>
+        <Ago time={Date.parse(deploy?.at ?? release.firstSeen)} />
+        <small>{deploy ? `to ${deploy.environment}` : 'first seen'}</small>
+      </>,
+      release.crashFreeRate !== null && (
+        <>
+          {Math.floor(release.crashFreeRate * 1000) / 10}%<small>of {count(release.sessions)} sessions</small>
+        </>
+      ),
+      <Issues
+        total={counts.new}
+        shortIds={issues.new}
+        all={href(visit.services, '/issues', { project, firstRelease: version, status: 'ALL' })}
+      />,
+      <Issues total={counts.fixed} shortIds={issues.fixed} />,
+      <Issues total={counts.back} shortIds={issues.back} />,
+    ],
+  );
+
+  return sendPage(
+    visit,
+    { title: 'Releases', section: 'Releases' },
+    <div class="page wide">
+      <header>
+        <h1>Releases</h1>
+      </header>
+      <ProjectPicker path="/releases" projects={projects} chosen={filter.project} offerAll />
+      <div class="card">
+        {rows.length === 0 ? (
+          <div class="empty">
+            <h2>No releases yet</h2>
+            <p>
+              Set <code>release</code> in the SDK, and report each deploy with{' '}
+              <code>sentry-cli deploys new</code>.
+            </p>
+          </div>
+        ) : (
+          <Table
+            heads={['Release', 'Runs in', 'Deployed', 'Crash-free', 'New issues', 'Fixed', 'Back']}
+            rows={rows}
+          />
+        )}
+      </div>
+      <Paging visit={visit} next={nextCursor} />
+    </div>,
+  );
+}
+
+/** `all` is the address of a list of them. */
+function Issues({ total, shortIds, all }: { total: number; shortIds: string[]; all?: string }) {
+  if (total === 0) return <small>0</small>;
+  return (
+    <>
+      {all ? <a href={all}>{count(total)}</a> : count(total)}
+      <small>{shortIds.map((shortId) => [<IssueLink shortId={shortId} />, ' '])}</small>
+    </>
+  );
+}
