@@ -1,7 +1,7 @@
 // What the text essence says of an issue's fix, right after its opening lines.
 import type { EventSource, FixFacts, Traffic } from '../model/fix.ts';
 import type { Status } from '../model/schema.ts';
-import { cut, join, own, quote, type Safe } from '../trust/safe.ts';
+import { cut, cutName, join, own, quote, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { shortRelease } from './related.ts';
 
@@ -32,7 +32,7 @@ export function fixLines(
 
   return ({ nameLength, environments }) => {
     const length = Math.min(nameLength, NAME_LENGTH);
-    const where = release === 'next' ? own`the next release` : version && cut(version, length);
+    const where = release === 'next' ? own`the next release` : version && cutName(version, length);
     if (status !== 'RESOLVED') {
       const outcome = verdict === 'failed' ? own`failed` : own`was rolled back`;
       const request = pr && own`pr ${pr.trust} ${quote(cut(pr.value, nameLength))}`;

@@ -1,4 +1,5 @@
 // A list of issues as plain lines, labelled as the text essence is.
+import type { Verdict } from '../model/fix.ts';
 import type { Status } from '../model/schema.ts';
 import { cut, duration, join, own, plural, quote, type Safe } from '../trust/safe.ts';
 import type { SafeLabel } from '../trust/screen.ts';
@@ -15,6 +16,7 @@ export interface ListedIssue {
   events: number;
   usersAffected: number;
   lastSeen: Safe;
+  fix?: { verdict: Verdict } | null;
   noise?: boolean;
   causedBy?: { shortId: Safe }[];
 }
@@ -69,6 +71,7 @@ function line(
   const [cause] = issue.causedBy ?? [];
   const state = [
     own`${status}`,
+    counts && status === 'RESOLVED' && issue.fix && own`${issue.fix.verdict}`,
     issue.noise && own`noise`,
     counts && cause && own`echo of ${cause.shortId}`,
     counts && plural(events, 'event'),

@@ -3,6 +3,7 @@ import type { Status } from '../../essence/index.ts';
 import { Problem } from '../problem.ts';
 import { sightReleases } from '../releases/releases.ts';
 import { readTimeline } from '../releases/timeline.ts';
+import { isShortFor, parseVersion } from '../releases/versions.ts';
 import type { Db } from '../store/store.ts';
 import { forgetLateEvents } from './fix/late-events.ts';
 import { type Fix, NEXT, newFix } from './fix/rules.ts';
@@ -68,11 +69,12 @@ export async function changeStatus(trx: Db, issueId: number, change: StatusChang
 async function beginFix(trx: Db, issue: Issue, given: Parameters<typeof newFix>[2]): Promise<Fix> {
   const named = given.release === NEXT ? null : (given.release ?? null);
   const timeline = await readTimeline(trx, issue.project_id, [named]);
-  // `1.2.0` is how people write `shop@1.2.0`.
-  const meant = [...timeline.releases.keys()].filter((version) => version.endsWith(`@${named}`));
-  const known = named === null || timeline.releases.has(named);
-  const release = !known && meant.length === 1 ? meant[0] : given.release;
-  // A release that is still unknown gets a row, so that git can place it.
-  if (!known && release === named) await sightReleases(trx, issue.project_id, [{ release, at: given.at }]);
-  return newFix(timeline, await readReach(trx, issue.id), { ...given, release });
+  // A hash or a name that is still unknown gets a row, so that git can place it.
+  if (
+    named !== null &&
+    !parseVersion(named) &&
+    ![...timeline.releases.keys()].some((known) => isShortFor(named, known))
+  )
+    await sightReleases(trx, issue.project_id, [{ release: named, at: given.at }]);
+  return newFix(timeline, await readReach(trx, issue.id), given);
 }

@@ -36,6 +36,20 @@ export async function addToHistory(
     .execute();
 }
 
+/** Names the release of the latest resolution, once it is known which one was meant. */
+export async function nameFixRelease(
+  trx: Db,
+  issueId: number,
+  given: string,
+  shipped: string,
+): Promise<void> {
+  const entry = latest(trx, issueId)
+    .select('id')
+    .where('action', '=', 'RESOLVED')
+    .where('release', '=', given);
+  await trx.updateTable('issue_history').set({ release: shipped }).where('id', '=', entry.limit(1)).execute();
+}
+
 /** The latest first. */
 export function readHistory(db: Db, issueId: number): Promise<Entry[]> {
   return latest(db, issueId).selectAll().execute();

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { Problem } from '../problem.ts';
 import type { Db, Store } from '../store/store.ts';
+import { noteEventsSince } from './fix/inherit.ts';
 import { type Actor, addToHistory } from './history.ts';
 import { getIssue, type Issue } from './ids.ts';
 import { mergeTallies } from './record/tallies.ts';
@@ -63,13 +64,13 @@ async function requireNotRegrouping(trx: Db, issueIds: number[]): Promise<void> 
 }
 
 async function finish(trx: Db, from: Issue, into: Issue, by: Actor): Promise<void> {
+  if (into.status === 'RESOLVED') await noteEventsSince(trx, into.id, into.status_at, from.id);
   const users = await mergeTallies(trx, from.id, into.id);
   const earlier = from.first_seen < into.first_seen ? from : into;
   await updateIssue(trx, into.id, {
     events: into.events + from.events,
     users: into.users + users,
     first_seen: earlier.first_seen,
-    first_release: earlier.first_release,
     // An issue that came back keeps the time of that.
     began_at: into.began_at > into.first_seen ? into.began_at : earlier.first_seen,
     last_seen: Math.max(into.last_seen, from.last_seen),

@@ -2,11 +2,11 @@ import { sql } from 'kysely';
 import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
-import { reviewNow } from './reviews.ts';
 import { HASH_ENDING } from './versions.ts';
 
 export type Release = Row<'releases'>;
 
+/** Its commits may be new, or the checkout may have fetched them since. */
 const EXAMINE_AGAIN = { unexamined: sql<number>`releases.unexamined + 1` };
 
 export async function findReleases(
@@ -82,7 +82,7 @@ export async function updateRelease(
   await changeFacts(trx, showing.release(release.id), (facts) =>
     facts
       .updateTable('releases')
-      .set({ ...fields, ...('commit_sha' in fields && EXAMINE_AGAIN) })
+      .set({ ...fields, ...EXAMINE_AGAIN })
       .where('id', '=', release.id)
       .execute(),
   );
@@ -115,7 +115,6 @@ export async function recordDeploy(
     facts.insertInto('changes').values(deploy).execute(),
   );
   await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
-  await reviewNow(trx, release.project_id);
 }
 
 /** The release's commit: an uploaded one, else a hash that its name is or ends in. */

@@ -1,5 +1,4 @@
 // Events, sessions and requests each tell which release runs in their environment.
-
 import { sql } from 'kysely';
 import { type Db, inChunks, type Store } from '../store/store.ts';
 import { checkLatestRelease } from './latest.ts';
@@ -28,7 +27,7 @@ export async function recordSightings(
   const now = Date.now();
   const rows = new Map<string, Omit<Sighting, 'id'>>();
   for (const { release, environment, at, sessions = 0, requests = 0 } of reports) {
-    const key = `${environment.toLowerCase()}\0${release}`;
+    const key = `${environment.toLowerCase()}\0${release ?? ''}`;
     const row = rows.get(key);
     rows.set(key, {
       project_id: projectId,

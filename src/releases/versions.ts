@@ -21,7 +21,8 @@ const naturally = new Intl.Collator('en', { numeric: true }).compare;
 export function parseVersion(release: string): Version | null {
   const [, scope, prefix, numbers, prerelease = '', build = ''] =
     VERSION.exec(release.toLowerCase().replace(HASH_ENDING, '')) ?? [];
-  if (!numbers || MAYBE_HASH.test(numbers)) return null;
+  // Without a dot, digits and then letters are a random id.
+  if (!numbers || MAYBE_HASH.test(numbers) || (prerelease && !numbers.includes('.'))) return null;
   return { name: scope ?? prefix ?? '', numbers: numbers.replace(/(\.0+)+$/, ''), prerelease, build };
 }
 
@@ -35,6 +36,18 @@ export function compareVersions(a: string, b: string): number | null {
     Number(!first.prerelease) - Number(!second.prerelease) ||
     naturally(first.prerelease, second.prerelease) ||
     naturally(first.build, second.build);
-  // `1.2.0` is how people write `shop@1.2.0`, but `1.2.0+3f9a1c2` and `1.2.0+b7e04d1` are two builds.
-  return order || (first.name !== second.name ? 0 : null);
+  return order || null;
+}
+
+/** Whether `typed` is how a person might write `release`: `1.2.0` for `shop@v1.2.0+77`, or a commit's short hash. */
+export function isShortFor(typed: string, release: string): boolean {
+  const [short, full] = [parseVersion(typed), parseVersion(release)];
+  if (!short) return /^[\da-f]{7,}$/i.test(typed) && release.toLowerCase().includes(typed.toLowerCase());
+  return (
+    short.numbers === full?.numbers &&
+    short.prerelease === full.prerelease &&
+    [full.name, ''].includes(short.name) &&
+    [full.build, ''].includes(short.build) &&
+    !HASH_ENDING.test(typed)
+  );
 }

@@ -3,6 +3,7 @@ import { ago } from '../../time.ts';
 import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';
+import { addTriage } from './triage.ts';
 
 export function addIssues(program: Command): void {
   remoteCommand(
@@ -47,21 +48,7 @@ export function addIssues(program: Command): void {
       const format = options.json ? 'json' : 'text';
       print(await call(options, 'issue_breakdown', { issueId: id, key: options.key, format }));
     });
-
-  remoteCommand(
-    program,
-    'resolve <id>',
-    'mark an issue as fixed',
-    'resolve SHOP-42 --pr https://github.com/acme/shop/pull/118',
-  )
-    .option('--pr <pr>', 'the pull request that fixed it')
-    .action(setStatus('RESOLVED'));
-  remoteCommand(program, 'ignore <id>', 'hide an issue, however often it happens', 'ignore SHOP-42').action(
-    setStatus('IGNORED'),
-  );
-  remoteCommand(program, 'reopen <id>', 'undo resolve or ignore', 'reopen SHOP-42').action(
-    setStatus('ONGOING'),
-  );
+  addTriage(program);
 }
 
 async function list(words: string[], options: RemoteOptions & { query?: string }): Promise<void> {
@@ -82,12 +69,4 @@ async function list(words: string[], options: RemoteOptions & { query?: string }
     'MESSAGE (UNTRUSTED)': (issue) => issue.exceptionValue?.value,
   });
   if (page.nextCursor) console.error(`There are more. Add --cursor ${page.nextCursor}`);
-}
-
-function setStatus(status: string): (id: string, options: RemoteOptions & { pr?: string }) => Promise<void> {
-  return async (id, options) => {
-    const issue = await callJson(options, 'update_issue', { issueId: id, status, pr: options.pr });
-    if (options.json) printJson(issue);
-    else print(`${issue.shortId} is ${status.toLowerCase()}.`);
-  };
 }

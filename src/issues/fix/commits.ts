@@ -40,8 +40,10 @@ export async function resolveByCommit(trx: Db, projectId: number, claim: Claim):
   const { shortId, sha, release } = claim;
   const issue = await findIssue(trx, shortId, [projectId]);
   if (!issue) return;
-  // sentry-cli sends a commit again with each later release, and it must not undo a regression.
-  if ((await readHistory(trx, issue.id)).some(({ via, actor }) => via === 'commit' && actor === sha)) return;
+  // A commit is read again with each deploy, and sentry-cli sends it with later releases. It must not undo a regression.
+  const history = await readHistory(trx, issue.id);
+  if (history.some((entry) => entry.release === release || (entry.via === 'commit' && entry.actor === sha)))
+    return;
 
   const resolved = issue.status === 'RESOLVED';
   const fix = fixOf(issue);

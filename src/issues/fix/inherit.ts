@@ -2,7 +2,7 @@ import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { ANY } from '../audience/scopes.ts';
 import { updateIssue } from '../write.ts';
-import { addLateEvents, forgetLateEvents, type LateEvents, readLateEvents } from './late-events.ts';
+import { addLateEvents, forgetLateEvents, readLateEvents } from './late-events.ts';
 import { fixColumns, fixOf } from './stored.ts';
 
 type Issue = Pick<
@@ -21,28 +21,32 @@ export async function inheritFix(trx: Db, issue: Issue, successorId: number): Pr
     trx,
     inherited.map((row) => ({ ...row, issue_id: successorId })),
   );
-  await addLateEvents(
-    trx,
-    await ownEventsSince(trx, successorId, Math.max(issue.status_at, issue.last_seen)),
-  );
+  // The successor may have had events of its own since the fix.
+  await noteEventsSince(trx, successorId, Math.max(issue.status_at, issue.last_seen));
 }
 
-/** The successor may have had events of its own since the fix. The last from each source stands for them. */
-async function ownEventsSince(trx: Db, issueId: number, since: number): Promise<LateEvents[]> {
+/**
+ * Notes as late the events that a resolved issue got without their being recorded under it, by the tallies of the
+ * issue `tallyId`. The last from each source stands for the rest.
+ */
+export async function noteEventsSince(
+  trx: Db,
+  issueId: number,
+  since: number,
+  tallyId = issueId,
+): Promise<void> {
   const scopes = await trx
     .selectFrom('issue_scopes')
-    .select(({ selectFrom }) => [
-      'environment',
-      'release',
-      'last_seen',
+    .selectAll()
+    .select(({ selectFrom }) =>
       selectFrom('events')
         .select('event_id')
         .where('events.issue_id', '=', issueId)
         .whereRef('events.at', '=', 'issue_scopes.last_seen')
         .limit(1)
         .as('event_id'),
-    ])
-    .where('issue_id', '=', issueId)
+    )
+    .where('issue_id', '=', tallyId)
     .where('environment', '!=', ANY)
     .where('last_seen', '>', since)
     .orderBy('release')
@@ -50,15 +54,19 @@ async function ownEventsSince(trx: Db, issueId: number, since: number): Promise<
 
   // An environment's total has no release, and gives way to the release that had its last event.
   const byEvent = new Map(scopes.map((scope) => [`${scope.environment}\0${scope.last_seen}`, scope]));
-  const rows = [...byEvent.values()].map(({ environment, release, last_seen, event_id }) => ({
-    issue_id: issueId,
-    environment: environment.toLowerCase(),
-    release,
-    events: 1,
-    first_at: last_seen,
-    first_event_id: event_id ?? '',
-    last_at: last_seen,
-    last_event_id: event_id ?? '',
-  }));
-  return [...new Map(rows.map((row) => [`${row.environment}\0${row.release}`, row])).values()];
+  const rows = [...byEvent.values()].map(
+    ({ environment, release, events, first_seen, last_seen, event_id }) => ({
+      issue_id: issueId,
+      environment: environment.toLowerCase(),
+      release,
+      events: first_seen > since ? events : 1,
+      first_at: last_seen,
+      first_event_id: event_id ?? '',
+      last_at: last_seen,
+      last_event_id: event_id ?? '',
+    }),
+  );
+  await addLateEvents(trx, [
+    ...new Map(rows.map((row) => [`${row.environment}\0${row.release}`, row])).values(),
+  ]);
 }

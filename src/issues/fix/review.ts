@@ -7,7 +7,7 @@ import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { MINUTE } from '../../time.ts';
-import { addToHistory } from '../history.ts';
+import { addToHistory, nameFixRelease } from '../history.ts';
 import { announce } from '../record/announce.ts';
 import { headlineOf } from '../record/headline.ts';
 import { type Occurrence, toOccurrence } from '../record/occurrence.ts';
@@ -116,12 +116,14 @@ async function reopen(
   event: LateEvent,
   occurrence: Occurrence | undefined,
 ): Promise<void> {
+  const failed = afterReopening(timeline, fix, reach, event);
+  await noteRelease(trx, issue, failed);
   await forgetLateEvents(trx, issue.id);
   await updateIssue(trx, issue.id, {
     status: 'REGRESSED',
     status_at: Date.now(),
     began_at: event.at,
-    ...fixColumns(afterReopening(timeline, fix, reach, event)),
+    ...fixColumns(failed),
   });
   const pin = occurrence && challenge(issue, occurrence, timeline.releases.get(event.release), true);
   if (pin) await movePin(trx, issue.id, pin, occurrence);
@@ -153,8 +155,13 @@ async function saveVerdict(trx: Db, issue: Issue, findings: Findings): Promise<v
   };
   const columns = fixColumns(fix);
   if (columns.fix_detail === issue.fix_detail) return reviewAt(trx, issue.id, null);
+  await noteRelease(trx, issue, fix);
   const fix_judged_at = fix.verdict === old.verdict ? (issue.fix_judged_at ?? fix.at) : Date.now();
   await updateIssue(trx, issue.id, { ...columns, fix_judged_at });
+}
+
+async function noteRelease(trx: Db, { id, fix_release: given }: Issue, { release }: Fix): Promise<void> {
+  if (given && release && release !== given) await nameFixRelease(trx, id, given, release);
 }
 
 /** When a review is due shows in no essence. */

@@ -12,6 +12,7 @@ import {
   type Timeline,
   timelineOf,
 } from '../../releases/timeline.ts';
+import { isShortFor } from '../../releases/versions.ts';
 
 /** In place of a version: the first release that ships from now on. */
 export const NEXT = 'next';
@@ -67,7 +68,7 @@ export function newFix(
     before: [],
     unlisted: 0,
   };
-  const { hasFix } = releasesSince(timeline, fix);
+  const { hasFix } = releasesSince(timeline, withShippedName(timeline, fix, reach));
   const before = timeline.sightings
     .filter((row) => homes.includes(row.environment) && reach.releases.includes(row.release) && hasFix(row))
     .map(({ id, sessions, requests }) => ({ id, sessions, requests }));
@@ -75,9 +76,16 @@ export function newFix(
 }
 
 /** Whether an event that arrived after the issue was resolved brings it back. */
-export function reopens(timeline: Timeline, fix: Fix, reach: Reach, event: LateEvent, now: number): boolean {
+export function reopens(
+  timeline: Timeline,
+  stored: Fix,
+  reach: Reach,
+  event: LateEvent,
+  now: number,
+): boolean {
   const { environment, release, at } = event;
   if (!counts(reach, environment)) return false;
+  const fix = withShippedName(timeline, stored, reach);
   const { hasFix, isFresh } = releasesSince(timeline, fix);
   if (fix.kind !== 'plain' && release) return hasFix(event) && (at > fix.at || isFresh(event));
   if (at <= fix.at) return false;
@@ -90,12 +98,12 @@ export function reopens(timeline: Timeline, fix: Fix, reach: Reach, event: LateE
 }
 
 /** The fix once this event has reopened its issue. After a rollback to a release without it, it has not failed. */
-export function afterReopening(timeline: Timeline, fix: Fix, reach: Reach, event: LateEvent): Fix {
+export function afterReopening(timeline: Timeline, stored: Fix, reach: Reach, event: LateEvent): Fix {
+  const fix = withShippedName(timeline, stored, reach);
   const rolledBack = event.release && fix.release && !releasesSince(timeline, fix).hasFix(event);
-  const { release } = withNextKnown(timeline, fix, reach);
   return {
     ...fix,
-    release: release === NEXT ? event.release || null : release,
+    release: fix.release === NEXT ? event.release || null : fix.release,
     verdict: rolledBack ? 'undeployed' : 'failed',
     traffic: null,
     late: { events: 0, sources: [] },
@@ -104,7 +112,7 @@ export function afterReopening(timeline: Timeline, fix: Fix, reach: Reach, event
 
 /** The fix of an issue that is still resolved, with the evidence as it now stands. */
 export function judge(timeline: Timeline, stored: Fix, reach: Reach, late: LateEvent[]): Fix {
-  const fix = withNextKnown(timeline, stored, reach);
+  const fix = withShippedName(timeline, stored, reach);
   const { hasFix } = releasesSince(timeline, fix);
   const runs =
     fix.release === null ||
@@ -153,12 +161,15 @@ function releasesSince(timeline: Timeline, fix: Fix) {
   return { isFresh, hasFix };
 }
 
-/** Puts a version in the place of `next`, once one has shipped. */
-function withNextKnown(timeline: Timeline, fix: Fix, reach: Reach): Fix {
-  if (fix.release !== NEXT) return fix;
+/** Puts the name of the release that shipped in the place of `next`, or of a short form of that name. */
+function withShippedName(timeline: Timeline, fix: Fix, reach: Reach): Fix {
+  const { release: given } = fix;
+  if (given === null || timeline.arrivals.has(given)) return fix;
   const { hasFix } = releasesSince(timeline, fix);
+  const isMeant = (row: Placed): boolean =>
+    given === NEXT ? isCandidate(timeline, row.release) && hasFix(row) : isShortFor(given, row.release);
   const [first] = [...timeline.deploys, ...timeline.sightings]
-    .filter((row) => counts(reach, row.environment) && isCandidate(timeline, row.release) && hasFix(row))
+    .filter((row) => counts(reach, row.environment) && isMeant(row))
     .map(({ release }) => ({ release, at: arrival(timeline, release) ?? 0 }))
     .sort((a, b) => a.at - b.at);
   return first ? { ...fix, release: first.release } : fix;

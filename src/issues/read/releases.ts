@@ -1,10 +1,10 @@
 // Releases, each with what it did to the project's issues.
 import { sql } from 'kysely';
 import type { Input } from '../../../api/index.ts';
-import { cut, estimateTokens } from '../../../essence/index.ts';
+import { estimateTokens } from '../../../essence/index.ts';
 import { shortSha } from '../../../essence/render/related.ts';
 import { type ListedRelease, renderReleases } from '../../../essence/render/releases.ts';
-import { identifier, own, type Safe } from '../../../essence/trust/safe.ts';
+import { cutName, identifier, own, type Safe } from '../../../essence/trust/safe.ts';
 import { Problem } from '../../problem.ts';
 import { getProject, listProjects } from '../../projects/projects.ts';
 import { crashFreeRate } from '../../releases/health.ts';
@@ -103,7 +103,8 @@ async function describe(
 ): Promise<ListedRelease> {
   const { project_id, version } = release;
   const screen = await view.screen(project_id);
-  const environmentName = (name: string): Safe => cut(screen.name('environment', name), ENVIRONMENT_LENGTH);
+  const environmentName = (name: string): Safe =>
+    cutName(screen.name('environment', name), ENVIRONMENT_LENGTH);
   const commit = commitOf(release);
 
   const issues = db

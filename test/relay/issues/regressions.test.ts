@@ -51,6 +51,7 @@ onBothDatabases('a resolved issue', (database) => {
       expect(await team.issue()).toMatchObject({
         status: 'REGRESSED',
         fix: { release: '1.1.0', verdict: 'failed' },
+        history: [{ action: 'REGRESSED' }, { action: 'RESOLVED', release: '1.1.0' }],
       });
       expect((await team.lines())[0]).toBe(`back: the fix in 1.1.0 failed, pr code "${PR}"`);
     });
@@ -165,6 +166,25 @@ onBothDatabases('a resolved issue', (database) => {
       ]);
     });
 
+    it.each([
+      ['v1.1.0', 'shop@1.1.0+3f9a1c2'],
+      ['3f9a1c2', '3f9a1c2d5e7b9f1a3c5d7e9b1f3a5c7d9e1b3f5a'],
+    ])('when it was resolved in %s, and %s fails', async (typed, release) => {
+      const team = await failing('1.0.0');
+      await team.resolve(typed);
+      await team.fail(release);
+      expect((await team.issue()).fix).toEqual({ release, verdict: 'failed' });
+    });
+
+    it('when an issue that has happened in the fix is merged into it', async () => {
+      const team = await failing('1.0.0');
+      await team.resolve('1.1.0');
+      await team.fail('1.1.0', 'production', { type: 'RangeError' });
+      await relay.ok('POST', `${team.path(2)}/merge`, { into: `${team.slug}-1` });
+      await relay.settled();
+      expect(await team.essence()).toMatchObject({ status: 'REGRESSED', exceptionType: 'RangeError' });
+    });
+
     it('in development, if it lives only there', async () => {
       const team = await teamOf(relay);
       await team.fail('1.0.0', 'development');
@@ -214,8 +234,7 @@ onBothDatabases('a resolved issue', (database) => {
       );
       await team.fail('shop@1.1.0', 'development');
       await team.serve('shop@1.1.0', 400);
-      await team.register('shop@1.1.1');
-      expect((await team.resolve('1.1.1')).fix).toEqual({ release: 'shop@1.1.1', verdict: 'undeployed' });
+      expect((await team.resolve('1.1.1')).fix).toEqual({ release: '1.1.1', verdict: 'undeployed' });
 
       await team.deploy('shop@1.1.1', 'staging');
       await team.serve('shop@1.1.1', 5000, 'staging');

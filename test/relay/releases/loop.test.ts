@@ -46,8 +46,8 @@ it('an agent finds a bug, reads it, resolves it, and sees the fix hold once it i
   }
 
   await ship('shop@1.0.0');
-  await serve('shop@1.0.0', 12);
-  expect(await call('list_issues')).toMatch(/^SHOP-1 TypeError.* 3 events/m);
+  await serve('shop@1.0.0', 4);
+  expect(await call('list_issues')).toMatch(/^SHOP-1 TypeError.* 1 event/m);
   expect(await call('issue_essence', { issueId: 'SHOP-1' })).toContain('coupon.percentOff');
 
   repo.commit('Accept coupons in any case', { 'src/pricing.mjs': pricing('COUPONS[code.toUpperCase()]') });
