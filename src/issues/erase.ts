@@ -1,5 +1,6 @@
 // Erases one user's data, a page a transaction. What finds the user's issues goes last, so a second call finishes a
 // first that was cut off.
+
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { Answer } from '../../api/index.ts';
@@ -8,7 +9,7 @@ import { name } from '../event/loose.ts';
 import type { ErrorEvent } from '../event/model.ts';
 import { hashUser } from '../event/user.ts';
 import type { Project } from '../projects/projects.ts';
-import { unpack } from '../store/blob.ts';
+import { dropUnusedStacks } from '../store/stacks.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import { chunksOf, type Db, type Store } from '../store/store.ts';
 import { forgetVisitor } from './audience/visitors.ts';
@@ -19,6 +20,7 @@ import { toOccurrence } from './record/occurrence.ts';
 import { headlineCandidates } from './record/pin.ts';
 import { takeFromTallies } from './record/tallies.ts';
 import { recountEvents } from './regroup/events.ts';
+import { sharedFrames, unpackEvent } from './stored-events.ts';
 import { removeIssue, updateIssue } from './write.ts';
 
 interface Erasure {
@@ -149,7 +151,7 @@ async function* pagesOf({ db }: Store, issueId: number): AsyncGenerator<Stored[]
   for (let after = { at: 0, event_id: '' }; ; await setImmediate()) {
     const rows = await db
       .selectFrom('events')
-      .select(['at', 'event_id', 'received_at', 'data'])
+      .select(['at', 'event_id', 'received_at', 'data', sharedFrames])
       .where('issue_id', '=', issueId)
       .where('at', '>=', after.at)
       .where((event) => event('at', '>', after.at).or('event_id', '>', after.event_id))
@@ -157,7 +159,7 @@ async function* pagesOf({ db }: Store, issueId: number): AsyncGenerator<Stored[]
       .orderBy('event_id')
       .limit(PAGE_EVENTS)
       .execute();
-    yield rows.map(({ data, received_at }) => ({ event: unpack(data), receivedAt: received_at }));
+    yield rows.map((row) => ({ event: unpackEvent(row), receivedAt: row.received_at }));
     const last = rows[PAGE_EVENTS - 1];
     if (!last) return;
     after = last;
@@ -174,12 +176,13 @@ async function eraseEvents(trx: Db, erasure: Erasure, issueId: number, theirs: S
       'in',
       theirs.map(({ event }) => event.id),
     )
-    .returning(['project_id', 'event_id', 'received_at'])
+    .returning(['project_id', 'event_id', 'received_at', 'stack'])
     .execute();
   if (deleted.length === 0) return;
+  await dropUnusedStacks(trx, erasure.projectId, deleted);
   await trx
     .insertInto('deleted_events')
-    .values(deleted)
+    .values(deleted.map(({ stack: _, ...row }) => row))
     .onConflict((row) => row.doNothing())
     .execute();
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Context } from '../context.ts';
+import { dropUnusedStacks } from '../store/stacks.ts';
 import type { Store } from '../store/store.ts';
 import { changeStatus, type StatusChange } from './change-status.ts';
 import { getIssue, type Issue } from './ids.ts';
@@ -28,8 +29,9 @@ export async function deleteIssue(store: Store, issue: Issue): Promise<void> {
         .deleteFrom('events')
         .where('project_id', '=', issue.project_id)
         .where('event_id', 'in', some)
-        .returning('event_id')
+        .returning(['event_id', 'stack'])
         .execute();
+      await dropUnusedStacks(trx, issue.project_id, events);
       const eventIds = [issue.pin_event_id, ...events.map(({ event_id }) => event_id)];
       await trx
         .deleteFrom('feedback')

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { MiB } from '../settings.ts';
 import { count } from '../store/counters.ts';
+import { dropUnusedStacks } from '../store/stacks.ts';
 import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
 import { type Aged, EVENTS, type Kind } from './kinds.ts';
@@ -48,11 +49,12 @@ export async function deleteBatch(
   await store.write([...byProject.keys()], async (trx) => {
     for (const [projectId, rows] of byProject) {
       // Another relay may have chosen the same rows, so only those that this one deleted are counted.
-      const deletion = sql`delete from ${sql.table(kind.table)}
+      const deletion = sql<{ stack?: string | null }>`delete from ${sql.table(kind.table)}
         where project_id = ${projectId} and ${sql.ref(kind.key)} in (${sql.join(rows.map(({ key }) => key))})
-        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning project_id`;
+        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning ${kind === EVENTS ? sql`stack` : sql`project_id`}`;
       const affected = kind.shownBy?.(projectId, rows) ?? showing.nothing;
       const { rows: gone } = await changeFacts(trx, affected, (facts) => deletion.execute(facts));
+      await dropUnusedStacks(trx, projectId, gone);
       if (kind.counter !== null)
         await count(trx, projectId, [[kind.counter ?? 'dropped:retention', gone.length]]);
       if (kind === EVENTS && wanted !== undefined)

@@ -8,7 +8,8 @@ export type Usage = Map<string, number>;
 
 /** The columns that name such a row, with its table. */
 const PARENTS = Object.entries({ issue_id: 'issues', bundle_id: 'bundles', release_id: 'releases' });
-const DELETED_ALONE = ['events'];
+/** Events are deleted without their issue, and take their stacks along. */
+const WITH_EVENTS = ['events', 'stacks'];
 /** What passes through has limits of its own. */
 const PASSING = ['inbox', 'upload_chunks'];
 
@@ -31,7 +32,7 @@ export async function measureUsage({ db, engine }: Store): Promise<Map<number, U
         sql`(select project_id from ${sql.table(parent)} where id = ${sql.ref(`${name}.${column}`)})`;
     if (!owner || PASSING.includes(name)) continue;
     add(
-      DELETED_ALONE.includes(name) ? name : (parent ?? name),
+      WITH_EVENTS.includes(name) ? 'events' : (parent ?? name),
       await engine.bytesBy(db, name, columns, owner),
     );
   }

@@ -9,7 +9,11 @@ const FAST = {
 
 /** A document as stored: compressed JSON. */
 export function pack(document: unknown): Buffer {
-  return brotliCompressSync(JSON.stringify(document), FAST);
+  return packJson(JSON.stringify(document));
+}
+
+export function packJson(json: string): Buffer {
+  return brotliCompressSync(json, FAST);
 }
 
 export function unpack<T>(blob: Uint8Array): T {

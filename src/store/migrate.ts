@@ -10,6 +10,7 @@ import { strict } from './migrations/006-strict.ts';
 import { limits } from './migrations/007-limits.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
 import { sealedTokens } from './migrations/010-sealed-tokens.ts';
+import { stacks } from './migrations/011-stacks.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -22,6 +23,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '007-limits': limits,
   '008-beside-sentry': besideSentry,
   '010-sealed-tokens': sealedTokens,
+  '011-stacks': stacks,
 };
 
 /** No project has this id, so its lock is free to mean "the schema". */

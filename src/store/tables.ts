@@ -204,12 +204,24 @@ interface Essences extends EssenceColumns, Retried {
   source: Generated<Uint8Array | null>;
 }
 
+/** Not the whole event where it has a `stack`, so only `unpackEvent` reads it. */
+export type EventBody = { readonly readWith: 'unpackEvent' };
+
 interface Events extends EventColumns {
   project_id: number;
   event_id: string;
   issue_id: number;
   at: number;
   received_at: number;
+  data: EventBody;
+  /** The digest of its row in `stacks`. Null when `data` holds the frames too. */
+  stack: string | null;
+}
+
+/** The frames that several events share. */
+interface Stacks {
+  project_id: number;
+  digest: string;
   data: Uint8Array;
 }
 
@@ -315,6 +327,7 @@ export interface WritableTables
   essences: Essences;
   replays: ArtifactTables['replays'] & Retried;
   events: Events;
+  stacks: Stacks;
   feedback: Feedback;
   spans: TraceChunks;
   logs: TraceChunks;

@@ -1,8 +1,9 @@
 // Issues that an older release stored get their audience's tallies from their stored events, a page at a time.
+
 import { sql } from 'kysely';
-import { unpack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
+import { sharedFrames, unpackEvent } from '../stored-events.ts';
 import { type Profile, profileOf } from './profile.ts';
 import { addToAudience, trimAudience } from './tallies.ts';
 
@@ -25,11 +26,11 @@ async function tallyEvents(store: Store): Promise<boolean> {
     .executeTakeFirst();
   if (!first) return false;
   const rows = await waiting
-    .select('data')
+    .select(['data', sharedFrames])
     .where('issue_id', '=', first.issue_id)
     .limit(PAGE_EVENTS)
     .execute();
-  const page = rows.map(({ data }) => profileOf(unpack(data)));
+  const page = rows.map((row) => profileOf(unpackEvent(row)));
 
   await store.write([first.project_id], async (trx) => {
     const issue = await trx

@@ -1,8 +1,7 @@
 // Reviews resolved issues after something that bears on their fix: an event, a deploy, a new release or traffic.
+
 import type { Context } from '../../context.ts';
-import type { ErrorEvent } from '../../event/model.ts';
 import { readTimeline, type Timeline } from '../../releases/timeline.ts';
-import { unpack } from '../../store/blob.ts';
 import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
@@ -12,6 +11,7 @@ import { announce } from '../record/announce.ts';
 import { headlineOf } from '../record/headline.ts';
 import { type Occurrence, toOccurrence } from '../record/occurrence.ts';
 import { challenge } from '../record/pin.ts';
+import { sharedFrames, unpackEvent } from '../stored-events.ts';
 import { movePin, updateIssue } from '../write.ts';
 import { forgetLateEvents, type LateEvents, readLateEvents } from './late-events.ts';
 import { afterReopening, type Fix, judge, type LateEvent, newFix, type Reach, reopens } from './rules.ts';
@@ -101,11 +101,11 @@ async function gather(db: Db, issue: Issue): Promise<Findings> {
 async function readOccurrence(db: Db, issue: Issue, eventId: string): Promise<Occurrence | undefined> {
   const row = await db
     .selectFrom('events')
-    .select(['data', 'received_at'])
+    .select(['data', sharedFrames, 'received_at'])
     .where((event) => event.and({ project_id: issue.project_id, event_id: eventId, issue_id: issue.id }))
     .executeTakeFirst();
   if (!row) return undefined;
-  const event = unpack<ErrorEvent>(row.data);
+  const event = unpackEvent(row);
   return { ...toOccurrence(event, row.received_at), headline: headlineOf(event) };
 }
 

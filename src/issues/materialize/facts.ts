@@ -15,6 +15,7 @@ import { readTrace } from '../../telemetry/traces.ts';
 import { readFeedbackOn } from '../feedback.ts';
 import { fixOf } from '../fix/stored.ts';
 import { type Issue, shortIdOf } from '../ids.ts';
+import { sharedFrames, unpackEvent } from '../stored-events.ts';
 import { isConventional, seenEnvironments } from './environments.ts';
 import { readSimilar } from './similar.ts';
 
@@ -109,13 +110,16 @@ export async function readPinned(db: Db, issue: Issue): Promise<ErrorEvent> {
 export async function readOtherEvent(db: Db, issue: Issue, eventId: string): Promise<ErrorEvent | undefined> {
   const latest = eventId.toLowerCase() === 'latest';
   const id = parseEventId(eventId) ?? '';
-  const events = db.selectFrom('events').select(['event_id', 'data']).where('issue_id', '=', issue.id);
+  const events = db
+    .selectFrom('events')
+    .select(['event_id', 'data', sharedFrames])
+    .where('issue_id', '=', issue.id);
   const row = await (latest
     ? events.orderBy('at', 'desc').limit(1)
     : events.where('project_id', '=', issue.project_id).where('event_id', '=', id)
   ).executeTakeFirst();
 
-  if (row) return row.event_id === issue.pin_event_id ? undefined : unpack(row.data);
+  if (row) return row.event_id === issue.pin_event_id ? undefined : unpackEvent(row);
   if (latest || id === issue.pin_event_id) return undefined;
   throw new Problem(
     'not_found',

@@ -7,12 +7,12 @@ import type { ErrorEvent } from '../../event/model.ts';
 import { broader, valuesOf } from '../../event/traits.ts';
 import { Problem } from '../../problem.ts';
 import { MiB } from '../../settings.ts';
-import { unpackWithin } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import type { Issue } from '../ids.ts';
 import { MASKED_WORDS, unknownTerms } from '../search/index.ts';
 import { parseQuery, type Query, type Term, wordsOf } from '../search/query.ts';
+import { sharedFrames, unpackEventWithin } from '../stored-events.ts';
 import type { View } from './view.ts';
 
 type Page = Screened<Answer<'list_events'>>;
@@ -69,11 +69,11 @@ export async function listEvents(
   let last = cursor === undefined ? null : readCursor(cursor);
   for (let read = 0, bytes = 0; ; await setImmediate()) {
     const rows = await readAfter(db, issue, query, last);
-    for (const { at, event_id, data } of rows) {
+    for (const { at, event_id, ...packed } of rows) {
       if (events.length === limit) return page(last);
       if (read++ === MOST_EVENTS_READ || bytes > MOST_BYTES_READ)
         return page(last, own`Older events have not been searched yet. Pass nextCursor to go on.`);
-      const unpacked = unpackWithin<ErrorEvent>(data, MOST_BYTES_READ);
+      const unpacked = unpackEventWithin(packed, MOST_BYTES_READ);
       bytes += unpacked?.bytes ?? MOST_BYTES_READ;
       if (unpacked && matches(unpacked.document, query))
         events.push(summarizeEvent(unpacked.document, screen));
@@ -100,7 +100,10 @@ async function readQuery(db: Db, issue: Issue, typed?: string): Promise<{ query:
 }
 
 function readAfter(db: Db, issue: Issue, { hexId }: Query, after: Position | null) {
-  let events = db.selectFrom('events').select(['at', 'event_id', 'data']).where('issue_id', '=', issue.id);
+  let events = db
+    .selectFrom('events')
+    .select(['at', 'event_id', 'data', sharedFrames])
+    .where('issue_id', '=', issue.id);
   if (hexId !== undefined) events = events.where((event) => event.or({ event_id: hexId, trace_id: hexId }));
   if (after) {
     const [at, eventId] = after;

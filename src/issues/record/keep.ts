@@ -1,6 +1,7 @@
 import { changeFacts, showing } from '../../store/stale.ts';
 import { type Db, inChunks } from '../../store/store.ts';
 import { markPossibleEchoes } from '../causes/stale.ts';
+import { keepStacks, wholeOf } from '../stored-events.ts';
 import type { Counted } from './count.ts';
 import type { Filed } from './occurrence.ts';
 
@@ -12,15 +13,21 @@ export async function keepEvents(trx: Db, projectId: number, { filed, touched }:
     issue_id: issueId,
     at: event.at,
     received_at: receivedAt,
-    data: packed,
+    data: packed.data,
+    stack: packed.stack ?? null,
     ...tallies.profile.columns,
   }));
   await markPossibleEchoes(trx, filed);
+  await keepStacks(
+    trx,
+    projectId,
+    filed.map(({ packed }) => packed),
+  );
   await inChunks(events, (chunk) => trx.insertInto('events').values(chunk).execute());
   await keepWaits(trx, projectId, filed);
 
   const pins = touched.flatMap(({ issue, pinned }) =>
-    pinned ? { issue_id: issue.id, indexed: 0 as const, data: pinned.packed } : [],
+    pinned ? { issue_id: issue.id, indexed: 0 as const, data: wholeOf(pinned.packed) } : [],
   );
   await changeFacts(trx, showing.issues(pins.map(({ issue_id }) => issue_id)), (facts) =>
     inChunks(pins, (chunk) =>

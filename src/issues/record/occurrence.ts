@@ -1,9 +1,9 @@
 import { faultFrame } from '../../../essence/index.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { refineEvent } from '../../event/refine/index.ts';
-import { pack } from '../../store/blob.ts';
 import { awaitedBy } from '../../symbolicate/index.ts';
 import { type GroupingKeys, groupingKeys, type Version1Text } from '../grouping/index.ts';
+import { type PackedEvent, packEvent } from '../stored-events.ts';
 import type { Headline } from './headline.ts';
 import { type TallyValues, tallyValues } from './tallies.ts';
 
@@ -11,7 +11,7 @@ import { type TallyValues, tallyValues } from './tallies.ts';
 export interface Occurrence {
   /** Only what filing it takes. A batch of whole events would be copied by every garbage collection. */
   event: Pick<ErrorEvent, 'id' | 'at' | 'release' | 'trace'>;
-  packed: Buffer;
+  packed: PackedEvent;
   keys: GroupingKeys;
   tallies: TallyValues;
   receivedAt: number;
@@ -34,7 +34,7 @@ export function toOccurrence(unrefined: ErrorEvent, receivedAt: number, earlier?
   const { id, at, release, trace } = event;
   return {
     event: { id, at, release, trace },
-    packed: pack(event),
+    packed: packEvent(event),
     keys: groupingKeys(event, unrefined, earlier),
     tallies: tallyValues(event),
     receivedAt,

@@ -1,9 +1,9 @@
 // An issue's essence is built from one of its events, the pinned one. This decides which.
 
 import { findReleases, type Release } from '../../releases/releases.ts';
-import { unpack } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
+import { packWhole, unpackEvent } from '../stored-events.ts';
 import { type Headline, headlineOf } from './headline.ts';
 import { openMatcher } from './match.ts';
 import type { Occurrence } from './occurrence.ts';
@@ -34,7 +34,12 @@ export function challenge(
 
 export function pinOf(occurrence: Occurrence, release: Release | undefined): Pin {
   const { event, packed, mapped } = occurrence;
-  occurrence.headline ??= headlineOf(unpack(packed));
+  if (!occurrence.headline) {
+    const whole = unpackEvent(packed);
+    occurrence.headline = headlineOf(whole);
+    // A pin is stored whole, and packing it here keeps that work from under the lock.
+    if (packed.frames) occurrence.packed = packWhole(whole);
+  }
   return {
     ...occurrence.headline,
     pin_mapped: mapped ? 1 : 0,

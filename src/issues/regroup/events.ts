@@ -2,8 +2,8 @@
 
 import { sql } from 'kysely';
 import { sightReleases } from '../../releases/releases.ts';
-import { changeFacts, showing } from '../../store/stale.ts';
-import type { Db } from '../../store/store.ts';
+import { dropUnusedStacks } from '../../store/stacks.ts';
+import { type Db, inChunks } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { announce } from '../record/announce.ts';
 import { recordQuietly } from '../record/index.ts';
@@ -12,7 +12,8 @@ import { openMatcher } from '../record/match.ts';
 import type { Occurrence } from '../record/occurrence.ts';
 import { challenge, pinOf } from '../record/pin.ts';
 import { restoreTallies, takeFromTallies } from '../record/tallies.ts';
-import { updateIssue } from '../write.ts';
+import { keepStacks } from '../stored-events.ts';
+import { movePin, updateIssue } from '../write.ts';
 import type { Successor } from './succession.ts';
 
 type Issue = Row<'issues'>;
@@ -61,13 +62,29 @@ export async function recountEvents(
 
 async function keep(trx: Db, issue: Issue, staying: Remapped[]): Promise<void> {
   const changed = staying.filter(({ changed }) => changed);
+  const before = await inChunks(
+    changed.map(({ event }) => event.id),
+    (ids) =>
+      trx
+        .selectFrom('events')
+        .select('stack')
+        .where('project_id', '=', issue.project_id)
+        .where('event_id', 'in', ids)
+        .execute(),
+  );
+  await keepStacks(
+    trx,
+    issue.project_id,
+    changed.map(({ packed }) => packed),
+  );
   for (const { event, packed } of changed) {
     await trx
       .updateTable('events')
-      .set({ data: packed })
+      .set({ data: packed.data, stack: packed.stack ?? null })
       .where((row) => row.and({ project_id: issue.project_id, event_id: event.id, issue_id: issue.id }))
       .execute();
   }
+  await dropUnusedStacks(trx, issue.project_id, [...before, ...changed.map(({ packed }) => packed)]);
   await keepWaits(
     trx,
     issue.project_id,
@@ -88,7 +105,7 @@ async function send(trx: Db, issue: Issue, leaving: Remapped[], successors: Succ
       .where('project_id', '=', issue.project_id)
       .where('event_id', 'in', eventIds)
       .where('issue_id', 'in', issueIds)
-      .returning('event_id')
+      .returning(['event_id', 'stack'])
       .execute();
   const removed = await remove(
     [issue.id],
@@ -114,6 +131,7 @@ async function send(trx: Db, issue: Issue, leaving: Remapped[], successors: Succ
     // A pin that outlived its event does not bring the event back.
     if (!stored.has(event.id)) await remove([issueId], [event.id]);
   }
+  await dropUnusedStacks(trx, issue.project_id, [...removed, ...moving.map(({ packed }) => packed)]);
 }
 
 /** Pins `forced`, if there is one, and then lets each of `challengers` take over where a new event could. */
@@ -136,9 +154,5 @@ async function repin(
     if (pin) best = { occurrence, pin };
   }
   if (!best) return;
-  const { packed } = best.occurrence;
-  await updateIssue(trx, issue.id, best.pin);
-  await changeFacts(trx, showing.issues([issue.id]), (facts) =>
-    facts.updateTable('pins').set({ indexed: 0, data: packed }).where('issue_id', '=', issue.id).execute(),
-  );
+  await movePin(trx, issue.id, best.pin, best.occurrence);
 }

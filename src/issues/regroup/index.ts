@@ -8,7 +8,6 @@ import type { ErrorEvent } from '../../event/model.ts';
 import { createScrubber } from '../../event/scrub/scrubber.ts';
 import { listProjects } from '../../projects/projects.ts';
 import { MiB } from '../../settings.ts';
-import { unpack } from '../../store/blob.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { symbolicate } from '../../symbolicate/index.ts';
@@ -18,6 +17,7 @@ import { readPinned } from '../materialize/facts.ts';
 import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
 import { toOccurrence } from '../record/occurrence.ts';
 import { headlineCandidates } from '../record/pin.ts';
+import { sharedFrames, unpackEvent } from '../stored-events.ts';
 import { moveEvents, type Remapped, recountEvents } from './events.ts';
 import { handOver, type Successor } from './succession.ts';
 
@@ -149,20 +149,26 @@ async function readPage(uploads: Uploads, issue: Issue, { pass, after, until }: 
     .orderBy('at')
     .orderBy('event_id');
 
-  const sizes = await events.select(sql<number>`length(data)`.as('size')).limit(PAGE_EVENTS).execute();
+  const sizes = await events
+    .select(sql<number>`length(data) + coalesce(length(${sharedFrames.expression}), 0)`.as('size'))
+    .limit(PAGE_EVENTS)
+    .execute();
   let room = PAGE_BYTES;
   const fitting = sizes.findIndex(({ size }) => {
     room -= size;
     return room < 0;
   });
   const limit = fitting < 0 ? PAGE_EVENTS : fitting + 1;
-  const rows = await events.select(['at', 'event_id', 'received_at', 'data']).limit(limit).execute();
+  const rows = await events
+    .select(['at', 'event_id', 'received_at', 'data', sharedFrames])
+    .limit(limit)
+    .execute();
 
   const regrouped: Remapped[] = [];
   const deadline = performance.now() + TURN;
-  for (const { at, event_id, data, received_at } of rows) {
-    regrouped.push(await remapEvent(pass === 'move' ? uploads : null, unpack(data), received_at));
-    if (performance.now() > deadline) return { events: regrouped, after: [at, event_id] };
+  for (const row of rows) {
+    regrouped.push(await remapEvent(pass === 'move' ? uploads : null, unpackEvent(row), row.received_at));
+    if (performance.now() > deadline) return { events: regrouped, after: [row.at, row.event_id] };
   }
   const last = rows[limit - 1];
   return { events: regrouped, after: last ? [last.at, last.event_id] : null };
