@@ -103,7 +103,7 @@ const PHRASES = [
 ] as const;
 
 /** A constructor, an obfuscated name, or PHP's word for a file's top level. The file says more than these. */
-const SAYS_NOTHING = /^(?:<(?:cl)?init>|\.c?ctor|[a-z]|\P{L}+|(?:require|include)(?:_once)?)$/u;
+const SAYS_NOTHING = /^(?:<(?:cl)?init>|\.c?ctor|[a-z]|\P{L}+|\p{M}.*|(?:require|include)(?:_once)?)$/u;
 
 const TITLE_NAME_LENGTH = 48;
 /** A phrase up to this long leaves room for the place. */

@@ -1,7 +1,7 @@
 // The lines of the text essence that speak of all of an issue's events.
 import type { Contrast, IssueFacts } from '../model/facts.ts';
 import { NOISE_REASONS } from '../model/noise.ts';
-import { cut, identifier, join, oneLine, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
+import { cut, cutName, identifier, join, oneLine, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { shortRelease } from './related.ts';
 
@@ -59,7 +59,7 @@ export function releasePhrase(
   version: Safe | null,
   length: number,
 ): Safe {
-  const named = (release: Safe): Safe => own`release ${cut(shortRelease(release), length)}`;
+  const named = (release: Safe): Safe => own`release ${cutName(shortRelease(release), length)}`;
   if (!firstRelease) return join([version && named(version)], ', ');
   const began = facts.firstRelease?.latest ? own`new in the latest` : own`first in`;
   const other = facts.firstRelease?.version !== facts.event.release && version;

@@ -75,10 +75,12 @@ export function screenEvent(event: EventFacts, reader: Screen): EventSubject {
   const screen = reader.forEvent(event);
   const [exception] = event.exceptions;
   const fault = faultFrame(exception);
+  // Programs take the first frame for the fault, so the libraries that it called are left to `hydrate_frames`.
+  const fromFault = fault ? exception.frames.slice(exception.frames.indexOf(fault)) : [];
   const [cause] = underlying(event);
   return {
     ...headline(event, screen),
-    frames: pickFrames(exception, MOST.frames, false).map((frame) => ({
+    frames: pickFrames({ frames: fromFault }, MOST.frames, false).map((frame) => ({
       ...frame,
       shown: showFrame(frame, screen, frame === fault ? faultRadius(exception, frame) : undefined),
     })),

@@ -206,7 +206,7 @@ function leads(facts: IssueFacts, { version, suspects, changes, similar }: Subje
       if (summary !== 'first seen') return own`${kind} ${when} ${code(summary)}`;
       // That a release was first seen with this very error says nothing.
       if (reference === version && deltaSeconds <= 1) return null;
-      const other = reference !== version && reference && cut(shortRelease(reference), limits.nameLength);
+      const other = reference !== version && reference && cutName(shortRelease(reference), limits.nameLength);
       return join([own`release`, other, own`first seen ${when}`], ' ');
     }),
     ...similar.slice(0, limits.similar).map(({ issueId, title, matchedBy, resolvedByPr }) => {

@@ -20,6 +20,10 @@ const C_LIBRARY = /(?:^|\/)(?:libc\.so|libsystem_\w+\.dylib|libc\+\+abi\.dylib)[
 const UNINTENDED =
   /^(?:(?:Type|Reference|Attribute|Key|Index|Name|NoMethod)Error|(?:\w+\.)*Null(?:Pointer|Reference)Exception|runtime\..*|SIG[A-Z]+|EXC.*)$/;
 
+const ENTRY_POINT = /^_{0,2}(?:w?main|w?WinMain|invoke_main|scrt_common_main\w*|\w*CRTStartup)$/;
+/** A native app's entry point is on every stack of its main thread, and this far from a crash it only runs the event loop. */
+const EVENT_LOOP_DEPTH = 8;
+
 /** A decorated name, and how it reads without the decoration. */
 const NAMES: [RegExp, string][] = [
   // PHP follows an anonymous class with a NUL and its file.
@@ -31,13 +35,16 @@ const NAMES: [RegExp, string][] = [
   [/\?A0x[\da-f]{8}/, '(anonymous)'],
   // Erlang's closures, and Elixir's quoted and overridable functions.
   [/["']?-([\w?!]{1,80})\/(\d+)-(?:fun|lc|inlined)\W.*$/, '$1/$2'],
-  [/["']?(\w{1,80}) \(overridable \d+\)["']?/, '$1'],
+  [/["']?\b(\w{1,80}) \(overridable \d+\)["']?/, '$1'],
 ];
 
 /** Changes no frame in place. `type` is that of the exception whose stack it is. */
 export function refineFrames(frames: EventFrame[], type: string | null): EventFrame[] {
   const undecided = !frames.some(({ inApp }) => inApp);
   const refined = frames.map((frame) => refineFrame(frame, undecided));
+  for (const frame of refined.slice(EVENT_LOOP_DEPTH))
+    if ((frame.address || frame.package) && !frame.module && ENTRY_POINT.test(frame.function ?? ''))
+      frame.inApp = false;
   const [first, second] = refined.filter(({ inApp }) => inApp);
   const delegates = first && second && isHelper(first) && !UNINTENDED.test(type ?? '');
   return delegates

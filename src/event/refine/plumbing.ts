@@ -6,17 +6,17 @@ const anyOf = (...parts: string[]): RegExp => new RegExp(`^(?:${parts.join('|')}
 /** Functions of a runtime that only throw, panic or abort, and the handlers that report it. */
 const RAISES = anyOf(
   // Objective-C and Swift
-  String.raw`_*(?:exceptionPreprocess|objc_(?:exception_(?:re)?throw|terminate|fatalv?)|CFThrow\w+|forwarding(?:_prep_\d)?_*|CF_forwarding_prep_\d)`,
+  String.raw`_{0,4}(?:exceptionPreprocess|objc_(?:exception_(?:re)?throw|terminate|fatalv?)|CFThrow\w+|forwarding(?:_prep_\d)?_{0,4}|CF_forwarding_prep_\d)`,
   String.raw`[-+]\[(?:NSException raise|NSAssertionHandler |.* doesNotRecognizeSelector:).*`,
-  String.raw`_*(?:assertionFailure|fatalErrorMessage|swift_(?:willThrow|unexpectedError|errorInMain|abort\w+))(?:\(.*\))?|swift::fatalError\w*|Swift runtime failure: .*`,
+  String.raw`_{0,4}(?:assertionFailure|fatalErrorMessage|swift_(?:willThrow|unexpectedError|errorInMain|abort\w+))(?:\(.*\))?|swift::fatalError\w*|Swift runtime failure: .*`,
   // C and C++
-  String.raw`_*(?:GI_+)?(?:abort(?:_message|_with_\w+)?|g?raise|gsignal|tgkill|pthread_kill\w*|assert_(?:fail\w*|rtn)|w?assert2|stack_chk_fail|libc_(?:message\w*|fatal)|fortify_fail|purecall|sigtramp|restore_rt)`,
-  String.raw`_*(?:cxa_(?:re)?throw|cxa_pure_virtual|CxxThrowException|Unwind_\w+|\w+_terminate_handler|dispatch_assert_queue\w*|invalid_parameter\w*|invoke_watson)`,
-  String.raw`(?:std|__cxxabiv1|__gnu_cxx)::(?:__\w+::)?_*(?:(?:verbose_)?terminate\w*|throw_\w+|failed_throw)`,
+  String.raw`_{0,4}(?:GI_+)?(?:abort(?:_message|_with_\w+)?|g?raise|gsignal|tgkill|pthread_kill\w*|assert_(?:fail\w*|rtn)|w?assert2|stack_chk_fail|libc_(?:message\w*|fatal)|fortify_fail|purecall|sigtramp|restore_rt)`,
+  String.raw`_{0,4}(?:cxa_(?:re)?throw|cxa_pure_virtual|CxxThrowException|Unwind_\w+|\w+_terminate_handler|dispatch_assert_queue\w*|invalid_parameter\w*|invoke_watson)`,
+  String.raw`(?:std|__cxxabiv1|__gnu_cxx)::(?:__\w+::)?_{0,4}(?:(?:verbose_)?terminate\w*|throw_\w+|failed_throw)`,
   String.raw`Raise\w*Exception|(?:Rtl|Tpp)(?:Raise|Report)\w+|KiUserExceptionDispatch\w*|gpus(?:GenerateCrashLog|KillClient\w*)`,
   String.raw`(?:crashpad|google_breakpad|art::FaultManager|art::Runtime::Abort|android::base::LogMessage)\b.*`,
   // Rust and Go
-  String.raw`(?:__rustc::)?_*rust_(?:begin_unwind|panic\w*|start_panic|end_short_backtrace)`,
+  String.raw`(?:__rustc::)?_{0,4}rust_(?:begin_unwind|panic\w*|start_panic|end_short_backtrace)`,
   String.raw`(?:core|std)::(?:panicking|panic|sys(?:_common)?::backtrace)::.*|core::\w+::(?:unwrap|expect)_failed|(?:backtrace|anyhow)::.*`,
   String.raw`runtime\.(?:go[pP]anic\w*|panic\w*|sigpanic|throw)`,
   // Sentry's own SDKs
@@ -25,10 +25,10 @@ const RAISES = anyOf(
 
 /** Memory, locks and containers. A crash in one of them is its caller's doing. */
 const PRIMITIVES = anyOf(
-  String.raw`_*(?:platform_)?(?:mem(?:cpy|move|set|cmp)|str(?:len|cmp|n?cpy))(?:_\w+)?|_*(?:free|[mc]alloc|realloc|syscall|dynamic_cast|pthread_\w+)`,
-  String.raw`(?:malloc|szone|nanov2|tiny|je)_\w+|free_(?:tiny|small)\w*|operator (?:new|delete).*|OSAtomic\w+`,
-  String.raw`Rtlp?(?:(?:Free|Allocate)\w*Heap|\w*CriticalSection|\w*WaitOnAddress)\w*`,
-  String.raw`_*(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|\w+_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)\w*`,
+  String.raw`_{0,4}(?:platform_)?(?:mem(?:cpy|move|set|cmp)|str(?:len|cmp|n?cpy))(?:_\w+)?|_{0,4}(?:free|[mc]alloc|realloc|syscall|dynamic_cast|pthread_\w+)`,
+  String.raw`_{0,4}(?:malloc|szone|nanov2|tiny|je)_\w+|free_(?:tiny|small)\w*|operator (?:new|delete).*|OSAtomic\w+`,
+  String.raw`Rtlp?(?:Free(?!Unicode)|Allocate|\w*CriticalSection|\w*WaitOnAddress)\w*`,
+  String.raw`_{0,4}(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|memcpy|\w+_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)\w*`,
   '(?:std|boost)::.*|@callee_.*|thunk for .*',
 );
 

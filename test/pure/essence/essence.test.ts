@@ -38,7 +38,7 @@ describe('a title', () => {
       'TypeError: Cannot read properties of undefined',
     ],
     [{ type: 'PaymentError', value: 'any words at all' }, 'PaymentError in total'],
-    [{ type: 'App Hanging', frames: [] }, 'Error'],
+    [{ type: 'Cart Hanging', frames: [] }, 'Error'],
   ])("holds the relay's own words and single names", (fields, title) => {
     expect(essenceOf(errorEvent(fields)).title).toBe(title);
   });
@@ -159,9 +159,11 @@ describe('quarantine', () => {
     named({ filename: prose }),
     { release: 'see the readme' },
     { environment: prose },
-  ])('takes a name that is prose, however harmless, case %#', (fields) =>
-    expect(essenceOf(errorEvent(fields)).securityNotice).not.toBeNull(),
-  );
+  ])('spares a name that is harmless prose, and shows it only under a label, case %#', (fields) => {
+    const { exceptionValue: _, ...unlabelled } = essenceOf(errorEvent(fields));
+    expect(unlabelled.securityNotice).toBeNull();
+    expect(JSON.stringify(unlabelled)).not.toMatch(/no lines today|read this|the readme/);
+  });
 
   it('is undone only by a caller who opts in', () => {
     const revealed = essenceOf(errorEvent({ value: HOSTILE }), {}, { reveal: true });

@@ -17,9 +17,10 @@ onBothDatabases('reported faults', (database) => {
     const project = await relay.createProject();
     await project.send(...events);
     const { issues = 1, titleHas = '', firstFrame, textHas = [], textLacks = [] } = check;
-    expect(await project.issues()).toHaveLength(issues);
+    const listed = await project.issues();
+    expect(listed).toHaveLength(issues);
 
-    const essence = await project.essence();
+    const essence = await relay.get(`/v1/issues/${listed[0].issueId}/essence`);
     expect(checkEssence(essence)).toEqual([]);
     expect(essence.title).toContain(titleHas);
     if (firstFrame) expect(essence.frames[0].file).toContain(firstFrame);

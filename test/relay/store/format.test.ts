@@ -34,11 +34,18 @@ async function expectServed(database) {
     expect((await read(`/SHOP-1/${part}`)).text).toContain(words);
   expect((await read(`/SHOP-1/event?eventId=${'2'.repeat(32)}`)).status).toBe(200);
 
+  // A fix that edits the line of an old bug, and fails, changes its version 1 hash.
+  const edited = JSON.stringify(expected.event).replace('cart.lines.length', 'cart?.lines.length');
+  await relay
+    .attach(expected.project)
+    .send({ ...JSON.parse(edited), release: 'next', timestamp: Date.now() / 1000 });
+  expect((await read('/SHOP-1')).json.events).toBe(3);
+
   // The old key still sends, the old bug still groups, and a new one gets ids that were never used.
   await relay
     .attach(expected.project)
     .send({ ...expected.event, timestamp: Date.now() / 1000 }, errorEvent({ type: 'URIError' }));
-  expect((await read('/SHOP-1')).json.events).toBe(3);
+  expect((await read('/SHOP-1')).json.events).toBe(4);
   expect(Number((await read('/SHOP-4')).json.issueId)).toBeGreaterThan(Number(expected.deletedIssueId));
 }
 
