@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { storable } from '../../event/loose.ts';
+import { withoutAccount } from '../../event/scrub/accounts.ts';
 import { type Db, inChunks } from '../../store/store.ts';
 import { type Artifact, linked, markUsed } from '../lookup.ts';
 import { URL_LENGTH } from '../urls.ts';
 
-/** One spelling for a source file's path, which a compiler and a bundle may write in two. */
+/** One spelling for a source file's path, which a compiler and a bundle may write in two. Stored frames have no account names. */
 export function sourceName(path: string): string {
-  return storable(posix.normalize(path.replaceAll('\\', '/')), URL_LENGTH);
+  return storable(withoutAccount(posix.normalize(path.replaceAll('\\', '/'))), URL_LENGTH);
 }
 
 /** A project's files with these debug ids, the newest first. Finding one counts as using it. */

@@ -30,7 +30,7 @@ function onlyWraps(outer: Thrown, inner: Thrown): boolean {
   if (outer.frames.length > 0 && !reachesApp(outer) && reachesApp(inner)) return true;
   // An app that throws one with a message of its own has said what went wrong.
   const repeats = outer.value === null || outer.value.split(':', 1)[0]?.endsWith(inner.type) === true;
-  return RUNTIME_EXCEPTION.test(outer.type ?? '') && (repeats || !outer.frames[0]?.inApp);
+  return RUNTIME_EXCEPTION.test(outer.type ?? '') && (repeats || !mayBeApp(outer.frames[0]));
 }
 
 function promote(chain: Chain, inner: Thrown): Chain {
@@ -51,5 +51,10 @@ function promote(chain: Chain, inner: Thrown): Chain {
 }
 
 function reachesApp({ frames }: Thrown): boolean {
-  return frames.some(({ inApp }) => inApp);
+  return frames.some(mayBeApp);
+}
+
+/** Unwrapping is not undone when a mapping arrives, so an obfuscated frame has to count as the app's until then. */
+function mayBeApp(frame: EventFrame | undefined): boolean {
+  return frame?.inApp === true || frame?.unresolved?.reason === 'mapping-missing';
 }

@@ -1,4 +1,5 @@
 import type { Data, Exception, Json, Source } from '../../../essence/index.ts';
+import { debugKey } from '../addresses.ts';
 import type { ErrorEvent } from '../model.ts';
 import { hashUser } from '../user.ts';
 import { isQuerySecret } from './names.ts';
@@ -17,6 +18,8 @@ const RULES = new Map<string, Rule>(
         'user tags contexts extra locals data headers attributes body',
         (value: Json, scrub) => scrub.json(value),
       ],
+      // One with many digits could pass for a card number.
+      ['debugId', (id: string, scrub) => (debugKey(id) ? id : scrub.text(id))],
       ['query', scrubQuery],
       ['source', scrubSource],
       [

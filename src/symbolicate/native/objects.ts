@@ -3,6 +3,7 @@ import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { UnresolvedReason } from '../../../essence/index.ts';
 import { streamParts } from '../../artifacts/debug-files/lookup.ts';
 import { type ObjectHeader, readObjectHeader } from '../../artifacts/debug-files/object-header.ts';
@@ -44,6 +45,8 @@ const running = new LRUCache<string, Running>({
   updateAgeOnGet: true,
   dispose: ({ symbolizer }) => symbolizer.stop(),
 });
+/** Its answers do not say who asked. */
+const oneAtATime = pLimit(1);
 /** A file that made it fail is left alone for a while, so that its events do not each wait for the timeout. */
 const failed = new LRUCache<string, true>({ max: 1000, ttl: 10 * MINUTE });
 
@@ -75,7 +78,7 @@ export async function locate(
     try {
       const asked = unknown.map(([, address]) => address);
       const ask = (flags: string[]) =>
-        askSymbolizer(context, command, flags, `${image} ${flags}`, files, asked);
+        oneAtATime(askSymbolizer, context, command, flags, `${image} ${flags}`, files, asked);
       const located = await ask([]);
       const hasSwift = located.flat().some((location) => SWIFT_NAME.test(location.function ?? ''));
       const plain = hasSwift ? await ask(['--functions=short']) : [];
@@ -108,6 +111,7 @@ async function askSymbolizer(
 ): Promise<Location[][]> {
   const timeout = context.store.timings.symbolize;
   try {
+    if (running.get(key)?.symbolizer.isRunning() === false) running.delete(key);
     const { header, symbolizer } = running.get(key) ?? (await start(context, command, flags, files));
     if (!running.has(key)) running.set(key, { header, symbolizer });
     const wanted = addresses.map((address) => addressInFile(address, header));

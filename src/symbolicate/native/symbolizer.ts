@@ -22,17 +22,24 @@ export interface Location {
 export interface Symbolizer {
   /** For each address its locations, innermost first. Rejects when the program fails or takes longer than `timeout`. */
   locate(addresses: bigint[], timeout: number): Promise<Location[][]>;
+  isRunning(): boolean;
   stop(): void;
 }
 
 /** Address space, which has to hold the program, the mapped file and what is parsed of it. */
 const MEMORY_BYTES = 3072 * MiB;
+/** Ends one that loops after its relay was killed. */
+const CPU_SECONDS = 600;
 const MOST_INLINED = 64;
 const NAME_LENGTH = 4096;
 
 /** Programs that confine the command after them. Each is used where it is installed and the system allows it. */
 const CONFINEMENTS = [
-  { without: 'a limit on memory', program: 'prlimit', args: [`--as=${MEMORY_BYTES}`, '--core=0'] },
+  {
+    without: 'a limit on memory',
+    program: 'prlimit',
+    args: [`--as=${MEMORY_BYTES}`, `--cpu=${CPU_SECONDS}`, '--core=0'],
+  },
   { without: 'a network namespace of its own', program: 'unshare', args: ['--map-root-user', '--net'] },
 ];
 
@@ -103,6 +110,7 @@ export function startSymbolizer(
 
   return {
     stop,
+    isRunning: () => child.exitCode === null && child.signalCode === null,
     async locate(addresses, timeout) {
       const timer = setTimeout(stop, timeout);
       try {

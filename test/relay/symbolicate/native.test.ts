@@ -23,10 +23,12 @@ const { debug_id: ID } = CRASH.debug_meta.images[0];
 const [DEBUG, STRIPPED] = ['shop.debug', 'shop'].map((name) => readFileSync(join(SHOP, name)));
 
 const PROGRAM = `struct line { volatile int cents; };
+volatile int calls;
 static inline __attribute__((always_inline)) int price(struct line *line) {
   return line->cents;
 }
 __attribute__((noinline)) int total(struct line *line) {
+  calls = 1;
   int cents = price(line);
   return cents + 1;
 }
@@ -38,7 +40,7 @@ int main(void) {
   return cents * 2;
 }
 `;
-const PLACES = ['price cart.c:3', 'total cart.c:6', 'main cart.c:13'];
+const PLACES = ['price cart.c:4', 'total cart.c:8', 'main cart.c:15'];
 
 const relay = useRelay();
 const hex = (address) => `0x${address.toString(16)}`;
@@ -336,7 +338,8 @@ describe('llvm-symbolizer', () => {
   });
 
   it('gets no environment and a folder of its own, and is not waited for twice when it hangs', async () => {
-    const hanging = '#!/bin/sh\n[ "$1" = --version ] && exit\n{ export -p; echo files: *; } >> "$0.log"\nexec /bin/sleep 60\n';
+    const hanging =
+      '#!/bin/sh\n[ "$1" = --version ] && exit\n{ export -p; echo files: *; } >> "$0.log"\nexec /bin/sleep 60\n';
     const { own, project, PATH } = await relayWith({ 'llvm-symbolizer': hanging });
     await project.send({ ...CRASH, event_id: newId() });
 
