@@ -49,6 +49,7 @@ export async function startProcess(args, env) {
   const [banner] = await Promise.race([once(child.stdout, 'data'), exited]);
   return {
     url: /http:\/\/\S+/.exec(banner)[0],
+    pid: child.pid,
     log: () => log,
     megabytes: () =>
       Math.round((Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) * 1024) / 1e6),

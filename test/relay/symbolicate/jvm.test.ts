@@ -75,7 +75,16 @@ describe('a ProGuard mapping', () => {
       );
       runIn(cwd, 'proguard', '@rules.pro');
       const printed = ['OLD10', 'refund'].map((argument) =>
-        runIn(cwd, 'java', '-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote', '-cp', 'out.jar', 'com.shop.Main', argument),
+        runIn(
+          cwd,
+          'java',
+          '-XX:+UnlockDiagnosticVMOptions',
+          '-XX:-BytecodeVerificationRemote',
+          '-cp',
+          'out.jar',
+          'com.shop.Main',
+          argument,
+        ),
       );
       const traces = printed.flatMap((output) => output.split('Caused by: '));
       writeFileSync(join(cwd, 'traces.txt'), traces.join('====\n'));
@@ -138,7 +147,12 @@ describe('a ProGuard mapping', () => {
 
   it('puts two builds of one bug into one issue', async () => {
     const project = await relay.createProject();
-    const rebuild = (text) => text.replaceAll(/com\.shop\.a\b/g, 'x.y').replaceAll('"b"', '"z"').replace('com.shop.b:', 'com.shop.z:').replaceAll(UUID, SOURCES);
+    const rebuild = (text) =>
+      text
+        .replaceAll(/com\.shop\.a\b/g, 'x.y')
+        .replaceAll('"b"', '"z"')
+        .replace('com.shop.b:', 'com.shop.z:')
+        .replaceAll(UUID, SOURCES);
     await project.send(CRASH, { ...JSON.parse(rebuild(JSON.stringify(CRASH))), event_id: newId() });
     expect(await project.issues()).toHaveLength(2);
 
