@@ -15,16 +15,19 @@ const WATCH_MS = 12_000;
 export async function run() {
   const { BENCH_ONLY = '', BENCH_DATABASE = '' } = process.env;
   for (const kind of ['SQLite', 'PostgreSQL'].filter((name) => name.includes(BENCH_DATABASE))) {
-    const rows = {};
-    for (const [name, input] of Object.entries(INPUTS).filter(([name]) => name.includes(BENCH_ONLY))) {
-      rows[name] = (await onEachDatabase((database) => measure(database, input), [kind]))[kind];
-      if (!rows[name]) break;
-      if (!rows[name].met) process.exitCode = 1;
-    }
     console.log(
       `${kind}. The target: every answer 200 within ${ANSWER_MS} ms, every event readable within ${READABLE_MS} ms.`,
     );
-    console.table(rows);
+    for (const [name, input] of Object.entries(INPUTS).filter(([name]) => name.includes(BENCH_ONLY))) {
+      const row = (await onEachDatabase((database) => measure(database, input), [kind]))[kind];
+      if (!row) break;
+      if (!row.met) process.exitCode = 1;
+      console.log(
+        `${name}: ${Object.entries(row)
+          .map((entry) => entry.join(' '))
+          .join(', ')}`,
+      );
+    }
   }
 }
 

@@ -13,6 +13,7 @@ export const postgresUrl = process.env.TEST_DATABASE_URL;
 export const postgresBin = process.env.TEST_POSTGRES_BIN;
 export const chromium = process.env.TEST_CHROMIUM ?? onPath('chromium') ?? onPath('chromium-browser');
 export const firefox = process.env.TEST_FIREFOX ?? onPath('firefox-esr') ?? onPath('firefox');
+export const nginx = onPath('nginx');
 /** A copy of github.com/bugsink/event-samples. */
 export const samplesDir = process.env.TEST_SAMPLES_DIR;
 /** Messages, identifiers and source lines of other projects, as JSON lines of `text` and `family`. */

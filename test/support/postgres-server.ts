@@ -21,7 +21,7 @@ export function giveToPostgres(folder) {
   if (uid) chownSync(folder, uid, gid);
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
@@ -29,7 +29,8 @@ async function freePort() {
   return port;
 }
 
-export async function startPostgres() {
+/** With `tls`, it has a certificate that it signed itself. */
+export async function startPostgres({ tls = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'essence-postgres-'));
   giveToPostgres(folder);
   const cluster = join(folder, 'cluster');
@@ -41,7 +42,7 @@ export async function startPostgres() {
     const { status, stderr } = await running;
     expect(status, stderr).toBe(0);
   };
-  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c shared_buffers=16MB`;
+  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c shared_buffers=16MB -c ssl=${tls}`;
   const start = () => must(tool('pg_ctl', 'start', '-w', '-l', join(folder, 'log'), '-o', options));
   /** As a power cut would: the next start recovers from the write-ahead log. */
   const crash = () => tool('pg_ctl', 'stop', '-w', '-m', 'immediate');
@@ -53,6 +54,8 @@ export async function startPostgres() {
   }
 
   await must(tool('initdb', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'));
+  const certify = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout server.key -out server.crt';
+  if (tls) await must(run('openssl', certify.split(' '), { cwd: cluster, ...owner() }));
   await start();
   let databases = 0;
   return {
