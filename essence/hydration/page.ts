@@ -11,6 +11,8 @@ export const DEFAULT_PAGE_TOKENS = 2000;
 /** An empty page with a cursor and a notice costs nearly this much. */
 export const MIN_PAGE_TOKENS = 150;
 export const MAX_PAGE_TOKENS = 25_000;
+/** The characters that the guard may read for a page beyond those that it can show. The page then ends early. */
+const SPARE_GUARDED = 48 * 1024;
 
 /** A list under one label. Its items are screened only when a page shows them. */
 export interface Section {
@@ -98,7 +100,7 @@ export function renderPage(
   const screen = createScreen(options);
   let spent = 0;
   for (const { section, show } of entries.slice(start.index)) {
-    if (spent > maxTokens) break;
+    if (spent > maxTokens || screen.guarded > maxTokens * 4 + SPARE_GUARDED) break;
     const before = screen.quarantines;
     const item = show(section.ofEvent ? screen.forEvent(facts.event) : screen);
     shown.push({ section, item, quarantined: screen.quarantines > before });

@@ -93,6 +93,9 @@ export function strictScreen(labelled: Screen, known: Known): Screen {
     get quarantines() {
       return labelled.quarantines;
     },
+    get guarded() {
+      return labelled.guarded;
+    },
   };
   return screen;
 }

@@ -33,6 +33,8 @@ export interface Screen {
   forEvent(event: Pick<EventFacts, 'vouched'>): Screen;
   /** How many strings it has quarantined so far. */
   readonly quarantines: number;
+  /** How many characters of long strings it has guarded so far. That is what takes its time, whatever it shows. */
+  readonly guarded: number;
 }
 
 /** The strings of some data, in order. */
@@ -51,6 +53,11 @@ const LIST_PUNCTUATION = /\\?["']?(?:, ?|[[\]])+\\?["']?/g;
 /** Fewer words cannot give an order. */
 const FEWEST_WORDS = 3;
 const DATA_LENGTH = 64 * 1024;
+const LONG_STRING = 256;
+/** Of long strings, for one screen. Any more are withheld unread. */
+const MOST_GUARDED = 320 * 1024;
+/** How much more of one piece of data is guarded than there is room to show. */
+const MOST_WITHHELD = 16 * 1024;
 const BARE_WORD = /^(?!true$|false$|null$)[A-Za-z_][\w.-]*$/;
 
 /** An issue is rebuilt from the same strings over and over, and the guard is the costly part of that. */
@@ -62,6 +69,25 @@ const verdicts = new LRUCache<string, { rule: string | null }>({
 
 export function createScreen(policy: TrustPolicy = {}): Screen {
   let quarantines = 0;
+  let guarded = 0;
+  const longStrings = new Set<string>();
+
+  function ruleFor(part: string): string | null {
+    if (part.length > LONG_STRING && !longStrings.has(part)) {
+      if (guarded > MOST_GUARDED) return 'unread';
+      guarded += part.length;
+      longStrings.add(part);
+    }
+    return verdicts.memo(part).rule;
+  }
+
+  function firstRule(parts: (string | null)[]): string | null {
+    for (const part of parts) {
+      const rule = part && ruleFor(part);
+      if (rule) return rule;
+    }
+    return null;
+  }
 
   function label(value: string, trust: 'untrusted' | 'code', rule: string | null): SafeLabel {
     if (rule === null) return { value: visible(value), trust };
@@ -86,9 +112,15 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
 
     const isList = Array.isArray(value);
     const parts: Safe[] = [];
+    const before = guarded;
     let left = room;
     for (const [key, entry] of Object.entries(value)) {
       if (left < 0) break;
+      // A long string that is withheld takes no room, and still takes time.
+      if (guarded - before > room + MOST_WITHHELD) {
+        parts.push(own`…`);
+        break;
+      }
       const name = isList ? null : notate(key, left, { ...words, values: words.keys });
       const part = name === null ? notate(entry, left, words) : own`${name}:${notate(entry, left, words)}`;
       parts.push(part);
@@ -125,6 +157,9 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
     get quarantines() {
       return quarantines;
     },
+    get guarded() {
+      return guarded;
+    },
   };
   return policy.strict ? strictScreen(screen, policy.strict) : screen;
 }
@@ -141,14 +176,6 @@ function inspectCompounds(text: string): string | null {
 /** Nor must it pass as a list that has been written out. */
 function inspectList(text: string): string | null {
   return LIST.test(text) ? inspect(text.replace(LIST_PUNCTUATION, ' ')) : null;
-}
-
-function firstRule(parts: (string | null)[]): string | null {
-  for (const part of parts) {
-    const rule = part && verdicts.memo(part).rule;
-    if (rule) return rule;
-  }
-  return null;
 }
 
 /** Without control, invisible and direction-changing characters, and with one kind of line break. */

@@ -71,7 +71,11 @@ function placeOf(frame: EventFrame): string {
 /** The file's name and folder, which survive a move of the deploy root, without the hash that a build adds. */
 function fileOf({ file }: EventFrame): string {
   const [name = '', folder = ''] = (file ?? '').toLowerCase().split('/').reverse();
-  const stable = name.replace(/[.-](?=[\w-]*\d)[\w-]{6,}(?=(?:\.\w+){1,2}$)|-[\w-]{8}(?=\.js$)/, '');
+  // Where the first dash of a word starts no hash, no later one does, and trying each would take quadratic time.
+  const stable = name.replace(
+    /(?:\.|-(?<!-\w*-))(?=[\w-]*\d)[\w-]{6,}(?=(?:\.\w+){1,2}$)|-[\w-]{8}(?=\.js$)/,
+    '',
+  );
   return /\d/.test(folder) ? stable : `${folder}/${stable}`;
 }
 
