@@ -7,6 +7,7 @@ import { deleteIssue } from './operations/delete-issue.ts';
 import { deleteProject } from './operations/delete-project.ts';
 import { eraseUser } from './operations/erase-user.ts';
 import { hydrations } from './operations/hydrate.ts';
+import { importSentry, readSentryImport } from './operations/import-sentry.ts';
 import { issueBreakdown } from './operations/issue-breakdown.ts';
 import { issueEssence } from './operations/issue-essence.ts';
 import { listEvents } from './operations/list-events.ts';
@@ -52,6 +53,8 @@ const TABLE = [
   updateProject,
   deleteProject,
   testAlerts,
+  importSentry,
+  readSentryImport,
   addKey,
   revokeKey,
   eraseUser,

@@ -30,6 +30,9 @@ export const issueDetail = issueSummary.extend({
   fixEvidence: fixEvidence.nullable(),
   history: z.array(historyEntry).describe('Its changes of status and its merges, the latest first.'),
   pinnedEventId: z.string(),
+  sentry: z
+    .array(z.object({ id: z.string(), shortId: z.string().nullable(), url: z.string().nullable() }))
+    .describe('The issues in Sentry that have its events.'),
   environments: z.array(labeledSchema),
   hourly: z
     .array(z.object({ hour: z.iso.datetime(), events: z.int() }))

@@ -25,7 +25,7 @@ const LAYERS = {
   issues: ['forward', 'vocabulary', 'telemetry'],
   retention: ['artifacts'],
   ingest: ['issues'],
-  sentry: ['issues'],
+  sentry: ['ingest'],
   worker: ['ingest', 'sentry', 'retention'],
   transfer: ['store'],
   stats: ['store'],

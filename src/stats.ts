@@ -54,6 +54,13 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     .where(ours)
     .groupBy(['slug', 'kind'])
     .execute();
+  const gone = await db
+    .selectFrom('alert_lanes')
+    .innerJoin('projects', 'projects.id', 'project_id')
+    .select(['slug', 'lane'])
+    .where(ours)
+    .where('gone', '=', 1)
+    .execute();
   const { rows: counters } = await sql<{
     name: string;
     count: number;
@@ -80,16 +87,47 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     webhookPending: pendingOf('webhook'),
     inbox: { envelopes, bytes: bytes ?? 0, oldestSeconds: age(oldest) },
     issues,
-    destinations: lanes.map(({ slug, kind, pending, oldest, error }) => ({
-      project: slug,
-      kind,
-      pending,
-      oldestSeconds: age(oldest),
-      error,
-    })),
+    destinations: [
+      ...lanes.map(({ slug, kind, pending, oldest, error }) => ({
+        project: slug,
+        kind,
+        pending,
+        oldestSeconds: age(oldest),
+        error,
+      })),
+      ...gone.map(({ slug, lane }) => ({
+        project: slug,
+        kind: 'webhook',
+        pending: 0,
+        oldestSeconds: 0,
+        error: `A receiver (${lane.split(':')[0] || 'webhookUrl'}) answered 410. It is sent nothing until it is saved again or takes a test`,
+      })),
+    ],
+    sentry: await readBridges(db, within),
     items: totalsOf('items'),
     dropped: totalsOf('dropped'),
     delivered: totalsOf('delivered'),
     quarantined: counters.find(({ name }) => name === 'quarantined')?.count ?? 0,
   };
+}
+
+async function readBridges(db: Db, within: Within): Promise<Stats['sentry']> {
+  const rows = await db
+    .selectFrom('projects')
+    .leftJoin('sentry_bridges', 'project_id', 'projects.id')
+    .select(['slug', 'troubles'])
+    .select(
+      sql<number>`(select count(distinct issue_id) from sentry_links where sentry_links.project_id = projects.id)`.as(
+        'linked',
+      ),
+    )
+    .where('sentry', 'is not', null)
+    .where(isWithin(within, 'projects.id'))
+    .execute();
+  return rows.map(({ slug, linked, troubles }) => {
+    const lines = Object.entries(JSON.parse(troubles ?? '{}')).map(
+      ([task, trouble]) => `${task}: ${trouble}`,
+    );
+    return { project: slug, linked, error: lines.join(' ') || null };
+  });
 }

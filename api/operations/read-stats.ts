@@ -30,6 +30,11 @@ export const readStats = defineOperation({
         }),
       )
       .describe('Each upstream or webhook that has messages waiting, and what went wrong with it.'),
+    sentry: z
+      .array(z.object({ project: z.string(), linked: z.int(), error: z.string().nullable() }))
+      .describe(
+        'Each project that has a Sentry token: how many issues know their Sentry issue, and what is wrong.',
+      ),
     items: totals.describe('Items received, by type.'),
     dropped: totals.describe('By reason.'),
     delivered: totals,

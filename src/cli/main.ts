@@ -9,6 +9,7 @@ import { addIssues } from './commands/issues.ts';
 import { addMcp } from './commands/mcp.ts';
 import { addParked } from './commands/parked.ts';
 import { addProject } from './commands/project.ts';
+import { addSentry } from './commands/sentry.ts';
 import { addServe } from './commands/serve.ts';
 import { addSpec } from './commands/spec.ts';
 import { addToken } from './commands/token.ts';
@@ -34,6 +35,7 @@ for (const add of [
   addIssues,
   addProject,
   addAlerts,
+  addSentry,
   addToken,
   addParked,
   addCall,

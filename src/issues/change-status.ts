@@ -36,7 +36,7 @@ export async function changeStatus(trx: Db, issueId: number, change: StatusChang
     );
   const issue = await getIssue(trx, String(issueId), null);
   if (expectedStatus !== undefined && issue.status !== expectedStatus) {
-    const name = shortIdOf(issue.slug, issue.number);
+    const name = shortIdOf(issue.prefix, issue.number);
     throw new Problem('conflict', `${name} is now ${issue.status}, so nothing was changed. Read it again.`);
   }
 

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { identifier, type Safe } from '../../essence/trust/safe.ts';
 import { Problem } from '../problem.ts';
 import type { Db } from '../store/store.ts';
@@ -9,10 +10,13 @@ type Headline = 'title' | 'culprit' | 'exception_type' | 'exception_value' | 'se
 /** An issue with its project. Its text is typed `unknown`, so that only a reader's view can show it. */
 export type Issue = Omit<Row<'issues'>, Headline> &
   Record<Headline, unknown> &
-  Pick<Row<'projects'>, 'slug' | 'repo' | 'webhook_url'>;
+  Pick<Row<'projects'>, 'slug' | 'repo'> & { prefix: string };
 
-export function shortIdOf(slug: string, number: number): Safe {
-  return identifier(`${slug.toUpperCase()}-${number}`);
+/** What a project's short ids begin with. */
+export const PREFIX = sql<string>`coalesce(projects.id_prefix, projects.slug)`;
+
+export function shortIdOf(prefix: string, number: number): Safe {
+  return identifier(`${prefix.toUpperCase()}-${number}`);
 }
 
 export function issuesWithSlug(db: Db) {
@@ -20,7 +24,7 @@ export function issuesWithSlug(db: Db) {
     .selectFrom('issues')
     .innerJoin('projects', 'projects.id', 'issues.project_id')
     .selectAll('issues')
-    .select(['slug', 'repo', 'webhook_url']);
+    .select(['slug', 'repo', PREFIX.as('prefix')]);
 }
 
 /** The issue with this id or short id, or its successor. */
@@ -30,7 +34,7 @@ export async function findIssue(db: Db, reference: string, within: Within): Prom
   const number = Number(digits);
 
   const visible = issuesWithSlug(db).where(isWithin(within, 'issues.project_id'));
-  const scoped = slug ? visible.where('slug', '=', slug) : visible;
+  const scoped = slug ? visible.where(PREFIX, '=', slug) : visible;
   const key = slug ? 'number' : 'id';
   return (
     (await scoped.where(`issues.${key}`, '=', number).executeTakeFirst()) ??

@@ -222,6 +222,14 @@ async function applyOutgoing(
     .where('id', '=', project.id)
     .execute();
 
+  // What went wrong was about the old token.
+  if (given)
+    await trx
+      .updateTable('sentry_bridges')
+      .set({ troubles: '{}' })
+      .where('project_id', '=', project.id)
+      .execute();
+
   // Saving a receiver again gives one that had answered 410 another try.
   const lanes = trx.deleteFrom('alert_lanes').where('project_id', '=', project.id);
   if (webhookUrl !== undefined) await lanes.where('lane', '=', '').execute();

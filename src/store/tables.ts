@@ -30,6 +30,8 @@ interface Projects {
   /** JSON, as is `sentry`. */
   alerts: Generated<string>;
   sentry: string | null;
+  /** What its short ids begin with, where Sentry's begin with its slug. */
+  id_prefix: string | null;
   discard_limited: Generated<Flag>;
 }
 

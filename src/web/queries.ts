@@ -70,5 +70,5 @@ export async function echoesOf(db: Db, issueId: number, within: Within): Promise
     .orderBy('issues.events', 'desc')
     .limit(MOST_ECHOES)
     .execute();
-  return rows.map(({ slug, number }) => shortIdOf(slug, number));
+  return rows.map(({ prefix, number }) => shortIdOf(prefix, number));
 }

@@ -18,6 +18,7 @@ import { createLog } from '../log.ts';
 import { trimSightings } from '../releases/sightings.ts';
 import { enforceRetention } from '../retention/index.ts';
 import { deleteExcess } from '../retention/size.ts';
+import { createBridges } from '../sentry/bridges.ts';
 import { MiB, type Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
 import { markVocabularies } from '../store/vocabularies.ts';
@@ -84,6 +85,7 @@ async function followReleases(): Promise<boolean> {
 
 let publicUrl: string | undefined;
 const sender = createSender(context, () => publicUrl);
+const bridges = createBridges(context);
 const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
   startLoop(context.log, name, pause, step);
 
@@ -91,6 +93,7 @@ const ingesting = loop('ingest', POLL, ingest);
 const forwarding = loop('forwarding', POLL, sender.dispatch);
 const stopping = new AbortController();
 const chores = [
+  loop('the Sentry bridge', store.timings.retry, bridges.dispatch),
   loop('looking for new commits', MINUTE, () => markVocabularies(store.db)),
   loop('indexing source', POLL, () => refreshVocabulary(context, stopping.signal)),
   loop('following releases', POLL, followReleases),
@@ -117,7 +120,7 @@ parentPort?.on('message', async (message: ToWorker) => {
     forwarding.stop(store.timings.drain),
     ...chores.map(({ stop }) => stop(0)),
   ]);
-  await sender.stop(store.timings.drain);
+  await Promise.all([sender.stop(store.timings.drain), bridges.stop(SECOND)]);
   await store.close();
   process.exit();
 });

@@ -5,6 +5,7 @@ import { getIssue } from '../../issues/ids.ts';
 import { readDetail, readEssence, readHydration } from '../../issues/read/issue.ts';
 import { listIssues } from '../../issues/read/list.ts';
 import { deleteIssue } from '../../issues/triage.ts';
+import { resolveReference, Unmatched } from '../../sentry/references.ts';
 import type { Caller, Handlers } from './handler.ts';
 
 const named = ({ store, view }: Caller, issueId: string) => getIssue(store.db, issueId, view.within);
@@ -14,9 +15,22 @@ const hydration =
   async ({ issueId, ...options }: Input<'hydrate_trace'>, caller: Caller) =>
     readHydration(caller, caller.view, await named(caller, issueId), part, options);
 
+/** The query may name an issue as Sentry does. What only looks like such a short id is still searched for as a word. */
+async function search(caller: Caller, filter: Input<'list_issues'>): ReturnType<typeof listIssues> {
+  const { store, view } = caller;
+  try {
+    const query = filter.query && (await resolveReference(caller, view.within, filter.query));
+    return await listIssues(store.db, view, { ...filter, query });
+  } catch (error) {
+    if (!(error instanceof Unmatched)) throw error;
+    const page = filter.query?.includes('://') ? undefined : await listIssues(store.db, view, filter);
+    return page?.total ? page : { issues: [], nextCursor: null, total: 0, notice: error.notice };
+  }
+}
+
 export const issueHandlers = {
-  async list_issues(filter, { store, view }) {
-    const page = await listIssues(store.db, view, filter);
+  async list_issues(filter, caller) {
+    const page = await search(caller, filter);
     return filter.format === 'text' ? renderList(page, Date.now()) : page;
   },
 

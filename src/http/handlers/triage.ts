@@ -16,7 +16,7 @@ const named = ({ store, view }: Caller, issueId: string) => getIssue(store.db, i
 
 const namesOf = (issue: Issue) => ({
   issueId: own`${issue.id}`,
-  shortId: shortIdOf(issue.slug, issue.number),
+  shortId: shortIdOf(issue.prefix, issue.number),
 });
 
 /** A token that may only triage learns nothing of the issue. */

@@ -6,7 +6,7 @@ import type { Row } from '../../store/tables.ts';
 import { isWithin, type Within } from '../../store/within.ts';
 import { readTrace } from '../../telemetry/traces.ts';
 import { MINUTE } from '../../time.ts';
-import { type Issue, shortIdOf } from '../ids.ts';
+import { type Issue, PREFIX, shortIdOf } from '../ids.ts';
 import { called, type Spans, type TracedError } from './calls.ts';
 
 export type Cause = Omit<Row<'issue_causes'>, 'issue_id'>;
@@ -118,17 +118,17 @@ export async function describeCauses<T extends Cause>(
   const issues = await db
     .selectFrom('issues')
     .innerJoin('projects', 'projects.id', 'issues.project_id')
-    .select(['issues.id', 'project_id', 'slug', 'number', 'status'])
+    .select(['issues.id', 'project_id', PREFIX.as('prefix'), 'number', 'status'])
     .where('issues.id', 'in', [...new Set(causes.map(({ cause_id }) => cause_id))])
     .where(isWithin(within))
     .execute();
   return causes.flatMap((cause) =>
     issues
       .filter(({ id }) => id === cause.cause_id)
-      .map(({ id, project_id: projectId, slug, number, status }) => ({
+      .map(({ id, project_id: projectId, prefix, number, status }) => ({
         ...cause,
         issueId: String(id),
-        shortId: shortIdOf(slug, number),
+        shortId: shortIdOf(prefix, number),
         share: cause.share / 100,
         status,
         projectId,

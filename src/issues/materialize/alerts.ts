@@ -105,7 +105,7 @@ async function newsOf(
     issueId: issue.id,
     essence: view.name === 'labelled' ? json : await readEssence(context, view, issue, 'json'),
     notice: {
-      shortId: shortIdOf(issue.slug, issue.number),
+      shortId: shortIdOf(issue.prefix, issue.number),
       title,
       events: issue.events,
       users: issue.users,

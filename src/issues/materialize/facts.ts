@@ -30,7 +30,7 @@ export async function gatherFacts(
   const traceId = event.trace?.traceId;
   return {
     issueId: String(issue.id),
-    shortId: shortIdOf(issue.slug, issue.number),
+    shortId: shortIdOf(issue.prefix, issue.number),
     projectSlug: issue.slug,
     status: issue.status,
     events: issue.events,
@@ -59,7 +59,7 @@ export async function gatherFacts(
       issue.pin_release_id,
       event.environment,
     ),
-    similar: await readSimilar(db, issue, issue.slug),
+    similar: await readSimilar(db, issue, issue.prefix),
     spans: traceId
       ? onClockOf(event, await readTrace(db, 'spans', traceId, issue.project_id, otherProjects))
       : [],

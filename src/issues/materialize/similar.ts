@@ -115,7 +115,7 @@ async function findMatches(
 }
 
 /** Resolved ones first, since they may hold the fix. */
-export async function readSimilar(db: Db, issue: Issue, slug: string): Promise<SimilarIssue[]> {
+export async function readSimilar(db: Db, issue: Issue, prefix: string): Promise<SimilarIssue[]> {
   const rows = await db
     .selectFrom('similar_issues')
     .innerJoin('issues', 'issues.id', 'similar_issues.other_id')
@@ -131,7 +131,7 @@ export async function readSimilar(db: Db, issue: Issue, slug: string): Promise<S
     const mayShowTitle = id < issue.id || status === 'RESOLVED' || title === issue.title;
     return {
       issueId: String(id),
-      shortId: shortIdOf(slug, number),
+      shortId: shortIdOf(prefix, number),
       title: mayShowTitle ? title : null,
       status,
       similarity: similarity / 100,

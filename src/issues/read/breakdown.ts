@@ -49,7 +49,11 @@ export async function readBreakdown(
 
 export async function readBreakdownText(db: Db, view: View, issue: Issue, key?: string): Promise<Safe> {
   const breakdown = await gather(db, issue, key);
-  return renderBreakdown(shortIdOf(issue.slug, issue.number), breakdown, await view.screen(issue.project_id));
+  return renderBreakdown(
+    shortIdOf(issue.prefix, issue.number),
+    breakdown,
+    await view.screen(issue.project_id),
+  );
 }
 
 async function gather(db: Db, issue: Issue, only: string | undefined): Promise<Breakdown> {

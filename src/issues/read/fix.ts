@@ -41,7 +41,7 @@ export async function showHistory(db: Db, screen: Screen, issue: Issue): Promise
     by: code(actor),
     release: versionOf(screen, release),
     pr: code(pr),
-    merged: merged === null ? undefined : shortIdOf(issue.slug, merged),
+    merged: merged === null ? undefined : shortIdOf(issue.prefix, merged),
   }));
 }
 

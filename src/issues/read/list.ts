@@ -106,7 +106,7 @@ export async function summarize(
   const screen = await view.screen(issue.project_id);
   return {
     issueId: own`${issue.id}`,
-    shortId: shortIdOf(issue.slug, issue.number),
+    shortId: shortIdOf(issue.prefix, issue.number),
     projectSlug: identifier(issue.slug),
     ...(await view.headline(issue)),
     level: issue.level,

@@ -20,7 +20,7 @@ import {
 } from '../../releases/timeline.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
-import { shortIdOf } from '../ids.ts';
+import { PREFIX, shortIdOf } from '../ids.ts';
 import type { View } from './view.ts';
 
 /** What a page costs at most, unless the caller gives a `limit`. */
@@ -109,6 +109,7 @@ async function describe(
 
   const issues = db
     .selectFrom('issues')
+    .select(db.selectFrom('projects').select(PREFIX.as('prefix')).where('id', '=', project_id).as('prefix'))
     .select(['number', sql<number>`count(*) over ()`.as('total')])
     .where('project_id', '=', project_id)
     .orderBy('users', 'desc')
@@ -122,7 +123,8 @@ async function describe(
   const begun = await issues.where('first_release', '=', version).execute();
   const fixed = await issues.where('fix_release', '=', version).where('status', '=', 'RESOLVED').execute();
   const back = await issues.where('id', 'in', regressed).execute();
-  const idsOf = (rows: typeof begun): Safe[] => rows.map(({ number }) => shortIdOf(slug, number));
+  const idsOf = (rows: typeof begun): Safe[] =>
+    rows.map(({ prefix, number }) => shortIdOf(prefix ?? slug, number));
 
   return {
     version: screen.name('release', version),

@@ -7,6 +7,7 @@ export function besideSentry({ int }: ColumnTypes): string {
   return `
     alter table projects add column alerts text not null default '[]';
     alter table projects add column sentry text;
+    alter table projects add column id_prefix text;
     alter table projects add column discard_limited ${int} not null default 0;
 
     alter table outbox add column lane text not null default '';

@@ -1,9 +1,15 @@
-import type { IssueFacts, Safe, Screen } from '../../../essence/index.ts';
+import type { IssueDetail } from '../../../api/issues.ts';
+import type { IssueFacts, Screen } from '../../../essence/index.ts';
 import type { Issue } from '../../issues/ids.ts';
 import { Message, OutsideLink, StatusLabel, Text, watched } from '../parts/labels.tsx';
 import { Triage } from '../parts/triage.tsx';
 
-export function heading(issue: Issue, title: Safe, { shortId, event, release }: IssueFacts, screen: Screen) {
+export function heading(
+  issue: Issue,
+  { title, sentry }: Pick<IssueDetail, 'title' | 'sentry'>,
+  { shortId, event, release }: IssueFacts,
+  screen: Screen,
+) {
   const [{ value }] = event.exceptions;
   const message = value === null ? null : screen.text(value);
   const pr = issue.status === 'RESOLVED' && issue.pr !== null ? screen.text(issue.pr, 'code') : null;
@@ -18,6 +24,11 @@ export function heading(issue: Issue, title: Safe, { shortId, event, release }: 
           <span>{watched(screen, () => screen.name('environment', event.environment))}</span>
           {release && <span>{watched(screen, () => screen.name('release', release.version))}</span>}
           {crashFree !== null && <span>{Math.round(crashFree * 1000) / 10}% crash-free</span>}
+          {sentry.map(({ id, shortId, url }) => (
+            <span key={id}>
+              <OutsideLink url={url}>{shortId ?? id} in Sentry</OutsideLink>
+            </span>
+          ))}
           {pr && (
             <span>
               fixed by{' '}

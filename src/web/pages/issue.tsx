@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { getIssue } from '../../issues/ids.ts';
 import { readFacts } from '../../issues/read/issue.ts';
+import { resolveReference } from '../../sentry/references.ts';
 import { Activity } from '../issue/activity.tsx';
 import { agentPanel } from '../issue/agent.tsx';
 import { Breakdown } from '../issue/breakdown.tsx';
@@ -34,7 +35,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   const { db } = services.store;
   const view = viewFor(visit, reveal);
   const { id, event: eventId, conflict } = readInput(visit, input);
-  const issue = await getIssue(db, id, view.within);
+  const issue = await getIssue(db, await resolveReference(services, view.within, id), view.within);
   const pinned = await readFacts(services, view, issue);
   const facts = await readFacts(services, view, issue, { eventId, allProjects: true });
   const { event } = facts;
@@ -47,7 +48,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
   const detail = await operate(visit, 'read_issue', { issueId: issue.id });
   const breakdown = await operate(visit, 'issue_breakdown', { issueId: issue.id });
   const { title } = detail;
-  const top = heading(issue, title, facts, eventScreen);
+  const top = heading(issue, detail, facts, eventScreen);
   const overTime = await chart(db, issue, screen);
   const stored = href(services, `${path}/events/${event.id}`);
   const sections = SECTIONS.map((section) => ({

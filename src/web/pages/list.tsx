@@ -135,7 +135,7 @@ async function outcome(visit: Visit) {
   const [first, ...more] = (conflict ?? changed)?.split(' ') ?? [];
   const found = first && (await findIssue(services.store.db, first, request.grant.within));
   if (!found) return null;
-  const issue = { shortId: shortIdOf(found.slug, found.number), status: found.status };
+  const issue = { shortId: shortIdOf(found.prefix, found.number), status: found.status };
   if (conflict) return <Conflict issue={issue} floating />;
   return (
     <div class="notice toast" role="status">

@@ -32,7 +32,7 @@ interface Chosen {
 
 const named = ({ services, request }: Visit, id: string) =>
   getIssue(services.store.db, id, request.grant.within);
-const nameOf = ({ slug, number }: Issue): string => shortIdOf(slug, number);
+const nameOf = ({ prefix, number }: Issue): string => shortIdOf(prefix, number);
 
 function readChosen(visit: Visit): Promise<Chosen[]> {
   return Promise.all(

@@ -1,0 +1,111 @@
+// Follows decisions made in Sentry. Polling needs no public address.
+import { changeStatus } from '../issues/change-status.ts';
+import { NEXT } from '../issues/fix/rules.ts';
+import { linkedPairs } from '../issues/sentry-ids.ts';
+import type { SentryStatus } from '../store/sentry-tables.ts';
+import type { Db } from '../store/store.ts';
+import { type Bridge, refresh, type SentryIssue, searchIssues } from './issues.ts';
+import { AS_SENTRY_STATUS, leastClosed, OUR_STATUS, readStatus } from './status.ts';
+
+const PER_REQUEST = 100;
+
+/** Reads the Sentry issues that were read longest ago. */
+export async function pollStatuses(bridge: Bridge): Promise<boolean> {
+  const { store, project, access } = bridge;
+  if (access.syncSince === null) return false;
+  const due = await store.db
+    .selectFrom('sentry_issues')
+    .select(['sentry_id', 'status'])
+    .where('project_id', '=', project.id)
+    .where('checked_at', '<=', Date.now() - store.timings.sentryPoll)
+    .where(
+      'sentry_id',
+      'in',
+      store.db.selectFrom('sentry_links').select('sentry_id').where('project_id', '=', project.id),
+    )
+    .orderBy('checked_at')
+    .limit(PER_REQUEST)
+    .execute();
+  if (due.length === 0) return false;
+
+  const ids = due.map(({ sentry_id }) => sentry_id);
+  const { issues } = await searchIssues(bridge, { group: ids, query: '', limit: String(PER_REQUEST) });
+  for (const { sentry_id, status } of due) {
+    const theirs = issues.find(({ id }) => id === sentry_id) ?? (await refresh(bridge, sentry_id));
+    const now = theirs?.id === sentry_id && readStatus(theirs.status);
+    if (theirs && now && now !== status)
+      await store.write([project.id], (trx) => follow(trx, bridge, theirs, now));
+  }
+  await store.db
+    .updateTable('sentry_issues')
+    .set({ checked_at: Date.now() })
+    .where('project_id', '=', project.id)
+    .where('sentry_id', 'in', ids)
+    .execute();
+  // One request for each turn, however many issues there are.
+  return false;
+}
+
+async function follow(
+  trx: Db,
+  { project, access }: Bridge,
+  theirs: SentryIssue,
+  now: SentryStatus,
+): Promise<void> {
+  const known = { project_id: project.id, sentry_id: theirs.id };
+  await trx
+    .updateTable('sentry_issues')
+    .set({ status: now })
+    .where((row) => row.and(known))
+    .execute();
+  const ours = await trx
+    .selectFrom('issues')
+    .leftJoin('sentry_lookups', 'issue_id', 'issues.id')
+    .select(['id', AS_SENTRY_STATUS.as('status'), 'agreed', 'status_at', 'last_seen'])
+    .where(
+      'id',
+      'in',
+      trx
+        .selectFrom('sentry_links')
+        .select('issue_id')
+        .where((row) => row.and(known)),
+    )
+    .execute();
+
+  for (const issue of ours) {
+    const status = await statusInSentry(trx, issue.id);
+    const decidedHere =
+      issue.status !== (issue.agreed ?? 'unresolved') && issue.status_at >= (access.syncSince ?? 0);
+    // Sentry reopens for events that the relay has seen too, and has found to be stragglers.
+    const judgedHere =
+      ['regressed', 'escalating'].includes(theirs.substatus ?? '') && issue.last_seen > issue.status_at;
+    if (decidedHere || judgedHere || (status === 'unresolved') !== (now === 'unresolved')) continue;
+    if (status !== issue.status) await adopt(trx, project.id, issue.id, status, theirs);
+  }
+}
+
+export async function statusInSentry(db: Db, issueId: number): Promise<SentryStatus> {
+  const rows = await linkedPairs(db).select('status').where('issue_id', '=', issueId).execute();
+  return leastClosed(rows.map(({ status }) => status));
+}
+
+/** Takes Sentry's status as agreed, so that it is not sent back. `trx` must hold the project's lock. */
+export async function adopt(
+  trx: Db,
+  projectId: number,
+  issueId: number,
+  status: SentryStatus,
+  { statusDetails }: SentryIssue,
+): Promise<void> {
+  const release = statusDetails?.inNextRelease ? NEXT : statusDetails?.inRelease;
+  await changeStatus(trx, issueId, {
+    status: OUR_STATUS[status],
+    release: status === 'resolved' ? release : undefined,
+    by: { via: 'sentry', name: null },
+  });
+  await trx
+    .insertInto('sentry_lookups')
+    .values({ issue_id: issueId, project_id: projectId, due_at: 0, agreed: status })
+    .onConflict((row) => row.column('issue_id').doUpdateSet({ agreed: status }))
+    .execute();
+}
