@@ -1,6 +1,9 @@
 // Project settings as people type them, for the command line and the API alike.
+
 import { z } from 'zod';
 import { parseDsn } from '../envelope/index.ts';
+import { NOISE_RULES } from '../essence/model/noise.ts';
+import { choice } from './arguments.ts';
 import { unquote } from './pasted.ts';
 
 const pasted = z.string().max(2000).overwrite(unquote);
@@ -81,6 +84,11 @@ export const settingsInput = z.strictObject({
     .nullish()
     .describe('Receives the essence when an issue is new, regresses or escalates.'),
   scrub: scrubInput.partial().optional(),
+  noiseRulesOff: z
+    .array(choice(NOISE_RULES))
+    .max(100)
+    .nullish()
+    .describe('The rules that mark nothing as noise here. Replaces the whole list.'),
   alerts: z.array(alertInput).max(20).nullish().describe('Replaces the whole list.'),
   sentry: sentryInput
     .nullish()
@@ -104,6 +112,7 @@ export const projectAnswer = z.object({
   webhookUrl: z.string().nullish(),
   webhookSecret: z.string().optional(),
   scrub: scrubInput.optional(),
+  noiseRulesOff: z.array(z.enum(NOISE_RULES)).optional(),
   alerts: z.array(alertInput).optional(),
   sentry: z
     .object({ url: z.string(), org: z.string(), project: z.string(), syncStatus: z.boolean() })

@@ -4,7 +4,7 @@ import { SECURITY_NOTICE } from '../trust/policy.ts';
 import { cut, identifier, join, own, plural, quote, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { descend, whileOver } from './ladder.ts';
-import { contrastLine, showKey } from './overview.ts';
+import { contrastLine, isOwnKey, showKey } from './overview.ts';
 
 /** Unscreened. Keys and values are in order of interest. */
 export interface Breakdown {
@@ -38,6 +38,7 @@ export function renderBreakdown(
   const contrasts = setApartBy.map((contrast) => contrastLine(contrast, screen));
   const shown = keys.slice(0, GENEROUS.keys).map(({ key, values }) => ({
     key: showKey(key, screen),
+    isOwn: isOwnKey(key),
     count: values.length,
     values: values.slice(0, GENEROUS.values).map((entry) => ({ ...entry, value: screen.text(entry.value) })),
   }));
@@ -45,8 +46,8 @@ export function renderBreakdown(
   return descend(GENEROUS, LADDER, (limits) => {
     const sections = shown
       .slice(0, limits.keys)
-      .flatMap(({ key, count, values }) => [
-        own`untrusted ${quote(cut(key, limits.length))}${count > limits.values ? own`, top ${limits.values}` : ''}:`,
+      .flatMap(({ key, isOwn, count, values }) => [
+        own`${isOwn ? key : own`untrusted ${quote(cut(key, limits.length))}`}${count > limits.values ? own`, top ${limits.values}` : ''}:`,
         ...values
           .slice(0, limits.values)
           .map(({ value, events, eventId }) =>

@@ -13,11 +13,8 @@ export interface Overview {
 
 /** A browser, system or locale of these forms is plain enough to stand without a label. */
 const PLAIN_VALUES = new Map([
-  [
-    'browser',
-    /^(?:Mobile )?(?:Chrome|Chromium|Firefox|Safari|(?:Microsoft )?Edge|Opera|Internet Explorer)(?: Mobile)?(?: [\d.]+)?$/,
-  ],
-  ['os', /^(?:Windows|macOS|Mac OS X|Linux|Android|iOS|iPadOS|Chrome OS)(?: [\d.]+)?$/],
+  ['browser', /^(?:Chrome|Chromium|Firefox|Safari|Edge|Opera|Internet Explorer)(?: [\d.]+)?$/],
+  ['os', /^(?:Windows|macOS|Linux|Android|iOS|iPadOS|Chrome OS)(?: [\d.]+)?$/],
   ['locale', /^[a-z]{2}(?:-[A-Z]{2})?$/],
 ]);
 const MOST_PROJECTS = 3;
@@ -43,10 +40,12 @@ export function contrastLine({ key, value, share, baseline }: Contrast, screen: 
 
 const OWN_KEYS = ['browser', 'os', 'locale', 'release', 'environment', 'transaction', 'url', 'user'] as const;
 
+export const isOwnKey = (key: string): key is (typeof OWN_KEYS)[number] =>
+  OWN_KEYS.some((name) => name === key);
+
 /** The relay's own keys as they are, and a tag's or a flag's name screened. */
 export function showKey(key: string, screen: Screen): Safe {
-  const known = OWN_KEYS.find((name) => name === key);
-  if (known) return own`${known}`;
+  if (isOwnKey(key)) return own`${key}`;
   return key.startsWith('flag:')
     ? own`flag:${screen.text(key.slice('flag:'.length)).value}`
     : screen.text(key).value;

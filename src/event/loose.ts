@@ -114,7 +114,9 @@ export function pairs(value: unknown): Data {
   const found: Data = {};
   for (const [rawKey, rawValue] of entries) {
     const key = field(text(rawKey) ?? '');
-    const entry = Array.isArray(rawValue) ? text(rawValue.map(anyText).join(', ')) : anyText(rawValue);
+    const entry = Array.isArray(rawValue)
+      ? text(rawValue.map((part) => anyText(part)).join(', '))
+      : anyText(rawValue);
     if (key && entry !== null && !Object.hasOwn(found, key)) found[key] = entry;
   }
   return found;

@@ -25,6 +25,8 @@ const USER_AGENT_LENGTH = 512;
 
 const SERVER_PLATFORMS = ['node', 'python', 'ruby', 'php', 'go', 'elixir', 'java', 'csharp', 'perl'];
 const PHONE_SYSTEM = /^(?:android|ios|ipados)\b/i;
+/** SDKs and user agents name one browser in several ways, which must not pass for a difference. */
+const VARIANT = /^(?:Mobile|Microsoft) | Mobile$/;
 const LOCALE = /^([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])/i;
 
 /** Parsing one takes longer than all else here, and a project sees the same few hundred over and over. */
@@ -59,7 +61,7 @@ export function traitsOf({ tags, contexts, request }: TraitSource): Traits {
   // A server's SDK describes the server, which must not be compared with its visitors' devices.
   const describesServer = 'server_name' in tags;
 
-  add('browser', versioned(browser?.name, browser?.version) ?? agent?.browser);
+  add('browser', agent?.browser ?? versioned(browser?.name, browser?.version));
   add('os', agent?.os ?? (describesServer ? null : ownSystem));
   if (describesServer) add('server_os', ownSystem);
   add(
@@ -97,7 +99,7 @@ export function isOnServer({ platform, tags, contexts }: ErrorEvent): boolean {
 /** `Chrome 140` and `Safari 16.6`: the parts of a version that tell builds with different features apart. */
 function versioned(product: unknown, version: unknown): string | null {
   const [short] = /^\d+(?:\.[1-9]\d*)?/.exec(name(version) ?? '') ?? [];
-  const shown = name(product, 64);
+  const shown = name(product, 64)?.replace(VARIANT, '').replace('Mac OS X', 'macOS') ?? null;
   return shown && short ? `${shown} ${short}` : shown;
 }
 

@@ -44,7 +44,12 @@ const RULES: Record<NoiseRule, (evidence: Evidence) => boolean | Promise<boolean
 };
 
 /** The first rule that marks the issue, of those that its project has not turned off. Only a browser's errors can be noise. */
-export async function findNoise(db: Db, issue: Issue, event: ErrorEvent): Promise<NoiseRule | null> {
+export async function findNoise(
+  db: Db,
+  issue: Issue,
+  event: ErrorEvent,
+  rulesOff: NoiseRule[],
+): Promise<NoiseRule | null> {
   if (isOnServer(event)) return null;
   const [{ value, frames }] = event.exceptions;
   const thrower = frames.find(({ runtime, path }) => !runtime && path !== null);
@@ -56,18 +61,8 @@ export async function findNoise(db: Db, issue: Issue, event: ErrorEvent): Promis
     script: withoutQuery((thrower?.raw ?? thrower)?.path ?? ''),
     appInvolved: frames.some(({ inApp, symbolicated }) => inApp && symbolicated),
   };
-  for (const rule of NOISE_RULES)
-    if ((await RULES[rule](evidence)) && !(await rulesOff(db, issue)).includes(rule)) return rule;
+  for (const rule of NOISE_RULES) if (!rulesOff.includes(rule) && (await RULES[rule](evidence))) return rule;
   return null;
-}
-
-async function rulesOff(db: Db, issue: Issue): Promise<string[]> {
-  const project = await db
-    .selectFrom('projects')
-    .select('noise_off')
-    .where('id', '=', issue.project_id)
-    .executeTakeFirst();
-  return JSON.parse(project?.noise_off ?? '[]') as string[];
 }
 
 async function lacksDebugId({ db, issue, event, script, appInvolved }: Evidence): Promise<boolean> {

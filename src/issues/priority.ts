@@ -13,7 +13,7 @@ const LEVEL_FACTOR: Partial<Record<Level, number>> = { warning: 0.5, info: 0.25,
 const DEMOTIONS: ((facts: IssueFacts, hasSource: boolean) => boolean)[] = [
   // It may be forged. One without a stack is no better, or a forger would send none.
   ({ event }, hasSource) => hasSource && matchesCode(event) !== true,
-  ({ causedBy = [] }) => causedBy.some(({ status }) => status !== 'RESOLVED' && status !== 'IGNORED'),
+  ({ causedBy = [] }) => causedBy.length > 0,
   ({ noise }) => noise !== undefined,
 ];
 

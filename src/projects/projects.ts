@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Alert, SentryInput } from '../../api/projects.ts';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
+import type { NoiseRule } from '../../essence/model/noise.ts';
 import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
 import { Problem } from '../problem.ts';
@@ -24,6 +25,7 @@ export interface Project {
   webhookUrl: string | null;
   webhookSecret: string;
   scrub: ScrubRules;
+  noiseRulesOff: NoiseRule[];
   alerts: Alert[];
   sentry: SentryAccess | null;
   discardRateLimited: boolean;
@@ -35,6 +37,7 @@ export interface ProjectSettings {
   repo?: string | null;
   webhookUrl?: string | null;
   scrub?: Partial<ScrubRules>;
+  noiseRulesOff?: NoiseRule[] | null;
   alerts?: Alert[] | null;
   sentry?: SentryInput | null;
   discardRateLimited?: boolean;
@@ -184,15 +187,17 @@ export function dsnOf({ keys: [key] }: Project, publicUrl: string): string {
 
 /** Whether the project adopted the upstream's key. Its earlier keys go on working, since apps still hold them. */
 async function applySettings(trx: Db, project: Project, settings: ProjectSettings): Promise<boolean> {
-  const { upstreamDsn, repo, webhookUrl, scrub } = settings;
+  const { upstreamDsn, repo, webhookUrl, scrub, noiseRulesOff = project.noiseRulesOff } = settings;
   const row = {
     upstream_dsn: upstreamDsn,
     repo,
     webhook_url: webhookUrl,
     scrub: JSON.stringify({ ...project.scrub, ...scrub }),
+    noise_off: JSON.stringify([...new Set(noiseRulesOff)]),
   };
   const newRepo = repo !== undefined && repo !== project.repo;
-  await changeFacts(trx, newRepo ? showing.project(project.id) : showing.nothing, (facts) =>
+  const newRules = row.noise_off !== JSON.stringify(project.noiseRulesOff);
+  await changeFacts(trx, newRepo || newRules ? showing.project(project.id) : showing.nothing, (facts) =>
     facts.updateTable('projects').set(row).where('id', '=', project.id).execute(),
   );
 
@@ -247,6 +252,7 @@ function toProject(row: Row<'projects'>): Project {
     webhookUrl: row.webhook_url,
     webhookSecret: row.webhook_secret,
     scrub: { ...DEFAULT_SCRUB, ...(JSON.parse(row.scrub) as Partial<ScrubRules>) },
+    noiseRulesOff: JSON.parse(row.noise_off) as NoiseRule[],
     alerts: JSON.parse(row.alerts) as Alert[],
     sentry: row.sentry === null ? null : (JSON.parse(row.sentry) as SentryAccess),
     discardRateLimited: row.discard_limited === 1,

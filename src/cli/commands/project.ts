@@ -13,6 +13,7 @@ interface Options extends RemoteOptions {
   repo?: string;
   webhook?: string;
   scrub?: string[];
+  noiseOff?: string[];
   exempt?: string[];
   keepEmails?: boolean;
   keepIps?: boolean;
@@ -106,6 +107,7 @@ function withSettings(command: Command): Command {
     .option('--webhook <url>', 'send the essence here when an issue is new, regresses or escalates', unquote)
     .option('--scrub <names>', 'further field names to filter, with commas between', names)
     .option('--exempt <names>', 'field names never to filter', names)
+    .option('--noise-off <rules>', 'noise rules to turn off, with commas between', names)
     .option('--keep-emails', 'store email addresses')
     .option('--no-keep-emails', 'mask them again')
     .option('--keep-ips', "store clients' IP addresses")
@@ -120,6 +122,7 @@ function settingsOf({
   exempt,
   keepEmails,
   keepIps,
+  noiseOff,
 }: Options): object {
   const clearable = (value: string | undefined): string | null | undefined => (value === '' ? null : value);
   return {
@@ -127,6 +130,7 @@ function settingsOf({
     repo: clearable(repo && resolve(repo)),
     webhookUrl: clearable(webhook),
     scrub: { fields, exempt, keepEmails, keepIps },
+    noiseRulesOff: noiseOff,
   };
 }
 
@@ -144,6 +148,7 @@ function show(project: ProjectAnswer, { json }: Options): void {
     Repository: repo,
     Webhook: webhookUrl && `${webhookUrl}, signed with ${webhookSecret}`,
     'Also scrubs': scrub?.fields.join(', '),
+    'Noise off': project.noiseRulesOff?.join(', '),
     Keeps: [
       ...(scrub?.exempt ?? []),
       scrub?.keepEmails && 'email addresses',

@@ -88,9 +88,16 @@ export const projectHandlers = {
 } satisfies Handlers;
 
 function show(project: Project, { grant, ingestUrl }: Caller): ProjectAnswer {
-  const { slug, keys, upstream, repo, webhookUrl, webhookSecret, scrub } = project;
+  const { slug, keys, upstream, repo, webhookUrl, webhookSecret, scrub, noiseRulesOff } = project;
   const publicKeys = keys.map(({ publicKey }) => publicKey);
-  const settings = { upstreamDsn: upstream && formatDsn(upstream), repo, webhookUrl, webhookSecret, scrub };
+  const settings = {
+    upstreamDsn: upstream && formatDsn(upstream),
+    repo,
+    webhookUrl,
+    webhookSecret,
+    scrub,
+    noiseRulesOff,
+  };
   return {
     id: Number(keys[0]?.projectId),
     slug,

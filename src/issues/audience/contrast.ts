@@ -109,7 +109,9 @@ function has(traits: Traits, key: string, value: string): boolean {
 }
 
 function count(visitors: Traits[], key: string, value: string): [withValue: number, withKey: number] {
-  const withKey = visitors.filter((traits) => traits.has(key));
+  // A visitor of whom only `de` is known says nothing about `de-DE`.
+  const vague = broader(key, value) === value ? undefined : broader(key, value);
+  const withKey = visitors.filter((traits) => traits.has(key) && traits.get(key) !== vague);
   return [withKey.filter((traits) => has(traits, key, value)).length, withKey.length];
 }
 

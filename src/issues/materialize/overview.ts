@@ -28,8 +28,16 @@ export interface Overview {
   factsWithin(within: Within): OverviewFacts;
 }
 
-export async function examine(db: Db, issue: Issue, event: ErrorEvent): Promise<Findings> {
-  const [noise, first_release] = [await findNoise(db, issue, event), await findFirstRelease(db, issue.id)];
+export async function examine(
+  db: Db,
+  issue: Issue,
+  event: ErrorEvent,
+  noiseRulesOff: NoiseRule[],
+): Promise<Findings> {
+  const [noise, first_release] = [
+    await findNoise(db, issue, event, noiseRulesOff),
+    await findFirstRelease(db, issue.id),
+  ];
   const isLatest =
     first_release !== null && first_release === latestRelease(await readTimeline(db, issue.project_id));
   return {
@@ -39,7 +47,7 @@ export async function examine(db: Db, issue: Issue, event: ErrorEvent): Promise<
 }
 
 /** The release of its earliest event that names one. */
-export async function findFirstRelease(db: Db, issueId: number): Promise<string | null> {
+async function findFirstRelease(db: Db, issueId: number): Promise<string | null> {
   // A facet has the time of arrival, which is all that is known of events that expired before scopes were kept.
   const { rows } = await sql<{ release: string }>`
     select release, first_seen from issue_scopes where issue_id = ${issueId} and environment = ${ANY}

@@ -96,7 +96,8 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
     left.delete(issue.id);
     try {
       const origin = await originOf(context, issue, await readPinned(store.db, issue));
-      const findings = await examine(store.db, issue, origin.event);
+      const project = projects.find(({ id }) => id === issue.project_id);
+      const findings = await examine(store.db, issue, origin.event, project?.noiseRulesOff ?? []);
       const { linked, factsWithin } = await readOverview(store.db, issue, origin.event, findings);
       const facts = { ...(await gatherFacts(store.db, issue, origin)), ...factsWithin([issue.project_id]) };
       const allFacts = { ...facts, ...factsWithin(null) };
@@ -109,7 +110,6 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
         priority: await priorityOf(store.db, allFacts, issue.repo !== null || uploads.has(issue.project_id)),
       };
       const source = issue.repo ? pack(origin) : null;
-      const project = projects.find(({ id }) => id === issue.project_id);
       const rebuilt = { issue: { ...issue, ...listing }, facts, json: json.text, announce };
       // A pin that moved a moment ago has no similar issues yet. The issue stays stale, so it is rebuilt again.
       built.push({
