@@ -11,6 +11,7 @@ export const TIMINGS = {
   silence: 5000,
   lockHold: 20_000,
   symbolize: 30_000,
+  strayFeedback: 600_000,
   stall: 10_000,
   checkIn: 120_000,
   burst: 20_000,

@@ -103,6 +103,14 @@ function chunksOf<T extends Span | LogLine>(
 const sightingsOf = (visits: Visit[], { scrub, project }: Delivery): Sighting[] =>
   toSightings(visits.slice(0, MAX_TRACES), scrub, project.salt);
 
+/** As an event's are, so that traffic and errors name a release alike. */
+const scrubbedNames = <T extends SessionCount | RequestCount>(counts: T[], scrub: Scrubber): T[] =>
+  counts.map((count) => ({
+    ...count,
+    release: count.release && scrub.version(count.release),
+    environment: scrub.text(count.environment),
+  }));
+
 const spans = (
   read: typeof streamedSpans,
   visits: typeof spanVisits,
@@ -113,7 +121,7 @@ const spans = (
     return {
       spans: chunksOf(read(payload, arrival), item, delivery),
       sightings: sightingsOf(visits(payload, arrival), delivery),
-      requests: requests(payload, arrival).slice(0, MAX_TRACES),
+      requests: scrubbedNames(requests(payload, arrival).slice(0, MAX_TRACES), delivery.scrub),
     };
   });
 
@@ -135,7 +143,9 @@ const sessions = (read: typeof sessionUpdate): Handler =>
     const counts = read(payload, delivery.arrival);
     delivery.cut ||= counts.length > MAX_ENTRIES;
     return {
-      sessions: counts.slice(0, MAX_ENTRIES).map((count) => scrubFields(count, delivery.scrub)),
+      sessions: scrubbedNames(counts.slice(0, MAX_ENTRIES), delivery.scrub).map((count) =>
+        scrubFields(count, delivery.scrub),
+      ),
       sightings: sightingsOf(sessionVisits(payload, delivery.arrival), delivery),
     };
   });

@@ -62,6 +62,9 @@ export const CHANGES: Kind = {
   key: 'id',
   time: 'at',
   bytes: sql`0`,
+  // An environment's latest deploy says what runs there, however long ago it was.
+  only: sql`(release_id is null or exists (select 1 from changes as later where later.project_id = changes.project_id
+    and later.environment = changes.environment and later.at > changes.at))`,
   shownBy: (projectId, rows) => rows.flatMap(({ at }) => showing.change(projectId, at)),
 };
 

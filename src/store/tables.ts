@@ -109,7 +109,7 @@ interface Issues extends IssueColumns {
   last_seen: number;
   events: number;
   users: number;
-  /** Of the releases that it was seen in, the one first seen last. */
+  /** No longer written. For an issue of format 1, it tells in which environment a release ran. */
   latest_release_id: number | null;
   /** From here on: the pinned event, screened. */
   title: string;

@@ -14,6 +14,7 @@ import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
 import { backfillStatements } from '../issues/record/backfill.ts';
 import { regroupStep } from '../issues/regroup/index.ts';
 import { fadeStatuses } from '../issues/status.ts';
+import { fileStrayFeedback } from '../issues/stray-feedback.ts';
 import { createLog } from '../log.ts';
 import { trimSightings } from '../releases/sightings.ts';
 import { enforceRetention } from '../retention/index.ts';
@@ -97,6 +98,7 @@ const chores = [
   loop('looking for new commits', MINUTE, () => markVocabularies(store.db)),
   loop('indexing source', POLL, () => refreshVocabulary(context, stopping.signal)),
   loop('following releases', POLL, followReleases),
+  loop('filing stray feedback', store.timings.strayFeedback / 10, () => fileStrayFeedback(context)),
   loop('trimming sightings', store.timings.retention, () => trimSightings(store)),
   loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
   loop('trimming the outbox', store.timings.retention, () => trimOutbox(context)),

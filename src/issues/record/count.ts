@@ -130,7 +130,6 @@ async function openIssue(
         actionability: 0,
         tallied: 1,
         first_release: event.release,
-        latest_release_id: release?.id ?? null,
       })
       .returningAll()
       .executeTakeFirstOrThrow(),
@@ -153,7 +152,6 @@ function recur(touched: Touched, occurrence: Occurrence, release: Release | unde
   issue.first_seen = Math.min(issue.first_seen, event.at);
   issue.last_seen = Math.max(issue.last_seen, event.at);
   issue.events++;
-  if (release) issue.latest_release_id = Math.max(issue.latest_release_id ?? 0, release.id);
 }
 
 async function saveIssues(trx: Db, { filed, touched }: Counted, mayEscalate: boolean): Promise<void> {
@@ -198,7 +196,7 @@ async function saveIssues(trx: Db, { filed, touched }: Counted, mayEscalate: boo
   );
 }
 
-const COUNTED = ['status', 'status_at', 'first_seen', 'last_seen', 'events', 'users', 'latest_release_id'];
+const COUNTED = ['status', 'status_at', 'first_seen', 'last_seen', 'events', 'users'];
 const PINNED = [
   'title',
   'culprit',

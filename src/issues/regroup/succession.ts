@@ -95,7 +95,6 @@ async function absorb(
     last_seen: candidates.some(({ last_seen }) => last_seen >= issue.last_seen)
       ? successor.last_seen
       : issue.last_seen,
-    latest_release_id: latestRelease(trx, successor),
   });
 
   await passOnIdentity(trx, issue, successor.id);
@@ -123,14 +122,5 @@ async function shrink(
     first_seen: firstSeen,
     began_at: Math.max(issue.began_at, firstSeen),
     last_seen: stored.last ?? issue.last_seen,
-    latest_release_id: latestRelease(trx, issue),
   });
-}
-
-function latestRelease(trx: Db, issue: Issue) {
-  return trx
-    .selectFrom('issue_facets')
-    .innerJoin('releases', 'releases.version', 'issue_facets.value')
-    .select(({ fn }) => fn.max('releases.id').as('id'))
-    .where((row) => row.and({ issue_id: issue.id, kind: 'release', project_id: issue.project_id }));
 }

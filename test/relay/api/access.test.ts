@@ -53,6 +53,13 @@ const ROUTES = {
   'GET /v1/issues/:id/trace': { needs: ['read'] },
   'GET /v1/issues/:id/logs': { needs: ['read'] },
   'PATCH /v1/issues/:id': { needs: ['triage'], body: () => ({ status: 'ONGOING' }) },
+  'PATCH /v1/issues': { needs: ['triage'], body: ({ slug }) => ({ ids: [`${slug}-1`], status: 'ONGOING' }) },
+  'POST /v1/issues/:id/merge': {
+    needs: ['triage'],
+    body: ({ issueId }) => ({ into: issueId }),
+    success: 400,
+  },
+  'GET /v1/releases': { needs: ['read'] },
   'DELETE /v1/issues/:id': { needs: ['admin'] },
   'POST /v1/issues/:id/vouch': { needs: ['admin'], body: () => ({ eventId: 'a'.repeat(32) }), success: 404 },
   'DELETE /v1/issues/:id/vouch': { needs: ['admin'] },
@@ -129,6 +136,7 @@ const TOOLS = {
   hydrate_changes: 'read',
   hydrate_trace: 'read',
   hydrate_logs: 'read',
+  list_releases: 'read',
   update_issue: 'triage',
 };
 
