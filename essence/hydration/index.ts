@@ -1,5 +1,7 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { IssueFacts } from '../model/facts.ts';
-import { type Essence, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
+import { type Essence, type Format, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
 import { priced } from '../render/tokens.ts';
 import type { TrustPolicy } from '../trust/policy.ts';
 import { identifier, type Screened } from '../trust/safe.ts';
@@ -7,7 +9,7 @@ import { changes } from './changes.ts';
 import { event } from './event.ts';
 import { frames } from './frames.ts';
 import { logs } from './logs.ts';
-import { type Hydration, type PageOptions, renderPage } from './page.ts';
+import { type Hydration, type PageFacts, type PageOptions, renderPage } from './page.ts';
 import { trace } from './trace.ts';
 
 export type Handle = Screened<Essence['hydration'][number]>;
@@ -27,28 +29,48 @@ export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOpt
 /** A page's estimate errs high on the whole, but a short one that is mostly hashes and names can miss by a few tokens. */
 const withMargin = (estimate: number): number => estimate + 8;
 
-/** Each price comes from the very page that the tool answers with. */
-export function handles(facts: IssueFacts, { strict }: TrustPolicy): Handle[] {
-  return HYDRATION_PARTS.map((part) => {
-    const { missing, reason, sections } = HYDRATIONS[part];
-    const tool = `hydrate_${part}` as const;
-    const why = missing(facts);
-    if (why) return { tool, available: false, estimatedTokens: 0, reason: why };
-    return {
-      tool,
-      available: true,
-      estimatedTokens: withMargin(renderPage(facts, sections(facts), { strict }).tokens),
-      reason: reason(facts),
-    };
-  });
+/** An issue is mostly rebuilt because its counts changed, which no page shows. So prices are kept by what pages do show. */
+const prices = new LRUCache<string, Record<Format, Handle[]>>({ max: 2000 });
+
+/** The handles of each form of the essence. */
+export function handles(facts: IssueFacts, { strict }: TrustPolicy): Record<Format, Handle[]> {
+  const { issueId, event, feedback, suspects, fromHead, changes, similar, began, spans, logs } = facts;
+  const shown: PageFacts = {
+    issueId,
+    event,
+    feedback,
+    suspects,
+    fromHead,
+    changes,
+    similar,
+    began,
+    spans,
+    logs,
+  };
+  if (strict) return price(shown, { strict });
+  const key = hash('sha256', JSON.stringify(shown), 'base64url');
+  const offered = prices.get(key) ?? price(shown, {});
+  prices.set(key, offered);
+  return offered;
 }
 
-/** A reader of the text essence may fetch a page in either form, so its prices are those of the dearer one. */
-export function pricedForText(facts: IssueFacts, offered: Handle[], { strict }: TrustPolicy): Handle[] {
-  return offered.map((handle) => {
-    if (!handle.available) return handle;
-    const { sections } = HYDRATIONS[handle.tool.replace('hydrate_', '') as HydrationPart];
-    const { tokens } = renderPage(facts, sections(facts), { strict, format: 'text' });
-    return { ...handle, estimatedTokens: Math.max(handle.estimatedTokens, withMargin(tokens)) };
-  });
+/** Each price comes from the very page that the tool answers with. */
+function price(facts: PageFacts, policy: TrustPolicy): Record<Format, Handle[]> {
+  const offered: Record<Format, Handle[]> = { json: [], text: [] };
+  for (const part of HYDRATION_PARTS) {
+    const { missing, reason, sections } = HYDRATIONS[part];
+    const why = missing(facts);
+    const costOf = (format: Format): number =>
+      why ? 0 : withMargin(renderPage(facts, sections(facts), { ...policy, format }).tokens);
+    const handle = {
+      tool: `hydrate_${part}` as const,
+      available: !why,
+      estimatedTokens: costOf('json'),
+      reason: why ?? reason(facts),
+    };
+    offered.json.push(handle);
+    // A reader of the text essence may fetch a page in either form, so it is told the dearer one's price.
+    offered.text.push({ ...handle, estimatedTokens: Math.max(handle.estimatedTokens, costOf('text')) });
+  }
+  return offered;
 }

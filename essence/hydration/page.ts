@@ -14,6 +14,21 @@ export const MAX_PAGE_TOKENS = 25_000;
 /** The characters that the guard may read for a page beyond those that it can show. The page then ends early. */
 const SPARE_GUARDED = 48 * 1024;
 
+/** The facts that pages show. */
+export type PageFacts = Pick<
+  IssueFacts,
+  | 'issueId'
+  | 'event'
+  | 'feedback'
+  | 'suspects'
+  | 'fromHead'
+  | 'changes'
+  | 'similar'
+  | 'began'
+  | 'spans'
+  | 'logs'
+>;
+
 /** A list under one label. Its items are screened only when a page shows them. */
 export interface Section {
   name: Safe;
@@ -26,10 +41,10 @@ export interface Section {
 /** One kind of depth behind an essence. */
 export interface Hydration {
   /** Why there is nothing to show, if so. */
-  missing(facts: IssueFacts): Safe | null;
+  missing(facts: PageFacts): Safe | null;
   /** The best of what there is, in a few of the relay's own words. */
-  reason(facts: IssueFacts): Safe;
-  sections(facts: IssueFacts): Section[];
+  reason(facts: PageFacts): Safe;
+  sections(facts: PageFacts): Section[];
 }
 
 export interface PageOptions extends TrustPolicy {
@@ -58,7 +73,7 @@ interface Position {
 
 /** One page of `sections` costing at most `maxTokens`. Following its cursors gives each item once. */
 export function renderPage(
-  facts: IssueFacts,
+  facts: PageFacts,
   sections: Section[],
   options: PageOptions,
 ): { text: string; tokens: number } {
@@ -131,7 +146,7 @@ function groupBySection(shown: Shown[]): Page['sections'] {
 }
 
 /** Changes when the listing does, so that a cursor cannot silently skip or repeat. */
-function editionOf({ issueId, event }: IssueFacts, sections: Section[]): number {
+function editionOf({ issueId, event }: PageFacts, sections: Section[]): number {
   const outline = sections.map(({ name, items }) => [name, items.length]);
   return (
     createHash('sha256')

@@ -1,4 +1,4 @@
-import { handles, pricedForText } from '../hydration/index.ts';
+import { handles } from '../hydration/index.ts';
 import type { EventFacts, IssueFacts } from '../model/facts.ts';
 import type { Format } from '../model/schema.ts';
 import type { TrustPolicy } from '../trust/policy.ts';
@@ -20,8 +20,8 @@ export function buildEssence(
 ): Record<Format, Rendered> {
   const offered = handles(facts, policy);
   return {
-    json: renderDocument(facts, offered, createScreen(policy), now),
-    text: renderText(facts, pricedForText(facts, offered, policy), createScreen(policy)),
+    json: renderDocument(facts, offered.json, createScreen(policy), now),
+    text: renderText(facts, offered.text, createScreen(policy)),
   };
 }
 

@@ -3,9 +3,8 @@ import { type Item, type JsonObject, parseEventId, readJson, readJsonObject } fr
 import type { LogLine, Span } from '../../essence/index.ts';
 import { type Feedback, feedbackEvents, readFeedback } from '../event/feedback.ts';
 import type { Arrival } from '../event/model.ts';
-import { normalizeEvent } from '../event/normalize.ts';
 import { type RequestCount, spanRequests, transactionRequests } from '../event/requests.ts';
-import { scrubEvent, scrubFields } from '../event/scrub/event.ts';
+import { scrubFields } from '../event/scrub/event.ts';
 import type { Scrubber } from '../event/scrub/scrubber.ts';
 import { securityEvents } from '../event/security-report.ts';
 import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/sessions.ts';
@@ -13,12 +12,11 @@ import { logLines, streamedSpans, type Traced, transactionSpans } from '../event
 import { hashUser } from '../event/user.ts';
 import { sessionVisits, spanVisits, transactionVisits, type Visit } from '../event/visits.ts';
 import { type Sighting, toSightings } from '../issues/audience/traffic.ts';
-import { version1Text } from '../issues/grouping/index.ts';
-import { type Occurrence, toOccurrence } from '../issues/record/occurrence.ts';
+import type { Occurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
-import { symbolicate } from '../symbolicate/index.ts';
 import type { Uploads } from '../symbolicate/symbolicator.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
+import { readError } from './errors.ts';
 import { MAX_CONTAINER_BYTES, MAX_ENTRIES, MAX_EVENT_BYTES, MAX_JSON_VALUES, MAX_TRACES } from './limits.ts';
 
 /** What was read from an item, ready to be written. */
@@ -62,16 +60,11 @@ const json =
   };
 
 async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemResult> {
-  const { project, scrub, arrival } = delivery;
   const occurrences: Occurrence[] = [];
   for (const payload of payloads) {
     const id = delivery.takeEventId() ?? parseEventId(payload.event_id) ?? newEventId();
-    const event = normalizeEvent(id, payload, arrival);
-    if (delivery.cut) event.notes.push(`event: cut after ${MAX_JSON_VALUES} values`);
-    const earlier = version1Text(event, scrub);
-    scrubEvent(event, scrub, project.salt);
-    await symbolicate(event, delivery.uploads);
-    occurrences.push(toOccurrence(event, arrival.receivedAt, earlier));
+    const notes = delivery.cut ? [`event: cut after ${MAX_JSON_VALUES} values`] : [];
+    occurrences.push(await readError(id, payload, delivery, notes));
   }
   return { occurrences };
 }

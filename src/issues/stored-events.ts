@@ -22,6 +22,11 @@ interface Remainder extends ErrorEvent {
   locals: [owner: number, frame: number, Data][];
 }
 
+export interface SharedStack extends Pick<Remainder, 'locals'> {
+  frames: Buffer;
+  stack: string;
+}
+
 /** A shorter stack takes less room than a row of its own would. */
 const LEAST_SHARED = 400;
 
@@ -39,7 +44,8 @@ export function packWhole(event: ErrorEvent): PackedEvent {
   return { data: pack(event) as unknown as EventBody, frames: null };
 }
 
-export function packEvent(event: ErrorEvent): PackedEvent {
+/** Nothing for a stack that is short, or has not been seen before. */
+export function shareStack(event: ErrorEvent): SharedStack | undefined {
   const locals: Remainder['locals'] = [];
   const stacks = [...event.exceptions, ...event.threads].map(({ frames }, owner) =>
     frames.map((frame, index) => {
@@ -49,14 +55,18 @@ export function packEvent(event: ErrorEvent): PackedEvent {
     }),
   );
   const json = JSON.stringify(stacks);
-  if (json.length < LEAST_SHARED) return packWhole(event);
+  if (json.length < LEAST_SHARED) return undefined;
 
   const stack = digest(json);
   const known = seen.get(stack);
   const frames = known && (known.frames ?? ownCopy(packJson(json)));
   if (!known?.frames) seen.set(stack, { frames });
-  if (!frames) return packWhole(event);
+  return frames && { frames, stack, locals };
+}
 
+export function packEvent(event: ErrorEvent, shared: SharedStack | undefined): PackedEvent {
+  if (!shared) return packWhole(event);
+  const { frames, stack, locals } = shared;
   const bare = <T>(owner: T): T => ({ ...owner, frames: [] });
   const rest = { ...event, exceptions: event.exceptions.map(bare), threads: event.threads.map(bare), locals };
   return { data: pack(rest) as unknown as EventBody, frames, stack };

@@ -1,6 +1,8 @@
 // Wire traffic recorded from real SDKs. test/fixtures/captures/README.md describes it.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decompress, parseEncoding, parseEnvelope, readJsonObject } from '../../envelope/index.ts';
 
 const ROOT = join(import.meta.dirname, '../fixtures/captures');
 const RECORDED_KEY = '0123456789abcdef0123456789abcdef';
@@ -34,4 +36,18 @@ export async function replay(capture, relayUrl, project) {
     statuses.push(response.status);
   }
   return statuses;
+}
+
+/** The payload of each error event in the captures' envelopes. */
+export async function recordedEvents() {
+  const requests = captures
+    .flatMap(({ requests }) => requests)
+    .filter(({ url }) => url.includes('/envelope/'));
+  const bodies = requests.map(({ headers, bodyBase64 }) =>
+    decompress(Buffer.from(bodyBase64, 'base64'), parseEncoding(headers['content-encoding']), 2 ** 26),
+  );
+  return (await Promise.all(bodies))
+    .flatMap((body) => parseEnvelope(body).items)
+    .filter(({ headers }) => headers.type === 'event')
+    .map(({ payload }) => readJsonObject(payload));
 }

@@ -70,12 +70,14 @@ export function createScrubber(rules: ScrubRules): Scrubber {
       return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
     },
   });
-  const treatmentOf = (key: string): Treatment => treatments.memo(key.slice(-100));
+  const treatmentOf = (key: string): Treatment => treatments.get(key) ?? treatments.memo(key.slice(-100));
   const isSecret = (key: string): boolean => treatmentOf(key) === 'secret';
 
   const text = masking([...personal, HOME_FOLDER, ...addresses], isSecret);
   const route = masking([...personal, ...addresses], isSecret);
   const withoutAddresses = masking([...personal, HOME_FOLDER], isSecret);
+
+  const keyText = remembered(text);
 
   function field(key: string, value: Json): Json {
     const treatment = treatmentOf(key);
@@ -91,7 +93,7 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     for (const key in fields) {
       // `{name: 'password', value: ...}` names its secret in a sibling.
       const label = key === 'value' ? (fields.name ?? fields.key) : undefined;
-      scrubbed[text(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
+      scrubbed[keyText(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
     }
     return scrubbed;
   }
@@ -136,7 +138,8 @@ function masking(
   const anyHint = new RegExp(
     [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
   );
-  return (text) => (anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, findValue) : text);
+  const masked = remembered((text) => maskBound(mask(text, patterns), isSecret, findValue));
+  return (text) => (anyHint.test(text) ? masked(text) : text);
 }
 
 function mask(text: string, patterns: Pattern[]): string {
@@ -154,12 +157,18 @@ function apply(text: string, { shape, mask, unless }: Pattern): string {
   });
 }
 
-/** Every event of an issue brings the same hundred names and lines. */
+/** Every event of an issue brings the same hundred keys, names and lines. */
 function remembered(scrub: (text: string) => string): (text: string) => string {
   const results = new LRUCache<string, string>({
-    maxSize: 256 * 1024,
+    maxSize: 128 * 1024,
+    maxEntrySize: 4096,
     sizeCalculation: (result, text) => result.length + text.length + 32,
-    memoMethod: (text) => scrub(text),
   });
-  return (text) => results.memo(text);
+  return (text) => {
+    const known = results.get(text);
+    if (known !== undefined) return known;
+    const result = scrub(text);
+    results.set(text, result);
+    return result;
+  };
 }

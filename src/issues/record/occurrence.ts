@@ -3,7 +3,7 @@ import type { ErrorEvent } from '../../event/model.ts';
 import { refineEvent } from '../../event/refine/index.ts';
 import { awaitedBy } from '../../symbolicate/index.ts';
 import { type GroupingKeys, groupingKeys, type Version1Text } from '../grouping/index.ts';
-import { type PackedEvent, packEvent } from '../stored-events.ts';
+import { type PackedEvent, packEvent, type SharedStack, shareStack } from '../stored-events.ts';
 import type { Headline } from './headline.ts';
 import { type TallyValues, tallyValues } from './tallies.ts';
 
@@ -29,16 +29,41 @@ export interface Filed extends Occurrence {
 }
 
 /** `unrefined` has been scrubbed and symbolicated. */
-export function toOccurrence(unrefined: ErrorEvent, receivedAt: number, earlier?: Version1Text): Occurrence {
+/** What follows from an event's exceptions. Other events may share it, so nothing may change it but `shared`. */
+export interface Failure extends Pick<Occurrence, 'keys' | 'mapped' | 'awaited'> {
+  /** Refined. */
+  event: ErrorEvent;
+  shared?: SharedStack;
+}
+
+export function failureOf(unrefined: ErrorEvent, earlier?: Version1Text): Failure {
   const event = refineEvent(unrefined);
-  const { id, at, release, trace } = event;
   return {
-    event: { id, at, release, trace },
-    packed: packEvent(event),
+    event,
     keys: groupingKeys(event, unrefined, earlier),
-    tallies: tallyValues(event),
-    receivedAt,
     mapped: faultFrame(event.exceptions[0])?.symbolicated === true,
     awaited: awaitedBy(event),
   };
+}
+
+/** `event` has the exceptions and threads of `failure`. */
+export function occurrenceOf(event: ErrorEvent, failure: Failure, receivedAt: number): Occurrence {
+  const { id, at, release, trace } = event;
+  const { keys, mapped, awaited } = failure;
+  failure.shared ??= shareStack(event);
+  const packed = packEvent(event, failure.shared);
+  return {
+    event: { id, at, release, trace },
+    packed,
+    keys,
+    tallies: tallyValues(event),
+    receivedAt,
+    mapped,
+    awaited,
+  };
+}
+
+export function toOccurrence(unrefined: ErrorEvent, receivedAt: number): Occurrence {
+  const failure = failureOf(unrefined);
+  return occurrenceOf(failure.event, failure, receivedAt);
 }

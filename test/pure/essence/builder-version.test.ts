@@ -3,26 +3,12 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { decompress, parseEncoding, parseEnvelope, readJsonObject } from '../../../envelope/index.ts';
 import { BUILDER_VERSION, buildEssence } from '../../../essence/index.ts';
-import { captures } from '../../support/captures.ts';
+import { recordedEvents } from '../../support/captures.ts';
 import { factsOf, NOW } from '../../support/facts.ts';
 import { FIXTURES, ROOT } from '../../support/paths.ts';
 
 const RECORD = join(FIXTURES, 'builder-versions.json');
-
-async function recordedEvents() {
-  const requests = captures
-    .flatMap(({ requests }) => requests)
-    .filter(({ url }) => url.includes('/envelope/'));
-  const bodies = requests.map(({ headers, bodyBase64 }) =>
-    decompress(Buffer.from(bodyBase64, 'base64'), parseEncoding(headers['content-encoding']), 2 ** 26),
-  );
-  return (await Promise.all(bodies))
-    .flatMap((body) => parseEnvelope(body).items)
-    .filter(({ headers }) => headers.type === 'event')
-    .map(({ payload }) => readJsonObject(payload));
-}
 
 it('the builder makes of the same facts what its version always has', async () => {
   const hostile = readFileSync(join(FIXTURES, 'guard/hostile.jsonl'), 'utf8').trim().split('\n');

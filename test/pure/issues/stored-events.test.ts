@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { packEvent, unpackEvent } from '../../../src/issues/stored-events.ts';
+import { packEvent, shareStack, unpackEvent } from '../../../src/issues/stored-events.ts';
 import { errorEvent, frame } from '../../support/events.ts';
 import { normalize } from '../../support/facts.ts';
 
@@ -10,7 +10,7 @@ it('shares a stack from its second coming, and gives each event its own locals b
     );
     return normalize({ ...errorEvent({ frames }), threads: [{ id: 1, stacktrace: { frames } }] });
   });
-  const packed = events.map(packEvent);
+  const packed = events.map((event) => packEvent(event, shareStack(event)));
   expect(packed.map(({ stack }) => stack)).toEqual([undefined, expect.any(String), packed[1].stack]);
   expect(packed.map(unpackEvent)).toEqual(events);
 });
