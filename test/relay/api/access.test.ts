@@ -4,6 +4,7 @@ import { DEFAULTS } from '../../../src/settings.ts';
 import { createDatabase } from '../../support/database.ts';
 import { envelopeOf, errorEvent } from '../../support/events.ts';
 import { ADMIN_TOKEN, useRelay } from '../../support/relay.ts';
+import { SENTRY_ROUTES } from '../sentry/routes.ts';
 import { WEB_ROUTES } from '../web/routes.ts';
 
 const SCOPES = ['read', 'triage', 'upload', 'admin'];
@@ -87,7 +88,7 @@ const ROUTES = {
 
   'GET /api/0/': { needs: ['upload'] },
   [`GET ${ORG}/`]: { needs: ['upload'] },
-  [`GET ${ORG}/repos/`]: { needs: ['upload'] },
+  [`GET ${ORG}/repos/`]: { needs: ['upload'], namesProjects: true },
   [`POST ${ORG}/releases/`]: { needs: ['upload'], body: inProject({ version: '1.0' }) },
   [`PUT ${ORG}/releases/:version/`]: { needs: ['upload'], body: inProject() },
   [`POST ${PROJECT}/releases/`]: { needs: ['upload'], body: () => ({ version: '1.0' }) },
@@ -126,6 +127,7 @@ const ROUTES = {
     body: ({ slug }) => new URLSearchParams({ project: slug }),
   },
   ...WEB_ROUTES,
+  ...SENTRY_ROUTES,
 };
 
 const TOOLS = {
@@ -238,9 +240,10 @@ describe('the routes', () => {
   });
 
   it.each(Object.entries(ROUTES))('%s admits only those whom the table names', async (route, rule) => {
-    const [verb, pattern] = route.split(' ');
+    const [listedVerb, pattern] = route.split(' ');
+    const verb = rule.only ?? listedVerb;
     const target = verb === 'DELETE' || rule.destroys ? await createTarget() : shared;
-    const path = pathTo(pattern, target);
+    const path = pathTo(pattern.replace(':version', rule.version ?? 'any'), target);
     const sent = rule.body?.(target);
     const namesTarget =
       /(issues|tokens)\/:id|:slug|:project/.test(pattern) ||
@@ -260,7 +263,8 @@ describe('the routes', () => {
         expect.soft(outcome, `${method} as ${caller}`).toBe(expectedOutcome(caller, rule, namesTarget));
         if (/read|admin/.test(caller)) continue;
         expect.soft(text, `${method} as ${caller}`).not.toContain('cart has no lines');
-        if (!namesTarget) expect.soft(text, `${method} as ${caller}`).not.toContain(target.slug);
+        if (!namesTarget && !(rule.namesProjects && caller === 'upload'))
+          expect.soft(text, `${method} as ${caller}`).not.toContain(target.slug);
       }
     }
   });

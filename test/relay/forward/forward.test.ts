@@ -213,7 +213,7 @@ it("passes an envelope that it cannot take straight upstream, and gives the SDK 
   ]);
 });
 
-it('reaches an https upstream through HTTPS_PROXY', async () => {
+it('reaches an https upstream through an HTTPS_PROXY that is given as host:port', async () => {
   const proxy = await serve(() => {});
   const target = await serve(() => {});
   const tunnels = [];
@@ -222,10 +222,20 @@ it('reaches an https upstream through HTTPS_PROXY', async () => {
     socket.once('data', (hello) => tunnels.push([request.url, hello[0]]) && socket.destroy());
   });
   const { host } = new URL(target.url);
-  const relay = await ownRelay(await ownDatabase(), { env: { HTTPS_PROXY: proxy.url } });
+  const relay = await ownRelay(await ownDatabase(), { env: { HTTPS_PROXY: new URL(proxy.url).host } });
   await (await relay.createProject({ upstreamDsn: `https://${newId()}@${host}/1` })).post(anError());
   const TLS_HANDSHAKE = 22;
   await expect.poll(() => tunnels[0]).toEqual([host, TLS_HANDSHAKE]);
+});
+
+it('reaches an http upstream through HTTP_PROXY without CONNECT', async () => {
+  const requests = [];
+  const proxy = await serve(({ url }, response) => response.end(void requests.push(url)));
+  const target = await serve(() => {});
+  const relay = await ownRelay(await ownDatabase(), { env: { HTTP_PROXY: proxy.url } });
+  const upstreamDsn = `${target.url.replace('//', `//${newId()}@`)}/1`;
+  await (await relay.createProject({ upstreamDsn })).post(anError());
+  await expect.poll(() => requests).toEqual([`${target.url}/api/1/envelope/`]);
 });
 
 onBothDatabases('a webhook', (kind) => {
