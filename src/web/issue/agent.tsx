@@ -39,7 +39,8 @@ export async function agentPanel(visit: Visit, issue: Issue, pinned: IssueFacts,
     const strict = view.name === 'strict';
     const built = buildEssence({ ...pinned, ...overview }, Date.now(), await view.policy(issue.project_id));
     for (const { format, name, layOut } of FORMS) {
-      const essence = await readEssence(services, view, issue, format);
+      // The labelled essence is stored, and a strict one is built for each read, just as here.
+      const essence = strict ? built[format].text : await readEssence(services, view, issue, format);
       tabs.push([
         strict ? `Strict ${format === 'text' ? format : name}` : name,
         <>

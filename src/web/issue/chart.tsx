@@ -61,7 +61,8 @@ export async function chart(db: Db, issue: Issue, screen: Screen) {
       title: `${minute(change.at)} ${reference ?? ''} ${summary}`,
     };
   });
-  const named = withRoom(marks);
+  const followed = marks.slice(0, earlier.length).find(({ kind }) => kind === 'deploy');
+  const named = withRoom(followed ? [followed, ...marks] : marks);
   const figures = {
     Events: count(issue.events),
     Users: count(issue.users),

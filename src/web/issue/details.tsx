@@ -58,7 +58,7 @@ export function feedback(facts: IssueFacts, screen: Screen) {
   );
 }
 
-export function fields(data: Data, screen: Screen, stored: string) {
+export function fields(data: Data, screen: Screen, stored?: string) {
   const entries = Object.entries(data);
   return (
     <>
@@ -83,14 +83,15 @@ export function fields(data: Data, screen: Screen, stored: string) {
   );
 }
 
-function nested(value: Json, screen: Screen, stored: string) {
+function nested(value: Json, screen: Screen, stored: string | undefined) {
   const lines: SafeLabel[] = [];
-  for (const line of indented(value, screen)) {
-    if (lines.length === MOST_LINES)
-      return [<LongText {...joinLines(lines)} />, <a href={stored}>The rest is in the stored event</a>];
-    lines.push(line);
-  }
-  return <LongText {...joinLines(lines)} />;
+  for (const line of indented(value, screen)) if (lines.push(line) > MOST_LINES) break;
+  return (
+    <>
+      <LongText {...joinLines(lines.slice(0, MOST_LINES))} />
+      {lines.length > MOST_LINES && (stored ? <a href={stored}>The rest is in the stored event</a> : '…')}
+    </>
+  );
 }
 
 /** In the model's own fields a null only means absent. In a sender's data it may be the bug, and stays. */

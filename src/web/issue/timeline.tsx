@@ -4,11 +4,12 @@ import type { Data, IssueFacts, Level, Screen } from '../../../essence/index.ts'
 import { showStep, steps } from '../../../essence/render/breadcrumbs.ts';
 import { iso } from '../../time.ts';
 import { elapsed, LongText, Omitted, watched } from '../parts/labels.tsx';
+import { fields } from './details.tsx';
 
 const MOST_ENTRIES = 100;
 /** Earlier entries fold away. */
 const NEAREST = 12;
-const DATA_LENGTH = 300;
+const INLINE_LENGTH = 200;
 
 interface Entry {
   /** Null where the SDK gave no time. */
@@ -31,7 +32,7 @@ export function breadcrumbs({ event }: IssueFacts, screen: Screen, stored: strin
     const text = [
       repeat > 1 && <b>{repeat}× </b>,
       <LongText {...showStep(step, screen)} />,
-      kind !== 'NAV' && attributes(repeatsMessage ? rest : data, screen),
+      kind !== 'NAV' && attributes(repeatsMessage ? rest : data, screen, stored),
     ];
     return { ...step, at, level, text };
   });
@@ -57,9 +58,19 @@ export function logs({ event, logs }: IssueFacts, screen: Screen) {
   return timeline(entries, <Omitted total={logs.length} shown={MOST_ENTRIES} noun="lines" />);
 }
 
-export function attributes(data: Data, screen: Screen) {
+/** A little data stands in the line, and more folds away. */
+export function attributes(data: Data, screen: Screen, stored?: string) {
+  const { length } = Object.keys(data);
+  if (length === 0) return null;
+  if (JSON.stringify(data).length <= INLINE_LENGTH)
+    return <small> {watched(screen, () => screen.data(data))}</small>;
   return (
-    Object.keys(data).length > 0 && <small> {watched(screen, () => screen.data(data, DATA_LENGTH))}</small>
+    <details class="long attributes">
+      <summary>
+        <small>{length === 1 ? '1 field' : `${length} fields`}</small>
+      </summary>
+      {fields(data, screen, stored)}
+    </details>
   );
 }
 

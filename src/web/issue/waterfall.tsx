@@ -35,7 +35,7 @@ export function waterfall({ event, spans }: IssueFacts, screen: Screen) {
           {Array.from({ length: Math.min(depth, DEEPEST_INDENT) }, () => (
             <i />
           ))}
-          <span>
+          <div>
             {prefix}
             {span.project && <span class="chip">{span.project}</span>}{' '}
             {span.op !== null && (
@@ -47,8 +47,8 @@ export function waterfall({ event, spans }: IssueFacts, screen: Screen) {
             {failed && (
               <em> {span.failure === null ? 'the error' : <Text {...screen.text(span.failure)} />}</em>
             )}
-            {failed && attributes(span.attributes, screen)}
-          </span>
+            {failed && !prefix && attributes(span.attributes, screen)}
+          </div>
         </div>
         <svg height="10" aria-hidden="true">
           <rect x={percent(start)} width={percent(width)} height="10" rx="2" />

@@ -185,12 +185,7 @@ function AgentForm({ project, alone }: { project: ProjectAnswer; alone: boolean 
       />
       <Check name="triage" label="May resolve issues" checked />
       {!alone && (
-        <Check
-          name="everywhere"
-          label="All projects"
-          hint="It can then follow a trace across them."
-          checked
-        />
+        <Check name="everywhere" label="All projects" hint="It can then follow a trace across them." />
       )}
       <Submit>Make the agent's token</Submit>
     </Form>

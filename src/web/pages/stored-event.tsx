@@ -17,9 +17,8 @@ const FIELDS = new Set(
   `id at level platform exceptions threads message handled logger transaction release environment breadcrumbs request
   user tags contexts extra trace notes dist template fingerprint images userKey type module value frames link parent as
   name file function line column inApp runtime source locals verified symbolicated unmapped unresolved reason address
-  image offset path raw category data method url query headers body traceId spanId debugId codeFile vouched`.split(
-    /\s+/,
-  ),
+  image offset path raw category data method url query headers body traceId spanId debugId codeFile vouched
+  tracked code synthetic typeFromMessage clockShift statedInApp`.split(/\s+/),
 );
 /** The guard reads this many characters before other requests get a turn. */
 const CHARACTERS_PER_TURN = 8 * 1024;
@@ -64,7 +63,7 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
 /** A frame's lines go to the guard as one text, since an instruction can be spread over several. */
 function joinSource(this: object, key: string, value: unknown): unknown {
   const { before, line, after } = (
-    key === 'source' && 'inApp' in this ? (value ?? {}) : {}
+    (key === 'source' || key === 'tracked') && 'inApp' in this ? (value ?? {}) : {}
   ) as Partial<Source>;
   return Array.isArray(before) && Array.isArray(after) ? [...before, line, ...after].join('\n') : value;
 }

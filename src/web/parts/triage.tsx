@@ -44,7 +44,7 @@ export function Triage({ issue: { shortId, status }, back, full }: TriageProps) 
 function FixFields() {
   return (
     <>
-      <input name="pr" maxLength={200} placeholder="Pull request (optional)" aria-label="Pull request" />
+      <input name="pr" maxLength={200} placeholder="Pull request" aria-label="Pull request" />
       <input
         name="release"
         maxLength={200}

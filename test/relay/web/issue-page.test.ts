@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { errorEvent, frame, newId } from '../../support/events.ts';
 import { ADMIN_TOKEN } from '../../support/relay.ts';
+import { teamOf } from '../../support/releases.ts';
 import { follow, inChromium, PHONE, press, shown, until } from './pages.ts';
 
 const seconds = () => Date.now() / 1000;
@@ -64,15 +65,10 @@ inChromium("an issue's page", ({ relay, open }) => {
   });
 
   test('names the deploy that the issue followed on the chart, after 25 more', async () => {
-    const project = await relay.createProject();
-    async function deploy(version) {
-      const [releases, projects] = ['/api/0/organizations/acme/releases/', [project.slug]];
-      await relay.ok('POST', releases, { version, projects });
-      await relay.ok('POST', `${releases}${version}/deploys/`, { environment: 'production', projects });
-    }
-    await deploy('1.0.0');
-    await project.send(errorEvent({ release: '1.0.0' }));
-    for (let minor = 1; minor <= 25; minor++) await deploy(`1.${minor}.0`);
+    const project = await teamOf(relay);
+    await project.deploy('1.0.0');
+    await project.fail('1.0.0');
+    for (let minor = 1; minor <= 25; minor++) await project.deploy(`1.${minor}.0`);
     const page = await open(`/issues/${project.slug}-1`);
     expect(await page.locator('.mark text').allTextContents()).toEqual(['1.0.0']);
     expect(await page.locator('.mark').count()).toBe(26);
@@ -161,7 +157,8 @@ inChromium("an issue's page", ({ relay, open }) => {
     async function strictReadersSee() {
       await strictPage.reload();
       await page.getByText('Strict text').click();
-      const [panel] = await shown(page, '.agent pre');
+      const panel = await page.locator('.agent pre').filter({ visible: true }).textContent();
+      expect(panel.trim()).toBe((await relay.api('GET', `/v1${path}/essence?format=text`, { token })).text);
       return [panel, await strictPage.content()].map((text) => text.includes('zorblat'));
     }
     expect(await shown(page, '.agent pre')).toEqual([expect.stringContaining('zorblat')]);
@@ -173,6 +170,113 @@ inChromium("an issue's page", ({ relay, open }) => {
     await press(page, 'Withdraw vouch');
     await page.getByText('Vouch for this event').waitFor();
     expect(await strictReadersSee()).toEqual([false, false]);
+  });
+
+  test('says who is hit, and leads from a value or from the list to each event', async () => {
+    const events = Array.from({ length: 55 }, (_, index) =>
+      errorEvent({
+        timestamp: seconds() - index,
+        user: { id: `u${index}` },
+        tags: { plan: index === 7 ? 'trial' : 'paid' },
+      }),
+    );
+    const { page, path } = await pageOf(events);
+    const expectEvent = (index) =>
+      until(page, '.event-bar b').toEqual([`Event ${events[index].event_id.slice(0, 8)}`]);
+    await follow(page, 'All events and who is hit');
+    await until(page, '.breakdown > :has(h3:text-is("plan")) li').toEqual(['paid\n54', 'trial\n1']);
+    await follow(page, 'trial');
+    await expectEvent(7);
+
+    await page.goto(`${relay.url}${path}/events`);
+    await follow(page, 'Next page');
+    await until(page, 'tbody tr').toHaveLength(5);
+    await page.getByLabel('Search').fill('user:u54');
+    await press(page, 'Apply');
+    await until(page, 'tbody tr').toHaveLength(1);
+    await page.click('tbody a');
+    await expectEvent(54);
+  });
+
+  test('says what sets an issue apart, and why another is noise', async () => {
+    const visitors = (count, tenant, fields) =>
+      Array.from({ length: count }, (_, index) =>
+        errorEvent({ user: { id: `${tenant}${index}` }, tags: { tenant }, ...fields }),
+      );
+    const inExtension = [{ filename: 'chrome-extension://abcdef/content.js', function: 'inject', lineno: 1 }];
+    const { page, project } = await pageOf([
+      ...visitors(10, 'globex', { release: '2.0.0' }),
+      ...visitors(30, 'acme', { type: 'RangeError' }),
+      errorEvent({ platform: 'javascript', frames: inExtension }),
+    ]);
+    expect(await shown(page, '.findings dd')).toEqual([
+      expect.stringMatching(/^tenant = globex: 100% of those hit, \d+% of all traffic$/),
+      '2.0.0, the latest release',
+    ]);
+    await page.goto(`${relay.url}/issues/${project.slug}-3`);
+    expect(await shown(page, '.findings dd')).toEqual(['thrown by a browser extension']);
+  });
+
+  test('leads from an echo to its cause and back, for those who may read both', async () => {
+    const [web, api] = [await relay.createProject(), await relay.createProject()];
+    const trace_id = newId();
+    const traced = (fields) =>
+      errorEvent({ contexts: { trace: { trace_id, span_id: newId().slice(16) } }, ...fields });
+    await api.send(
+      traced({ timestamp: seconds() - 1, request: { method: 'POST', url: 'https://api.example/orders' } }),
+    );
+    await web.send(traced({ platform: 'javascript', value: 'Checkout failed with 500' }));
+    const [echo, cause] = [web, api].map(({ slug }) => `${slug.toUpperCase()}-1`);
+
+    const page = await open(`/issues/${echo}`);
+    await follow(page.locator('.findings'), cause);
+    await until(page, '.findings dd').toEqual([`${echo} fails in a caller when this does`]);
+    const bound = await open(`/issues/${cause}`, await relay.createToken(['read'], api.slug));
+    expect(await bound.content()).not.toContain(echo);
+  });
+
+  test('resolves in a release, and shows the verdict, the history and the release', async () => {
+    const project = await teamOf(relay);
+    await project.deploy('1.0.0');
+    await project.fail('1.0.0');
+    const { token } = await relay.ok('POST', '/v1/tokens', {
+      scopes: ['read', 'triage'],
+      name: 'A colleague',
+    });
+    const page = await open(`/issues/${project.slug}-1`, token);
+    await page.getByLabel('Pull request').fill('#12');
+    await page.getByLabel('Fixed in release').fill('1.0.1');
+    await page.getByRole('button', { name: /^Resolve/ }).click();
+    await until(page, '.findings dd').toContain(
+      'fix undeployed Fixed in 1.0.1. That release is not running yet.',
+    );
+
+    await project.deploy('1.0.1');
+    await project.fail('1.0.1');
+    await page.reload();
+    expect(await shown(page, '.findings .chip')).toEqual(['fix failed']);
+    expect(await shown(page, '#activity li p')).toEqual([
+      'Came back in 1.0.1 with a new event',
+      'Resolved in 1.0.1 by A colleague, #12',
+    ]);
+
+    await page.goto(`${relay.url}/releases?project=${project.slug}`);
+    expect(await shown(page, 'td b')).toEqual(['1.0.1', '1.0.0']);
+    expect(await shown(page, 'tbody tr:first-child :is(.chip, td:last-child a)')).toEqual([
+      'production',
+      `${project.slug.toUpperCase()}-1`,
+    ]);
+  });
+
+  test('merges into an issue that is named, and says so when there is none', async () => {
+    const { page, project } = await pageOf([errorEvent(), errorEvent({ type: 'RangeError' })]);
+    for (const number of [9, 2]) {
+      await page.getByLabel('Merge it').fill(`${project.slug}-${number}`);
+      await press(page, 'Merge');
+      await until(page, '[role=alert]').toHaveLength(number === 9 ? 1 : 0);
+    }
+    await until(page, '#activity li p').toEqual([expect.stringMatching(/^Merged with \w+-1 /)]);
+    expect(await project.issues()).toMatchObject([{ events: 2 }]);
   });
 
   test('keeps markup as text in every field of an event, span, log and feedback', async () => {
@@ -237,6 +341,12 @@ inChromium("an issue's page", ({ relay, open }) => {
     await page.click('li.row .title');
     await page.waitForURL(/issues\//);
     expect(await intruders.count()).toBe(0);
+
+    const address = page.url();
+    for (const other of [`${address}/events`, `${address}/events/latest`, `${relay.url}/releases`, address]) {
+      expect((await page.goto(other)).status()).toBe(200);
+      expect(await intruders.count()).toBe(0);
+    }
 
     await page.getByRole('button', { name: 'Reveal it' }).click();
     await page.waitForURL(/reveal$/);

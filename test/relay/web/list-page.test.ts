@@ -105,6 +105,42 @@ inChromium('the list', ({ relay, open }) => {
     },
   );
 
+  test("warns, and keeps a colleague's pull request, when the list is out of date", async () => {
+    const project = await projectWith(2);
+    const page = await open(project.list);
+    const path = `/v1/issues/${project.slug}-1`;
+    await relay.ok('PATCH', path, { status: 'RESOLVED', pr: '#12' });
+    await press(page, `Ignore ${project.slug.toUpperCase()}-1`);
+    await until(page, '[role=alert]').toEqual([
+      expect.stringMatching(/^Nothing was changed.*has become resolved/),
+    ]);
+    expect(await relay.get(path)).toMatchObject({ status: 'RESOLVED', pr: '#12' });
+  });
+
+  test('counts the issues, and merges or resolves several at once', async () => {
+    const project = await projectWith(4);
+    const page = await open(project.list);
+    expect(await page.innerText('h1')).toBe('Issues 4');
+    for (const row of [0, 1]) await page.locator('li.row [type=checkbox]').nth(row).check();
+    await press(page, 'Merge into the oldest');
+    await page.waitForURL(/-2$/);
+
+    await follow(page, '← Issues');
+    await page.waitForURL(/project=/);
+    await page.getByLabel('Select all').check();
+    await page.getByLabel('Fixed in release').fill('next');
+    await press(page, 'Resolve selected');
+    await until(page, '[role=status]').toEqual([expect.stringContaining('and 2 more are resolved')]);
+    expect(await page.innerText('h1')).toBe('Issues 0');
+    expect((await project.issues('status=RESOLVED')).map(({ events, fix }) => [events, fix.release])).toEqual(
+      [
+        [2, 'next'],
+        [1, 'next'],
+        [1, 'next'],
+      ],
+    );
+  });
+
   test('speaks to people on an error page, and keeps the navigation', async () => {
     const page = await open('/issues', await relay.createToken(['read']));
     for (const [path, status, words] of [

@@ -1,5 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -10,9 +12,6 @@ import { createRepository, scratchFolder } from '../../support/git.ts';
 import { ROOT } from '../../support/paths.ts';
 import { ADMIN_TOKEN, childEnv, startRelay } from '../../support/relay.ts';
 import { follow, inChromium, PHONE, press, shown, signIn, until } from './pages.ts';
-
-/** Nothing listens there, and these projects get no events to send to it. */
-const CLOSED = '127.0.0.1:9';
 
 /** The address and the header that each agent takes from its set-up. */
 const AGENTS = {
@@ -113,13 +112,22 @@ inChromium('running a team', ({ relay, open, blank }) => {
       await Promise.all([page.waitForEvent('load'), press(page, 'Save settings')]);
       return relay.get(`/v1/projects/${slug}`);
     }
-    const upstreamDsn = `http://${'b'.repeat(32)}@${CLOSED}/7`;
+    const requests = [];
+    const receiver = createServer((request, response) => {
+      requests.push(request.url);
+      response.end('[]');
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void receiver.close());
+    await once(receiver, 'listening');
+    const host = `127.0.0.1:${receiver.address().port}`;
+    const upstreamDsn = `http://${'b'.repeat(32)}@${host}/7`;
     await page.getByLabel('Keep email addresses').check();
     await page.getByLabel('escalating').uncheck();
+    await page.getByLabel('crawlers').uncheck();
     await save({
       'Repository folder': join(repo, 'missing'),
       'Sentry DSN': ` ${upstreamDsn} `,
-      Address: `http://${CLOSED}/slack`,
+      Address: `http://${host}/slack`,
       Environments: 'production, staging',
       'More fields to scrub': 'iban, pin,',
     });
@@ -129,12 +137,17 @@ inChromium('running a team', ({ relay, open, blank }) => {
     expect(saved).toMatchObject({
       repo,
       upstreamDsn,
-      sentry: { url: `http://${CLOSED}`, project: '7' },
+      sentry: { url: `http://${host}`, project: '7' },
       alerts: [{ kind: 'slack', environments: ['production', 'staging'], on: ['new', 'regressed'] }],
+      noiseRulesOff: ['crawler'],
       scrub: { fields: ['iban', 'pin'], keepEmails: true, keepIps: false },
     });
     expect(await page.content()).not.toContain('sntryu_secret');
     expect(await save({})).toEqual(saved);
+
+    await press(page, 'Test the saved alerts');
+    await until(page, '[role=status]').toEqual([expect.stringContaining('was delivered')]);
+    expect(requests).toContain('/slack');
 
     await page.getByLabel('Forget the token').check();
     expect(await save({ 'Repository folder': '', 'Sentry DSN': '', Address: '' })).toMatchObject({
