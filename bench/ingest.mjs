@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { openStore } from '../dist/src/store/store.js';
 import { eventFor, ISSUES, send } from './load.mjs';
 import { onEachDatabase, percentile, startProcess, startRelay } from './relay.mjs';
 
@@ -38,21 +40,30 @@ async function measure(database) {
     const warmUp = await load(WARM_UP);
     await relay.settled();
 
-    // The clock runs until the last essence is rebuilt, not just until the last acknowledgement.
-    const started = performance.now();
-    const flatOut = await load({ seconds: SECONDS });
-    const loaded = relay.megabytes();
-    await relay.settled();
-    const perSecond = flatOut.length / ((performance.now() - started) / 1000);
+    let loaded = 0;
+    /** The clock runs until the last essence is rebuilt, not just until the last acknowledgement. */
+    async function flatOut(options) {
+      const started = performance.now();
+      const { length } = await load({ seconds: SECONDS, ...options });
+      loaded = Math.max(loaded, relay.megabytes());
+      await relay.settled();
+      return [length, length / ((performance.now() - started) / 1000)];
+    }
+    const [sent, perSecond] = await flatOut();
 
     const atHalf = await load({ seconds: SECONDS, rate: perSecond / 2 });
     await relay.settled();
-    await checkCounts(relay, warmUp.length + flatOut.length + atHalf.length);
+    const stored = warmUp.length + sent + atHalf.length;
+    const bytes = await storedBytes(database);
+    const [distinct, distinctPerSecond] = await flatOut({ distinctStacks: true });
+    await checkCounts(relay, stored + distinct);
 
     return {
       'parse-only/s': Math.round(parseOnly),
       'events/s': Math.round(perSecond),
       'of parse-only': Number((perSecond / parseOnly).toFixed(2)),
+      'every stack different': Number((distinctPerSecond / parseOnly).toFixed(2)),
+      'bytes an event': Math.round(bytes / stored),
       'ack p99 ms': percentile(atHalf, 0.99),
       'to essence ms': percentile(await timesToEssence(relay), 0.5),
       'idle MB': idle,
@@ -62,6 +73,16 @@ async function measure(database) {
   } finally {
     await relay.stop();
   }
+}
+
+/** All tables and indexes but the inbox, which is empty by now and whose space is used again. */
+async function storedBytes(database) {
+  const { db, close } = await openStore(database);
+  const query = database.databaseUrl
+    ? sql`select sum(pg_total_relation_size(relid)) as bytes from pg_stat_user_tables where relname != 'inbox'`
+    : sql`select (page_count - freelist_count) * page_size as bytes
+        from pragma_page_count, pragma_freelist_count, pragma_page_size`;
+  return (await query.execute(db).finally(close)).rows[0].bytes;
 }
 
 async function checkCounts(relay, acknowledged) {

@@ -31,27 +31,43 @@ export function eventFor(issue, user, bytes = ENVELOPE_BYTES) {
   return event;
 }
 
-const payloads = Array.from({ length: ISSUES * 20 }, (_, n) =>
-  gzipSync(JSON.stringify(eventFor(n % ISSUES, n))),
-);
+const events = Array.from({ length: ISSUES * 20 }, (_, n) => eventFor(n % ISSUES, n));
+const payloads = events.map((event) => gzipSync(JSON.stringify(event)));
 
-/** A gzip member that stores a header as it is. Its id and checksum are filled in for each envelope. */
-const HEADER = `{"event_id":"${randomUUID()}"}\n{"type":"event"}\n`;
-const member = gzipSync(HEADER, { level: 0 });
+/** Each event cut in two inside a line of its stack's source, which grouping does not read. */
+const halves = events.map((event) => {
+  const varied = structuredClone(event);
+  varied.exception.values[0].stacktrace.frames.at(-1).post_context.splice(-1, 1, '// VARIED');
+  return JSON.stringify(varied)
+    .split('VARIED')
+    .map((half) => gzipSync(half));
+});
 
-/** The header is a gzip member of its own, so that the sender spends no time compressing. */
-function nextEnvelope(n) {
-  const header = HEADER.replace(/[\w-]{36}/, randomUUID());
-  member.write(header, member.length - 8 - header.length);
-  member.writeUInt32LE(crc32(header), member.length - 8);
-  return Buffer.concat([member, payloads[n % payloads.length]]);
+/** Gives a function that makes a gzip member of any text as long as `sample`, so that the sender never compresses. */
+function storing(sample) {
+  const member = gzipSync(sample, { level: 0 });
+  return (text) => {
+    member.write(text, member.length - 8 - text.length);
+    member.writeUInt32LE(crc32(text), member.length - 8);
+    return member;
+  };
+}
+
+const headerOf = (id) => `{"event_id":"${id}"}\n{"type":"event"}\n`;
+const [storeHeader, storeId] = [storing(headerOf(randomUUID())), storing(randomUUID())];
+
+function nextEnvelope(n, distinctStacks) {
+  const id = randomUUID();
+  const [before, after] = halves[n % halves.length];
+  const payload = distinctStacks ? [before, storeId(id), after] : [payloads[n % payloads.length]];
+  return Buffer.concat([storeHeader(headerOf(id)), ...payload]);
 }
 
 /**
  * Sends for `seconds`, flat out or at `rate` a second, and gives each acknowledgement's time in milliseconds.
  * At a rate, that time counts from when the request was due, so a stall is not hidden by the requests that it held up.
  */
-export async function send(url, publicKey, { seconds, rate }) {
+export async function send(url, publicKey, { seconds, rate, distinctStacks }) {
   const pool = new Pool(url, { connections: CONNECTIONS });
   const request = {
     path: `/api/1/envelope/?sentry_key=${publicKey}`,
@@ -68,7 +84,7 @@ export async function send(url, publicKey, { seconds, rate }) {
       const due = rate ? started + (n * 1000) / rate : performance.now();
       if (due - started > seconds * 1000) return;
       if (due > performance.now()) await sleep(due - performance.now());
-      const { statusCode, body } = await pool.request({ ...request, body: nextEnvelope(n) });
+      const { statusCode, body } = await pool.request({ ...request, body: nextEnvelope(n, distinctStacks) });
       await body.dump();
       if (statusCode !== 200) throw new Error(`An envelope was answered with ${statusCode}`);
       times.push(performance.now() - due);

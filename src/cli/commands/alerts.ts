@@ -1,6 +1,6 @@
-import { Argument, type Command } from 'commander';
+import type { Command } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
-import { ALERT_KINDS, type Alert } from '../../../api/projects.ts';
+import type { Alert } from '../../../api/projects.ts';
 import { Problem } from '../../problem.ts';
 import { callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
@@ -26,7 +26,7 @@ export function addAlerts(program: Command): void {
     'add a receiver',
     'alerts add shop slack URL --environments production',
   )
-    .addArgument(new Argument('<kind>', 'its format').choices(ALERT_KINDS))
+    .argument('<kind>', 'its format: webhook, slack, discord or teams')
     .argument('<url>', 'its incoming webhook', unquote)
     .option('--environments <names>', 'only issues seen in these, with commas between', names)
     .option('--on <news>', 'only some of new, regressed and escalating', names)

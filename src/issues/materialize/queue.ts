@@ -1,6 +1,8 @@
 // The stale essences, as a queue in which projects take turns.
+
 import { sql } from 'kysely';
 import type { Db, Store } from '../../store/store.ts';
+import { SECOND } from '../../time.ts';
 
 export interface Stale {
   issue_id: number;
@@ -11,20 +13,31 @@ const ESSENCES_PER_PASS = 50;
 /** The project of an essence that has not been claimed since a release without that column stored it. */
 const UNKNOWN_PROJECT = 0;
 
+/** A project whose envelopes have waited this long is in a storm, and its counts are out of date whatever is built. */
+const STORM_AFTER = SECOND;
+/** In a storm, an essence that exists and has no news is left stale for this long. */
+const STALE_IN_STORM = 15 * SECOND;
+
 /** An equal share of each project's, stale longest first, in an order that alternates between the projects. */
 export async function dueEssences(db: Db): Promise<Stale[]> {
   const now = Date.now();
-  const { rows: projects } = await sql<{ id: number }>`
-    select id from (select id from projects union all select ${sql.lit(UNKNOWN_PROJECT)}) as lanes
+  const { rows: projects } = await sql<{ id: number; storm: number | null }>`
+    select id, (select 1 from inbox where project_id = lanes.id and due_at <= ${now - STORM_AFTER} limit 1) as storm
+    from (select id from projects union all select ${sql.lit(UNKNOWN_PROJECT)}) as lanes
     where exists (select 1 from essences where project_id = lanes.id and due_at <= ${now})`.execute(db);
 
   const due: (Stale & { place: number })[] = [];
-  for (const { id } of projects) {
+  for (const { id, storm } of projects) {
     const rows = await db
       .selectFrom('essences')
       .select(['issue_id', 'attempts'])
       .where('project_id', '=', id)
       .where('due_at', '<=', now)
+      .where(
+        storm
+          ? sql<boolean>`(builder = 0 or announce is not null or due_at <= ${now - STALE_IN_STORM})`
+          : sql.lit(true),
+      )
       .orderBy('due_at')
       .limit(Math.ceil(ESSENCES_PER_PASS / projects.length))
       .execute();
