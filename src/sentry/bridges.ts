@@ -12,7 +12,7 @@ import { type Bridge, bridgeOf } from './issues.ts';
 import { createLinking } from './lookups.ts';
 import { pollStatuses } from './poll.ts';
 import { pushStatus } from './push.ts';
-import { fetchSourceMap } from './source-maps.ts';
+import { createMapFetching } from './source-maps.ts';
 
 export interface Bridges {
   /** Sets each task that is not resting to work, and waits for none of them. */
@@ -58,7 +58,7 @@ export function createBridges(context: Context): Bridges {
       linking: createLinking(bridge),
       'sending statuses': () => statuses(pushStatus, bridge),
       'reading statuses': () => statuses(pollStatuses, bridge),
-      'source maps': () => fetchSourceMap(bridge),
+      'source maps': createMapFetching(bridge),
       import: () => importPage(bridge, () => isLive(session)),
     };
     const tasks = Object.entries(steps).map(([name, step]) => ({ name, step, failures: 0, restsUntil: 0 }));

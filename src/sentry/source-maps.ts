@@ -23,31 +23,48 @@ const LOOKUP = { of: 'project', path: 'artifact-lookup/' } as const;
 const DOWNLOAD_NEEDS = "project:read or project:write, and the organization's access to debug files";
 const found = z.array(z.object({ id: z.string(), type: z.string() }));
 
-/** Asks for the next debug id, those of the largest issues first. Says whether there was one. */
-export async function fetchSourceMap(bridge: Bridge): Promise<boolean> {
+/** Gives a task that asks for the next debug id, those of the largest issues first, and says whether there was one. */
+export function createMapFetching(bridge: Bridge): () => Promise<boolean> {
+  const { db } = bridge.store;
+  let fault: string | undefined;
+
+  return async () => {
+    const now = Date.now();
+    const asked = db.selectFrom('sentry_map_lookups').where('project_id', '=', bridge.project.id);
+    const next = await db
+      .selectFrom('issue_waits')
+      .innerJoin('issues', 'issues.id', 'issue_id')
+      .select('awaited')
+      .where('issue_waits.project_id', '=', bridge.project.id)
+      .where(sql<boolean>`length(awaited) = 32 and ltrim(awaited, '0123456789abcdef') = ''`)
+      .where('awaited', 'not in', asked.select('debug_id').where('due_at', '>', now))
+      .orderBy('events', 'desc')
+      .orderBy('last_seen', 'desc')
+      .limit(1)
+      .executeTakeFirst();
+    if (next) {
+      const recent = await asked
+        .select('asked_at')
+        .where('asked_at', '>', now - HOUR)
+        .orderBy('asked_at')
+        .execute();
+      if (recent.length >= IDS_PER_HOUR) {
+        const why = `${IDS_PER_HOUR} debug ids were asked for within an hour, and the others wait.`;
+        throw new SentryTrouble(why, undefined, (recent[0]?.asked_at ?? now) + HOUR);
+      }
+      fault = await fetchMap(bridge, next.awaited);
+    }
+    // It stays in the stats until another id goes well, and holds up none.
+    if (fault) throw new SentryTrouble(fault, undefined, now);
+    return next !== undefined;
+  };
+}
+
+/** Gives what went wrong, where trying again at once would not help. */
+async function fetchMap(bridge: Bridge, debug_id: string): Promise<string | undefined> {
   const { store, project, access } = bridge;
   const now = Date.now();
   const asked = store.db.selectFrom('sentry_map_lookups').where('project_id', '=', project.id);
-  const { count } = await asked
-    .select(sql<number>`count(*)`.as('count'))
-    .where('asked_at', '>', now - HOUR)
-    .executeTakeFirstOrThrow();
-  if (count >= IDS_PER_HOUR) return false;
-
-  const next = await store.db
-    .selectFrom('issue_waits')
-    .innerJoin('issues', 'issues.id', 'issue_id')
-    .select('awaited')
-    .where('issue_waits.project_id', '=', project.id)
-    .where(sql<boolean>`length(awaited) = 32 and ltrim(awaited, '0123456789abcdef') = ''`)
-    .where('awaited', 'not in', asked.select('debug_id').where('due_at', '>', now))
-    .orderBy('events', 'desc')
-    .orderBy('last_seen', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  if (!next) return false;
-
-  const debug_id = next.awaited;
   const query = { debug_id: debug_id.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') };
   const answer = await fetchJson(access, { ...LOOKUP, query, needs: 'project:read' }, found);
   const bundle = answer?.body.find(({ type }) => type === 'bundle');
@@ -66,13 +83,7 @@ export async function fetchSourceMap(bridge: Bridge): Promise<boolean> {
       .onConflict((row) => row.columns(['project_id', 'debug_id']).doUpdateSet(fields))
       .execute();
   });
-  if (!answer)
-    throw new SentryTrouble(
-      'Sentry answered 404: it has no such project, or does not give out source maps.',
-      404,
-    );
-  if (refusal) throw new SentryTrouble(refusal);
-  return true;
+  return answer ? refusal : 'Sentry answered 404: it has no such project, or does not give out source maps.';
 }
 
 /** Stores a bundle as if it had been uploaded here. Gives why not, where trying again would not help. */

@@ -12,6 +12,7 @@ interface Options extends RemoteOptions {
   upstream?: string;
   repo?: string;
   webhook?: string;
+  discardRateLimited?: boolean;
   scrub?: string[];
   noiseOff?: string[];
   exempt?: string[];
@@ -103,6 +104,8 @@ function withSettings(command: Command): Command {
   const names = (list: string): string[] => list.split(',').map(unquote).filter(Boolean);
   return command
     .option('--upstream <dsn>', 'forward to this Sentry', unquote)
+    .option('--discard-rate-limited', 'drop what that Sentry rate-limits')
+    .option('--no-discard-rate-limited', 'hold it until the limit ends')
     .option('--repo <dir>', "a git checkout on the relay's machine", unquote)
     .option('--webhook <url>', 'send the essence here when an issue is new, regresses or escalates', unquote)
     .option('--scrub <names>', 'further field names to filter, with commas between', names)
@@ -118,6 +121,7 @@ function settingsOf({
   upstream,
   repo,
   webhook,
+  discardRateLimited,
   scrub: fields,
   exempt,
   keepEmails,
@@ -129,6 +133,7 @@ function settingsOf({
     upstreamDsn: clearable(upstream),
     repo: clearable(repo && resolve(repo)),
     webhookUrl: clearable(webhook),
+    discardRateLimited,
     scrub: { fields, exempt, keepEmails, keepIps },
     noiseRulesOff: noiseOff,
   };
