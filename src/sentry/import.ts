@@ -229,6 +229,12 @@ async function takeOver(
     began_at: ours.began_at === ours.first_seen ? first_seen : ours.began_at,
     last_seen: Math.max(ours.last_seen, Math.min(lastSeen ?? 0, Date.now())),
   });
+  const linked = { due_at: Date.now(), asked_until: Date.now() };
+  await trx
+    .insertInto('sentry_lookups')
+    .values({ issue_id: issueId, project_id: projectId, ...linked })
+    .onConflict((row) => row.column('issue_id').doUpdateSet(linked))
+    .execute();
   if (!ruled) return;
 
   const status = await statusInSentry(trx, issueId);

@@ -21,7 +21,6 @@ export async function mockSentry({
     requests: [],
     ingested: [],
     limited: 0,
-    down: false,
   };
   const windows = new Map();
 
@@ -124,7 +123,7 @@ export async function mockSentry({
     const path = pathname.replace('/api/0/organizations/acme', 'O').replace('/api/0/projects/acme/42', 'P');
     const body = bytes.length > 0 ? JSON.parse(bytes) : undefined;
     sentry.requests.push({ method: request.method, path, query: searchParams, body });
-    if (sentry.down) return answer(503, {});
+    sentry.onRequest?.(searchParams);
     const token = request.headers.authorization.replace('Bearer ', '');
     if (token.startsWith('sntrys_')) return answer(403, { detail: 'No permission' });
     if (token !== sentry.token) return answer(401, { detail: `Invalid token ${token}` });

@@ -210,15 +210,13 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     const project = await bridged(sentry, { syncStatus: true }, { webhookUrl: receiver.url });
     const progress = `/v1/projects/${project.slug}/sentry/import`;
 
-    await relay.ok('POST', progress);
-    await expect.poll(async () => (await relay.get(progress)).imported).toBeGreaterThan(0);
-    await relay.ok('PATCH', `/v1/projects/${project.slug}`, { sentry: { token: 'revoked' } });
+    sentry.onRequest = (query) => query.has('cursor') && Object.assign(sentry, { token: 'rotated' });
     expect(await command('sentry', 'import', project.slug)).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('401'),
+      stderr: expect.stringMatching(/401.*3 imported/),
     });
     await relay.ok('PATCH', `/v1/projects/${project.slug}`, { sentry: { token: sentry.token } });
-    await expect.poll(async () => (await relay.get(progress)).running).toBe(false);
+    await expect.poll(() => relay.get(progress)).toMatchObject({ running: false, imported: 4, known: 0 });
     expect(await command('sentry', 'import', project.slug)).toMatchObject({
       stdout: 'Done: 0 imported, 4 here already, 2 skipped, of 6.\n',
     });
