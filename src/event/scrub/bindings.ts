@@ -48,7 +48,7 @@ export function maskBound(text: string, isSecret: (key: string) => boolean, find
     const before = text.slice(Math.max(0, match.index - 10), match.index);
     const secret =
       isSecret(key === 'key' ? before + key : key) ||
-      (/[?&]$/.test(before) && isQuerySecret(key, matchAt(BARE, text, BINDING.lastIndex)?.[0] ?? ''));
+      (/[?&]$/.test(before) && isQuerySecret(key, startOfValue(text, BINDING.lastIndex)));
     const value = secret && findValue(text, BINDING.lastIndex, key);
     if (!value) continue;
 
@@ -77,6 +77,11 @@ export const literalInCode: ValueFinder = (text, index, key) => {
   const literal = matchAt(LITERAL, text, index);
   return isEveryday(key, literal) ? null : literal;
 };
+
+/** Enough to judge it by. Reading each value to its end would take quadratic time where the values run into each other. */
+function startOfValue(text: string, index: number): string {
+  return matchAt(BARE, text.slice(index, index + 64), 0)?.[0] ?? '';
+}
 
 function isEveryday(key: string, value: RegExpExecArray | null): boolean {
   return EVERYDAY_NAME.test(key) && PLAIN_WORD.test(value?.[0] ?? '');

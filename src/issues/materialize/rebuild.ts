@@ -56,6 +56,17 @@ export async function rebuildStale(context: Context): Promise<number> {
   return due.length;
 }
 
+/** Says whether there is time for one more issue. There always is for a project's first, however slow the others were. */
+function startTurn(): (issue: Issue) => boolean {
+  const deadline = performance.now() + TURN;
+  const served = new Set<number>();
+  return ({ project_id }) => {
+    const first = !served.has(project_id);
+    served.add(project_id);
+    return first || performance.now() < deadline;
+  };
+}
+
 async function rebuildClaimed(context: Context, issueIds: number[]): Promise<void> {
   if (issueIds.length === 0) return;
   try {
@@ -90,9 +101,9 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
   const uploads = await readRevisions(store.db);
   const built: Built[] = [];
   const left = new Set(wantedIds);
-  const deadline = performance.now() + TURN;
+  const mayStart = startTurn();
   for (const { wanted, builder, announce, indexed, ...issue } of issues) {
-    if (performance.now() > deadline) break;
+    if (!mayStart(issue)) continue;
     left.delete(issue.id);
     try {
       const origin = await originOf(context, issue, await readPinned(store.db, issue));
@@ -157,7 +168,7 @@ export async function markOutdated(store: Store): Promise<void> {
     .execute();
 }
 
-/** Gives the first of the ids, as many as there was time for. Features are found before the lock is taken. */
+/** Gives those of the ids that there was time for. Features are found before the lock is taken. */
 async function indexNewPins({ store }: Context, issueIds: number[]): Promise<number[]> {
   const unindexed = (db: Db, ids: number[]) =>
     issuesWithSlug(db)
@@ -171,11 +182,11 @@ async function indexNewPins({ store }: Context, issueIds: number[]): Promise<num
 
   const found = new Map<number, { eventId: string; features: string[] }>();
   const reached: number[] = [];
-  const deadline = performance.now() + TURN;
+  const mayStart = startTurn();
   for (const id of issueIds) {
-    if (performance.now() > deadline) break;
-    reached.push(id);
     const issue = waiting.get(id);
+    if (issue && !mayStart(issue)) continue;
+    reached.push(id);
     if (issue)
       found.set(id, { eventId: issue.pin_event_id, features: featuresOf(await readPinned(store.db, issue)) });
   }
