@@ -69,6 +69,6 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
 
 /** Whether a line's number can be trusted although its text was not matched. At the release's commit it can. */
 function isTakenOnTrust(frame: EventFrame, { released }: Revision): boolean {
-  if (isMinified(frame)) return false;
+  if (isMinified(frame) || frame.unresolved) return false;
   return !frame.source || (released && !frame.verified);
 }

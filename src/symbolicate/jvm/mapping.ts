@@ -37,11 +37,21 @@ export interface InlineStack {
   rewrites: { thrown: string[]; innerFrames: number }[];
 }
 
+/** A line of a class, with what stands before its arrow. */
+interface Member {
+  left: string;
+  start: number;
+  end: number;
+}
+
+const ARROW = ' -> ';
 /** `[a:b:]type [class.]name(arguments)[:c[:d]]` */
 const METHOD = /^(?:(\d{1,9}):(\d{1,9}):)?[^\s(]+ +([^(]{1,1000})(\([^)]*\))(?::(\d{1,9})(?::(\d{1,9}))?)?$/;
 const FIELD = /^[^\s(#]+ +([^\s(]{1,1000})$/;
 const R8 = 'com.android.tools.r8.';
 const NAME_LENGTH = 1000;
+/** The longest real comments list an outline's positions, in a few hundred characters. */
+const COMMENT_LENGTH = 16 * 1024;
 
 /** A class of a block, which is some whole classes and ends with a line break. */
 export function findClass(block: string, kind: keyof ClassNames, name: string): MappedClass | undefined {
@@ -56,28 +66,32 @@ function readClass(names: ClassNames, body: string): MappedClass {
   const { comments } = commentsAt(body, 0);
   const sourceFile = text(comments.find(({ id }) => id === 'sourceFile')?.fileName, NAME_LENGTH);
   const parsed = new Map<string, InlineStack[]>();
+  let members: Map<string, Member[]> | undefined;
+  const named = (name: string): Member[] => {
+    members ??= membersOf(body);
+    return members.get(name) ?? [];
+  };
   return {
     ...names,
     sourceFile: sourceFile === 'R8$$SyntheticClass' ? null : sourceFile,
     synthesized: comments.some(({ id }) => id === `${R8}synthesized`),
     methods(name) {
-      const stacks = parsed.get(name) ?? readStacks(body, names.original, name);
+      const stacks = parsed.get(name) ?? readStacks(body, names.original, named(name));
       if (stacks.length > 0) parsed.set(name, stacks);
       return stacks;
     },
-    fields: (name) =>
-      [...membersNamed(body, name)].flatMap(({ left }) => FIELD.exec(left)?.[1]?.split('.').at(-1) ?? []),
+    fields: (name) => named(name).flatMap(({ left }) => FIELD.exec(left)?.[1]?.split('.').at(-1) ?? []),
   };
 }
 
-function readStacks(body: string, className: string, obfuscated: string): InlineStack[] {
+function readStacks(body: string, className: string, members: Member[]): InlineStack[] {
   const stacks: InlineStack[] = [];
   // R8 marks a method once, however many ranges it has.
   const [synthesized, outlines] = [new Set<string>(), new Set<string>()];
   const listed: { signature: string; method: Method; stack: InlineStack }[] = [];
   let previousEnd = -1;
 
-  for (const { left, start, end } of membersNamed(body, obfuscated)) {
+  for (const { left, start, end } of members) {
     const [, a, b, qualified, parameters, c, d = c] = METHOD.exec(left) ?? [];
     if (!qualified) continue;
     const dot = qualified.lastIndexOf('.');
@@ -128,13 +142,16 @@ function readRewrite({ conditions, actions }: Loose): InlineStack['rewrites'][nu
   };
 }
 
-/** The lines that end in `-> name`, each with what stands before the arrow. */
-function* membersNamed(body: string, name: string) {
-  const ending = ` -> ${name}`;
-  for (const { start, end } of linesWith(body, ending)) {
+/** A class's methods and fields, by their obfuscated names. */
+function membersOf(body: string): Map<string, Member[]> {
+  const members = new Map<string, Member[]>();
+  for (const { start, end } of linesWith(body, ARROW)) {
     const line = body.slice(start, end).trim();
-    if (line.endsWith(ending)) yield { left: line.slice(0, -ending.length), start, end };
+    const arrow = line.lastIndexOf(ARROW);
+    const [name, member] = [line.slice(arrow + ARROW.length), { left: line.slice(0, arrow), start, end }];
+    if (arrow > 0 && !members.get(name)?.push(member)) members.set(name, [member]);
   }
+  return members;
 }
 
 /** `end` is past the line's break. */
@@ -163,7 +180,7 @@ function commentsAt(body: string, start: number): { comments: Loose[]; end: numb
   pattern.lastIndex = start;
   for (let found = pattern.exec(body); found; found = pattern.exec(body)) {
     end = pattern.lastIndex;
-    const comment = found[1]?.includes('{') && readComment(found[1]);
+    const comment = found[1]?.includes('{') && readComment(found[1].slice(0, COMMENT_LENGTH));
     if (comment) comments.push(comment);
   }
   return { comments, end };
