@@ -7,6 +7,7 @@ import { createScrubber } from '../dist/src/event/scrub/scrubber.js';
 import { ITEM_TYPES } from '../dist/src/ingest/items.js';
 import { featuresOf } from '../dist/src/issues/materialize/similar.js';
 import { headlineOf } from '../dist/src/issues/record/headline.js';
+import { unpackEvent } from '../dist/src/issues/stored-events.js';
 import { unpack } from '../dist/src/store/blob.js';
 import { ITEMS, TRACE_ID } from './sample-items.mjs';
 
@@ -69,7 +70,7 @@ export async function run() {
     maxLength: Number(BENCH_FILLERS),
   });
   const fillers = fc.sample(picks, { seed: Number(BENCH_SEED), numRuns: 1000 });
-  const plainEvent = unpack((await read('event', ITEMS[0][1])).occurrences[0].packed);
+  const plainEvent = unpackEvent((await read('event', ITEMS[0][1])).occurrences[0].packed);
   const steep = {};
   let [fields, curves, dearest] = [0, 0, { ms: 0 }];
 
@@ -177,7 +178,7 @@ async function cost(type, item, plainEvent) {
   const payload = Buffer.from(JSON.stringify(item));
   const before = process.cpuUsage();
   const { occurrences = [], spans = [], logs = [], feedback = [] } = await read(type, item, payload);
-  const event = occurrences[0] ? unpack(occurrences[0].packed) : plainEvent;
+  const event = occurrences[0] ? unpackEvent(occurrences[0].packed) : plainEvent;
   const entriesOf = (chunks) =>
     chunks.filter(({ trace_id }) => trace_id === TRACE_ID).flatMap(({ data }) => unpack(data));
   headlineOf(event);

@@ -217,6 +217,14 @@ export const INPUTS = {
       times(20, () => envelope(...times(1000, () => error({ fingerprint: [hex(8)] })))),
     ),
   },
+  'new issues of 100 tags, each in a new release': {
+    prepare: envelopes(() => {
+      const tags = () => Object.fromEntries(times(100, (n) => [`tag${n}`, hex(3)]));
+      return [
+        envelope(...times(1000, () => error({ fingerprint: [hex(8)], release: hex(8), tags: tags() }))),
+      ];
+    }),
+  },
   'large new issues, --max-size 8MiB': {
     flags: ['--max-size', '8MiB'],
     prepare: envelopes(() =>

@@ -1,5 +1,5 @@
 // What a second project sees while the first sends each heavy input, with every heap held to 256 MB.
-// BENCH_ONLY=text picks the inputs, and BENCH_DATABASE the database, whose name has that text in it.
+// BENCH_ONLY=regex picks inputs by their names, and BENCH_DATABASE=SQLite or PostgreSQL one database.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -18,7 +18,7 @@ export async function run() {
     console.log(
       `${kind}. The target: every answer 200 within ${ANSWER_MS} ms, every event readable within ${READABLE_MS} ms.`,
     );
-    for (const [name, input] of Object.entries(INPUTS).filter(([name]) => name.includes(BENCH_ONLY))) {
+    for (const [name, input] of Object.entries(INPUTS).filter(([name]) => name.match(BENCH_ONLY))) {
       const row = (await onEachDatabase((database) => measure(database, input), [kind]))[kind];
       if (!row) break;
       if (!row.met) process.exitCode = 1;
@@ -37,8 +37,11 @@ async function measure(database, { prepare, flags }) {
     const urlOf = ({ id, publicKey }) => `${relay.url}/api/${id}/envelope/?sentry_key=${publicKey}`;
     const issueOf = async ({ slug }) => (await relay.json(`/v1/issues?project=${slug}`)).issues[0]?.issueId;
     const { project } = relay;
+    const { token } = await relay.json('/v1/tokens', { scopes: ['read'], project: project.slug });
+    const ownStats = () => fetch(`${relay.url}/v1/stats`, { headers: { authorization: `Bearer ${token}` } });
+    const isWorking = async () => (await (await ownStats()).json()).pending > 0;
     async function read(part) {
-      await relay.settled();
+      while (await isWorking()) await sleep(200);
       await relay.call(`/v1/issues/${await issueOf(project)}/${part}`);
       return 'read';
     }
@@ -55,7 +58,7 @@ async function measure(database, { prepare, flags }) {
     const statuses = await send().finally(() => clearInterval(sampling));
     for (const end = Date.now() + WATCH_MS; Date.now() < end; await sleep(500)) {
       peak = Math.max(peak, relay.megabytes());
-      if ((await relay.json('/v1/stats')).pending <= 2) break;
+      if (!(await isWorking())) break;
     }
     const seen = await watcher.stop();
     const { failed } = await relay.json('/v1/stats');
@@ -65,7 +68,7 @@ async function measure(database, { prepare, flags }) {
       ...seen,
       'peak MB': peak,
       ...(!database.databaseUrl && {
-        'file MB': Math.round(statSync(join(database.data, 'relay.db')).size / 1e6),
+        'file MB': Math.round(statSync(join(database.data, 'relay.db')).size / 1e5) / 10,
       }),
       parked: failed,
       deaths,
