@@ -2,7 +2,15 @@ import { type SqlBool, sql } from 'kysely';
 import type { Answer, Input } from '../../../api/index.ts';
 import type { IssueSummary } from '../../../api/issues.ts';
 import type { CausingIssue } from '../../../essence/index.ts';
-import { identifier, join, own, plural, type Safe, type Screened } from '../../../essence/trust/safe.ts';
+import {
+  identifier,
+  join,
+  nameText,
+  own,
+  plural,
+  type Safe,
+  type Screened,
+} from '../../../essence/trust/safe.ts';
 import { Problem } from '../../problem.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
@@ -116,7 +124,7 @@ export async function summarize(
     actionability: issue.actionability / 100,
     firstSeen: iso(issue.first_seen),
     lastSeen: iso(issue.last_seen),
-    firstRelease: issue.first_release === null ? null : screen.name('release', issue.first_release),
+    firstRelease: issue.first_release === null ? null : nameText(screen.name('release', issue.first_release)),
     noise: issue.noise !== null,
     causedBy: causes.map(({ issueId, shortId, share }) => ({
       issueId: identifier(issueId),

@@ -48,6 +48,8 @@ const ROUTES = {
   'GET /v1/issues': { needs: ['read'] },
   'GET /v1/issues/:id': { needs: ['read'] },
   'GET /v1/issues/:id/essence': { needs: ['read'] },
+  'GET /v1/issues/:id/breakdown': { needs: ['read'] },
+  'GET /v1/issues/:id/events': { needs: ['read'] },
   'GET /v1/issues/:id/frames': { needs: ['read'] },
   'GET /v1/issues/:id/event': { needs: ['read'] },
   'GET /v1/issues/:id/changes': { needs: ['read'] },
