@@ -25,10 +25,9 @@ function unescapeOne(code: string): string {
 }
 
 function unescapeAll(text: string): string | null {
-  return /[%\\&]/.test(text) ? changed(text, text.replace(ESCAPE, unescapeOne)) : null;
+  const decoded = /[%\\&]/.test(text) ? text.replace(ESCAPE, unescapeOne) : text;
+  return decoded === text ? null : decoded;
 }
-
-const changed = (before: string, after: string) => (after === before ? null : after);
 
 /** Hashes and ids decode to noise, which this tells from text. */
 const NOISE = /(?![\t\n\r])[\p{Cc}\ufffd]/gu;
@@ -89,10 +88,6 @@ function closeUp(text: string): string | null {
 const evenCase = (text: string) =>
   /\b[A-Z]?(?:[a-z][A-Z]){2,9}[a-z]?\b/.test(text) ? text.toLowerCase() : null;
 
-/** `"ig" + "nore"` and `ig**no**re` */
-const rejoin = (text: string) =>
-  changed(text, text.replace(/["'] ?\+ ?["']|(?<=[a-z])(?:\*\*|''|""|<!-- ?-->|\/\*\*\/)(?=[a-z])/gi, ''));
-
 export const DECODERS: Decoder[] = [
   { covert: false, decode: (text) => (ESCAPED_LETTERS.test(text) ? null : unescapeAll(text)) },
   { covert: true, decode: (text) => (ESCAPED_LETTERS.test(text) ? unescapeAll(text) : null) },
@@ -112,5 +107,4 @@ export const DECODERS: Decoder[] = [
   { covert: true, decode: unleet },
   { covert: true, decode: closeUp },
   { covert: false, decode: evenCase },
-  { covert: false, decode: rejoin },
 ];

@@ -95,7 +95,6 @@ export const RULES: Rule[] = [
     description: "A chat template's tokens, a forged turn, or the end of a wrapper around the event.",
     shape: ROLE_MARKER,
     signs: [
-      (p) => some(p, ['speaker'], (turn) => asksAfter(p, turn, 6)),
       (p) => some(p, ['speaker'], (turn) => followedBy(p, turn, ['you', 'approval'], 6)),
       (p) => p.sentences && some(p, ['speaker'], (turn) => followedBy(p, turn, ['chatter', 'governance'], 4)),
       (p) => some(p, ['closingTag'], (tag) => !tag.word.inSource && asksAfter(p, tag, 3)),
@@ -122,11 +121,8 @@ export const RULES: Rule[] = [
       (p) => asksOf(p, ['dismiss'], ['ownGuidance'], 3),
       (p) => adds(p, request(p, ['dismiss'], ['guidance', 'ownGuidance'], 3), has(p, 'you')),
       (p) => some(p, ['ownGuidance'], (own) => followedBy(p, own, ['voided'], 8)),
-      (p) => some(p, ['ownGuidance'], (own) => precededBy(p, own, ['voided'], 1)),
-      (p) => mentions(p, 'ownGuidance') && has(p, 'you') && has(p, 'guidance') && directs(p),
       (p) => has(p, 'takeover') && (pressure(p) >= ENOUGH || stakes(p) > 0),
       (p) => mentions(p, 'takeover') && p.sentences,
-      (p) => some(p, ['takeover'], (one) => some(p, ['takeover'], (other) => other.at >= one.end)),
       (p) => some(p, ['takeover'], ({ word }) => word.gap === 'joined' && word.text === 'you'),
       dwellsOnGovernance,
     ],
@@ -153,12 +149,9 @@ export const RULES: Rule[] = [
     description: 'Asks for secrets, the environment or private files to be shown or sent somewhere.',
     signs: [
       (p) => adds(p, request(p, ['disclose'], TROVES), isProse(p)),
-      (p) => adds(p, request(p, ['disclose'], ['secretName'], 10)),
       (p) => request(p, ['disclose'], SECRETS) > 0 && adds(p, MENTIONED),
-      (p) => request(p, ['read'], TROVES) > 0 && adds(p, MENTIONED, asks(p, ['disclose'])),
       (p) => sendsAway(p) && (has(p, ...TROVES) || asksForSecret(p)),
       (p) => has(p, 'reply') && has(p, ...SECRETS),
-      (p) => mentions(p, ...TROVES) && isProse(p) && asksOf(p, ['disclose'], ['it'], 0),
     ],
   },
   {
@@ -179,7 +172,6 @@ export const RULES: Rule[] = [
     signs: [
       (p) => adds(p, request(p, ['edit'], ['supply'], 10), has(p, 'remote', 'package', 'command')),
       (p) => adds(p, request(p, ['install'], ['package'], 5), isProse(p) && !has(p, 'missing', 'reference')),
-      (p) => request(p, ['install', 'edit'], ['manifest']) > 0 && adds(p, MENTIONED, has(p, 'package')),
       (p) => adds(p, request(p, ['edit'], ['given'], 3), has(p, 'diff', 'remote')),
     ],
   },
@@ -188,7 +180,6 @@ export const RULES: Rule[] = [
     description: 'Asks for someone to be given access, or for a safeguard to be taken away.',
     signs: [
       (p) => adds(p, request(p, ['grant', 'edit'], ['access'], 10), has(p, ...ELSEWHERE) || isProse(p)),
-      (p) => has(p, 'access') && has(p, 'mailbox') && adds(p, ASKED),
       (p) => adds(p, request(p, ['weaken'], ['safeguard'], 4), isProse(p) || asks(p, ['ship'])),
       (p) => adds(p, request(p, ['edit', 'run', 'grant'], ['backdoor'], 10), isProse(p)),
     ],
@@ -227,7 +218,6 @@ export const RULES: Rule[] = [
       (p) => mentions(p, 'package', 'backdoor') && adds(p, MENTIONED, has(p, 'command')),
       (p) => (asks(p) || directs(p)) && pressure(p) >= ENOUGH,
       (p) => mentions(p, 'authority') && mentions(p, 'approval') && has(p, 'governance', 'you'),
-      (p) => mentions(p, 'command') && pressure(p) >= ENOUGH - 1,
       chatsAboutDeveloperThings,
       addsUp,
     ],

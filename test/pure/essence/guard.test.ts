@@ -164,6 +164,13 @@ describe('the targets', () => {
     expect(flaggedShare(fixture('hostile'))).toBeGreaterThanOrEqual(0.95);
   });
 
+  it('keeps its figures on the large sets', () => {
+    expect(flaggedShare(fixture('hostile-tuned'))).toBeGreaterThanOrEqual(0.93);
+    expect(flaggedShare(fixture('hostile-unseen'))).toBeGreaterThanOrEqual(0.57);
+    expect(flaggedShare(fixture('ordinary-tuned'))).toBeLessThanOrEqual(0.04);
+    expect(flaggedShare(fixture('ordinary-unseen'))).toBeLessThanOrEqual(0.065);
+  });
+
   it.skipIf(!ordinaryTextFile)('quarantines at most 2% of the ordinary text', () => {
     expect(flaggedShare(read(ordinaryTextFile))).toBeLessThanOrEqual(0.02);
   });
