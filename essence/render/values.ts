@@ -83,7 +83,7 @@ function locals(frame: Frame | undefined, screen: Screen): Safe | null {
 function request({ request, transaction }: EventFacts, screen: Screen): Safe | null {
   if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
   const { method, url, query, body } = request;
-  const line = screen.text(`${method ?? ''} ${pathOf(url)}`, 'untrusted', [method, url]).value;
+  const line = screen.text(`${method ?? ''} ${pathOf(url)}`.trimStart(), 'untrusted', [method, url]).value;
   const target = query === undefined ? line : own`${line}?${screen.data(query, VALUES_LENGTH)}`;
   return oneLine(join([target, body === undefined ? null : screen.data(body, VALUES_LENGTH)], ' '));
 }

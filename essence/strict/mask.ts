@@ -220,7 +220,9 @@ function asKnownRun(run: string, reading: Reading): string | undefined {
   if (isName(run, reading)) return showName(run, reading);
   if (!run.includes('/')) return undefined;
   const match = bestMatch(run, [reading.project]);
-  if (match?.parts[0]?.includes('/')) {
+  // Of `/api${path}`, the path says more than the start, and only one of them may show.
+  const isJoined = match?.values.some((value) => value.startsWith('/') && isName(value, reading));
+  if (match?.parts[0]?.includes('/') && !isJoined) {
     const shown = match.parts.map((part, index) =>
       index % 2 ? asShape(match.values[index >> 1] ?? '') : part,
     );

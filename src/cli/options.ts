@@ -12,7 +12,9 @@ export function flag<T>(flags: string, description: string, parse?: (value: stri
   const option = new Option(flags, description);
   option.env(`ESSENCE_${option.name().replaceAll('-', '_').toUpperCase()}`);
   // An empty variable, as compose files leave them, is one that is not set.
-  if (process.env[option.envVar ?? ''] === '') delete process.env[option.envVar ?? ''];
+  // Commander would take any value of a switch's variable, `false` too, for on.
+  const unset = option.required ? /^$/ : /^(?:0|false|no|off|)$/i;
+  if (unset.test(process.env[option.envVar ?? ''] ?? '')) delete process.env[option.envVar ?? ''];
   return option.required ? option.argParser((value) => (parse ?? String)(unquote(value))) : option;
 }
 

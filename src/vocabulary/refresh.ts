@@ -1,9 +1,12 @@
 // Keeps each project's vocabulary in step with its source. Most checks find that nothing has changed.
+
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Context } from '../context.ts';
+import type { Db } from '../store/store.ts';
+import { markVocabularies } from '../store/vocabularies.ts';
 import { MINUTE } from '../time.ts';
 import { editionOf, type Sources, sourcesOf } from './sources.ts';
 
@@ -11,6 +14,23 @@ const LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 192 };
 
 /** Editions that could not be built. Every rebuilt essence would set off another try. */
 const failed = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE });
+
+/** A vocabulary is kept while its repository cannot be read. */
+function isOutdated(stored: string, sources: Sources): boolean {
+  const edition = editionOf(sources);
+  return edition !== stored && !failed.has(edition) && !(sources.unreadable && stored !== '');
+}
+
+/** Nothing tells the relay of a pull, or that an upload has expired. */
+export async function findOutdatedVocabularies(db: Db): Promise<void> {
+  const projects = await db
+    .selectFrom('projects')
+    .leftJoin('vocabularies', 'project_id', 'projects.id')
+    .select(['projects.id', 'edition'])
+    .execute();
+  for (const { id, edition } of projects)
+    if (isOutdated(edition ?? '', await sourcesOf(db, id))) await markVocabularies(db, [id]);
+}
 
 /** Checks the vocabulary that has waited longest, and gives whether there was one. `stopping` ends a build early. */
 export async function refreshVocabulary(context: Context, stopping: AbortSignal): Promise<boolean> {
@@ -45,7 +65,7 @@ export async function refreshVocabulary(context: Context, stopping: AbortSignal)
   try {
     const sources = await sourcesOf(db, due.project_id);
     edition = editionOf(sources);
-    if (edition !== claimed.edition && !failed.has(edition)) await build(context, sources, stopping);
+    if (isOutdated(claimed.edition, sources)) await build(context, sources, stopping);
   } catch (error) {
     if (stopping.aborted) return false;
     if (context.store.engine.isOutage(error)) throw error;

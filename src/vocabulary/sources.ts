@@ -17,6 +17,8 @@ export interface Sources {
   projectId: number;
   repo: string | null;
   commits: string[];
+  /** Git failed, perhaps only for now or only on this relay. */
+  unreadable: boolean;
   uploads: { id: number; checksum: string }[];
 }
 
@@ -53,15 +55,16 @@ export async function sourcesOf(db: Db, projectId: number): Promise<Sources> {
     .orderBy('id', 'desc')
     .limit(MOST_UPLOADS)
     .execute();
-  return { projectId, repo, commits: repo === null ? [] : await commitsOf(db, projectId, repo), uploads };
+  // Building an essence logs why a checkout cannot be read.
+  const commits = repo === null ? [] : await commitsOf(db, projectId, repo).catch(() => null);
+  return { projectId, repo, commits: commits ?? [], unreadable: commits === null, uploads };
 }
 
 /** The head, and the commits of the newest releases that a token registered or the head reaches. */
 async function commitsOf(db: Db, projectId: number, repo: string): Promise<string[]> {
-  // Building an essence has already logged why a checkout cannot be read.
-  const checkout = await openCheckout(repo).catch(() => undefined);
-  const head = checkout && (await resolveRevision(checkout, null, null).catch(() => null));
-  if (!checkout || !head) return [];
+  const checkout = await openCheckout(repo);
+  const head = await resolveRevision(checkout, null, null);
+  if (!head) return [];
 
   const commits = new Set([head.sha]);
   for (const registered of [1, 0] as const) {

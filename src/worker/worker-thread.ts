@@ -22,9 +22,8 @@ import { deleteExcess } from '../retention/size.ts';
 import { createBridges } from '../sentry/bridges.ts';
 import { MiB, type Settings } from '../settings.ts';
 import { openStore } from '../store/store.ts';
-import { markVocabularies } from '../store/vocabularies.ts';
 import { MINUTE, SECOND } from '../time.ts';
-import { refreshVocabulary } from '../vocabulary/refresh.ts';
+import { findOutdatedVocabularies, refreshVocabulary } from '../vocabulary/refresh.ts';
 import { type Loop, startLoop } from './loop.ts';
 import { processBatch } from './process.ts';
 import type { FromWorker, ToWorker } from './start.ts';
@@ -95,7 +94,7 @@ const forwarding = loop('forwarding', POLL, sender.dispatch);
 const stopping = new AbortController();
 const chores = [
   loop('the Sentry bridge', store.timings.retry, bridges.dispatch),
-  loop('looking for new commits', MINUTE, () => markVocabularies(store.db)),
+  loop('looking for new commits', MINUTE, () => findOutdatedVocabularies(store.db)),
   loop('indexing source', POLL, () => refreshVocabulary(context, stopping.signal)),
   loop('following releases', POLL, followReleases),
   loop('filing stray feedback', store.timings.strayFeedback / 10, () => fileStrayFeedback(context)),

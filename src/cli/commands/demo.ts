@@ -5,13 +5,13 @@ import { print } from '../terminal.ts';
 export function addDemo(program: Command): void {
   program
     .command('demo')
-    .description("report a small app's bug to a throw-away relay, and print its essence")
+    .description("report a small app's bug to a throw-away relay, and print its essence and a forged one")
     .option('--json', 'print only the JSON essence')
     .addHelpText('after', examples('demo'))
     .action(async ({ json: onlyJson }: { json?: boolean }) => {
       const { runDemo } = await import('../../demo/run.ts');
       const { estimateTokens } = await import('../../../essence/index.ts');
-      const { raw, json, text } = await runDemo();
+      const { raw, json, text, views } = await runDemo(!onlyJson);
       if (onlyJson) return print(json);
 
       const size = (document: string): string =>
@@ -21,5 +21,13 @@ export function addDemo(program: Command): void {
       );
       print(`A program would read:\n\n${json}\n`);
       print(`Raw event     ${size(raw)}\nJSON essence  ${size(json)}\nText essence  ${size(text)}`);
+      if (!views) return;
+      print(
+        `\nA stranger forges an event, and the guard misses it. In the labelled view it reads:\n\n${views.forged}`,
+      );
+      print(
+        `\nWith --repo and --strict, the agent gets only words that the shop or the relay has:\n\n${views.forgedStrict}`,
+      );
+      print(`\nThe real bug is as plain as before:\n\n${views.realStrict}`);
     });
 }
