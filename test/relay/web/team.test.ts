@@ -1,7 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -9,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../../support/database.ts';
 import { errorEvent } from '../../support/events.ts';
 import { createRepository, scratchFolder } from '../../support/git.ts';
+import { serve } from '../../support/http.ts';
 import { ROOT } from '../../support/paths.ts';
 import { ADMIN_TOKEN, childEnv, startRelay } from '../../support/relay.ts';
 import { follow, inChromium, PHONE, press, shown, signIn, until } from './pages.ts';
@@ -113,13 +112,11 @@ inChromium('running a team', ({ relay, open, blank }) => {
       return relay.get(`/v1/projects/${slug}`);
     }
     const requests = [];
-    const receiver = createServer((request, response) => {
+    const receiver = await serve((request, response) => {
       requests.push(request.url);
       response.end('[]');
-    }).listen(0, '127.0.0.1');
-    onTestFinished(() => void receiver.close());
-    await once(receiver, 'listening');
-    const host = `127.0.0.1:${receiver.address().port}`;
+    });
+    const { host } = new URL(receiver.url);
     const upstreamDsn = `http://${'b'.repeat(32)}@${host}/7`;
     await page.getByLabel('Keep email addresses').check();
     await page.getByLabel('escalating').uncheck();
