@@ -71,7 +71,7 @@ export async function run() {
   });
   const fillers = fc.sample(picks, { seed: Number(BENCH_SEED), numRuns: 1000 });
   const plainEvent = unpackEvent((await read('event', ITEMS[0][1])).occurrences[0].packed);
-  const steep = {};
+  let steep = 0;
   let [fields, curves, dearest] = [0, 0, { ms: 0 }];
 
   for (const [type, item] of ITEMS) {
@@ -94,20 +94,18 @@ export async function run() {
           if ((await added(size * 10, 1)) < MOST_GROWTH * NOISE_MS) continue;
           const [small, large] = [Math.max(await added(size, 2), NOISE_MS), await added(size * 10, 2)];
           if (large > dearest.ms) dearest = { name, ms: Math.round(large) };
-          if (large / small > MOST_GROWTH)
-            steep[name] = { 'a tenth, ms': Math.round(small), ms: Math.round(large) };
+          if (large / small <= MOST_GROWTH) continue;
+          steep++;
+          console.log(`${name} costs ${Math.round(large)} ms, and a tenth of it ${Math.round(small)} ms.`);
         }
       }
     }
   }
-  const found = Object.keys(steep).length;
   console.log(
-    `${curves} tenfold steps in ${fields} fields: ${found} cost over ${MOST_GROWTH} times as much.`,
+    `${curves} tenfold steps in ${fields} fields: ${steep} cost over ${MOST_GROWTH} times as much.`,
   );
   if (dearest.name) console.log(`The dearest was ${dearest.name}, at ${dearest.ms} ms.`);
-  if (found === 0) return;
-  console.table(steep);
-  process.exitCode = 1;
+  if (steep > 0) process.exitCode = 1;
 }
 
 /** Each field's path and value. `*` stands for every entry of a list. */
