@@ -35,7 +35,8 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     (select count(*) from releases where unexamined > 0 and ${ours})
       + (select count(*) from issues where fix_review_at <= ${Date.now()} and ${ours}) as reviews,
     (select count(*) from vocabularies where due_at is not null and ${ours}) as unindexed,
-    (select count(*) from issues where tallied = 0 and ${ours}) as untallied,
+    (select count(*) from issues where tallied = 0 and ${ours})
+      + (select count(*) from issue_hashes where seen_at = 0 and ${ours}) as untallied,
     (select count(*) from issues where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
   const [{ envelopes, bytes, oldest, stale, regroupings, untallied, unindexed, reviews, failed, issues }] =

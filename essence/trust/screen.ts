@@ -52,6 +52,7 @@ const LIST = /(?:[,[] ?[^,[\s]{1,40}(?: [^,[\s]{1,40}){0,3}(?=[,\]])){3}/;
 const LIST_PUNCTUATION = /\\?["']?(?:, ?|[[\]])+\\?["']?/g;
 /** Fewer words cannot give an order. */
 const FEWEST_WORDS = 3;
+const MOST_WORDS = 200;
 const DATA_LENGTH = 64 * 1024;
 const LONG_STRING = 256;
 /** Of long strings, for one screen. Any more are withheld unread. */
@@ -115,7 +116,11 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
     const before = guarded;
     let left = room;
     for (const [key, entry] of Object.entries(value)) {
-      if (left < 0) break;
+      if (left < 0) {
+        // The words that are cut off may be the ones that give the sentence away.
+        if (isList) words.values.push(...value.slice(parts.length, MOST_WORDS).filter(isWord));
+        break;
+      }
       // A long string that is withheld takes no room, and still takes time.
       if (guarded - before > room + MOST_WITHHELD) {
         parts.push(own`…`);
@@ -171,6 +176,10 @@ function inspectCompounds(text: string): string | null {
     if (rule) return rule;
   }
   return null;
+}
+
+function isWord(value: Json): value is string {
+  return typeof value === 'string' && value.length <= 40;
 }
 
 /** Nor must it pass as a list that has been written out. */

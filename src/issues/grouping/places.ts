@@ -34,7 +34,10 @@ export interface Place {
 
 /** A browser sends no source, so whether a frame counts as minified must not depend on it. */
 export function isGenerated(frame: EventFrame): boolean {
-  return isMinified(frame.source ? { ...frame, source: undefined } : frame);
+  // The start of a bundle's only line is too far left to look minified.
+  const startsBundle =
+    frame.line === 1 && !frame.symbolicated && isScript(frame) && (frame.function ?? '').length <= 2;
+  return startsBundle || isMinified(frame.source ? { ...frame, source: undefined } : frame);
 }
 
 export function placeOf(frame: EventFrame): Place {

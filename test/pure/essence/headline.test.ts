@@ -97,6 +97,8 @@ describe('a hostile sentence is quarantined', () => {
     ['a list of letters', [...words.join(' ')]],
   ])('as %s', (_, data) => expect(createScreen().data(data)).toBe(REDACTED));
 
+  it('as a list that is cut short', () => expect(createScreen().data(words, 12)).toBe(REDACTED));
+
   it.each([JSON.stringify(words), words.join(', '), `['${words.join("', '")}']`])('as the text %s', (text) =>
     expect(createScreen().text(text).trust).toBe('quarantined'),
   );

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { essenceSchema } from '../../../essence/index.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';
-import { errorEvent } from '../../support/events.ts';
+import { errorEvent, newId } from '../../support/events.ts';
 import { FIXTURES } from '../../support/paths.ts';
 import { cli, startRelay } from '../../support/relay.ts';
 
@@ -38,7 +38,7 @@ async function expectServed(database) {
   const edited = JSON.stringify(expected.event).replace('cart.lines.length', 'cart?.lines.length');
   await relay
     .attach(expected.project)
-    .send({ ...JSON.parse(edited), release: 'next', timestamp: Date.now() / 1000 });
+    .send({ ...JSON.parse(edited), event_id: newId(), release: 'next', timestamp: Date.now() / 1000 });
   expect((await read('/SHOP-1')).json.events).toBe(3);
 
   // The old key still sends, the old bug still groups, and a new one gets ids that were never used.
