@@ -168,7 +168,7 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     expect([asked(known), asked(unknown)]).toEqual([1, 1]);
   });
 
-  it.runIf(kind === 'sqlite')('asks about no more than 50 debug ids an hour', async () => {
+  it('asks about no more than 50 debug ids an hour', async () => {
     const sentry = await mockSentry();
     const project = await bridged(sentry, { syncStatus: true });
     const files = Array.from({ length: 60 }, (_, n) => `https://shop.example/${n}.js`);
@@ -246,7 +246,7 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     sentry.add(errorEvent({ release: '1.4', environment: 'staging' }));
     const project = await bridged(sentry);
     await command('sentry', 'import', project.slug);
-    expect(await project.essence('format=text')).toMatch(/staging[\s\S]*return cart\.lines\.length/);
+    expect(await project.essence('format=text')).toMatch(/>31 .*return cart\.lines\.length[\s\S]*staging/);
 
     sentry.scopes = ['event:read', 'project:read'];
     const minified = () =>
