@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { onBothDatabases } from '../../support/database.ts';
 import { errorEvent, frame, newId } from '../../support/events.ts';
-import { useRelay } from '../../support/relay.ts';
+import { ADMIN_TOKEN, cli, useRelay } from '../../support/relay.ts';
 import { teamOf } from '../../support/releases.ts';
 
 const failingIn = (name, fields) =>
   errorEvent({ value: `${name} broke`, frames: [frame(`src/${name}.js`, name, 1)], ...fields });
 
 onBothDatabases('tidying', (database) => {
-  const relay = useRelay(database);
+  const relay = useRelay(database, { env: { ESSENCE_TIMINGS: 'strayFeedback=1s' } });
   const merge = (team, number, into) => relay.api('POST', `${team.path(number)}/merge`, { body: { into } });
 
   describe('a merge', () => {
@@ -90,6 +90,30 @@ onBothDatabases('tidying', (database) => {
       );
       expect((await team.issue()).history).toHaveLength(1);
     });
+  });
+
+  it('works from the command line', async () => {
+    const team = await teamOf(relay);
+    await team.send(...['a', 'b', 'c'].map((name) => failingIn(name, { release: '1.0.0' })));
+    const [a, b, c] = [1, 2, 3].map((number) => `${team.slug.toUpperCase()}-${number}`);
+    const said = async (...args) => (await cli([...args, '--url', relay.url, '--token', ADMIN_TOKEN])).stdout;
+
+    expect(await said('merge', c, b)).toBe(`Merged into ${b}.\n`);
+    expect(await said('resolve', a, c, '--release', '1.0.0')).toBe(`${a} is resolved.\n${b} is resolved.\n`);
+    expect(await said('releases', '--project', team.slug)).toContain(`2 fixed: ${b} ${a}`);
+  });
+
+  it('feedback whose error never comes is an issue too, unlike one whose error came', async () => {
+    const team = await teamOf(relay);
+    const event = errorEvent();
+    await team.sendItems(
+      ['event', event],
+      ['user_report', { event_id: event.event_id, comments: 'I pressed pay' }],
+      ['user_report', { event_id: newId(), comments: 'The page went blank' }],
+    );
+    await expect.poll(() => team.issues('query=blank')).toMatchObject([{ title: 'Feedback', events: 1 }]);
+    expect(await team.issues()).toHaveLength(2);
+    expect(await relay.get(`${team.path()}/event?format=text`)).toContain('I pressed pay');
   });
 
   it('feedback that names no error is an issue of its own, without its name and address', async () => {

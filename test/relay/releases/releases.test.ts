@@ -75,6 +75,19 @@ onBothDatabases('releases', (database) => {
     expect(listed).toEqual(versions.toReversed());
   });
 
+  it("keep an environment's latest deploy past retention", async () => {
+    const team = await teamOf(relay);
+    const daysAgo = (days) => ({ dateFinished: new Date(Date.now() - days * 86_400_000) });
+    await team.deploy('1.0.0', 'production', daysAgo(200));
+    await team.deploy('2.0.0', 'production', daysAgo(300));
+    await expect
+      .poll(async () => (await relay.get(`/v1/releases?project=${team.slug}`)).releases)
+      .toMatchObject([
+        { version: '2.0.0', deploys: [] },
+        { version: '1.0.0', running: ['production'] },
+      ]);
+  });
+
   it('stop counting sessions at a trillion, well before a sum could no longer be read', async () => {
     const team = await teamOf(relay);
     const most = 2 ** 31 - 1;
