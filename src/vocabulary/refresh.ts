@@ -10,7 +10,7 @@ import { markVocabularies } from '../store/vocabularies.ts';
 import { MINUTE } from '../time.ts';
 import { editionOf, type Sources, sourcesOf } from './sources.ts';
 
-const LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 192 };
+export const INDEX_LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 192 };
 
 /** Editions that could not be built. Every rebuilt essence would set off another try. */
 const failed = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE });
@@ -86,7 +86,7 @@ export async function refreshVocabulary(context: Context, stopping: AbortSignal)
 async function build({ settings }: Context, sources: Sources, signal: AbortSignal): Promise<void> {
   const thread = new Worker(new URL('./index-thread.js', import.meta.url), {
     workerData: { settings, sources },
-    resourceLimits: LIMITS,
+    resourceLimits: INDEX_LIMITS,
   });
   try {
     await once(thread, 'exit', { signal });

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-const onPath = (name) =>
+export const onPath = (name) =>
   process.env.PATH.split(delimiter)
     .map((dir) => join(dir, name))
     .find((path) => existsSync(path));

@@ -106,8 +106,12 @@ export function* tokens(text: string, path: string): Generator<Token> {
 export function withoutComments(text: string, path: string): string {
   let [kept, at] = ['', 0];
   for (const token of tokens(text, path)) {
-    const written = text.slice(token.start, token.end);
-    kept += text.slice(at, token.start) + (token.is === 'comment' ? written.replace(/[^\n]+/g, '') : written);
+    let written = text.slice(token.start, token.end);
+    if (token.is === 'comment') written = written.replace(/[^\n]+/g, '');
+    else
+      for (const code of token.parts.filter((_, index) => index % 2 === 1))
+        written = written.replace(code, () => withoutComments(code, path));
+    kept += text.slice(at, token.start) + written;
     at = token.end;
   }
   return (kept + text.slice(at)).replace(/(?<![ \t])[ \t]+$/gm, '');
