@@ -46,7 +46,12 @@ function register(app: App, services: Services, groups: Routes[]): App {
 function createApp(services: Services, address: string | undefined): App {
   const prefix = new URL(address ?? 'http://relay').pathname.replace(/\/+$/, '');
   const app = fastify({
-    rewriteUrl: ({ url = '/' }) => withoutPrefix(url, prefix),
+    rewriteUrl({ method = 'GET', url = '/' }) {
+      const stripped = withoutPrefix(url, prefix);
+      const isRoute = (path: string): boolean => this.findRoute({ method, url: path }) !== null;
+      // The prefix may also be how a route of ours starts, as in /issues.
+      return stripped !== url && !isRoute(stripped) && isRoute(url) ? url : stripped;
+    },
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 1000 },
     requestTimeout: 120 * SECOND,
     // A request that arrives while we drain is served: an SDK would not send it again.
