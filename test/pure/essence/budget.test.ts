@@ -83,7 +83,7 @@ describe('the estimate is at most 500 and never too low', () => {
     const text = fc.oneof(...Object.values(KINDS));
     const name = text.map((value) => [...value.replaceAll(' ', '')].slice(0, 110).join(''));
     fc.assert(
-      fc.property(text, name, (value, name) => {
+      fc.property(text, name, fc.constantFrom('RESOLVED', 'REGRESSED'), (value, name, status) => {
         const frames = Array.from({ length: 6 }, (_, line) =>
           frame(name, name, 2_000_000_000 + line, value, { vars: { [name]: value } }),
         );
@@ -104,6 +104,14 @@ describe('the estimate is at most 500 and never too low', () => {
             shortId: `${slug.toUpperCase()}-123456`,
             events: 2 ** 40,
             changes: [change, change],
+            status,
+            fix: {
+              release: name,
+              verdict: status === 'RESOLVED' ? 'holding' : 'failed',
+              pr: value,
+              traffic: { unit: 'session', served: 10 ** 12, expected: 10 ** 12 },
+              late: { events: 2 ** 40, sources: [{ release: name, environment: name, events: 2 ** 39 }] },
+            },
           }),
         );
       }),
