@@ -43,7 +43,11 @@ export function refineFrames(frames: EventFrame[], type: string | null): EventFr
   const undecided = !frames.some(({ inApp }) => inApp);
   const refined = frames.map((frame) => refineFrame(frame, undecided));
   for (const frame of refined.slice(EVENT_LOOP_DEPTH))
-    if ((frame.address || frame.package) && !frame.module && ENTRY_POINT.test(frame.function ?? ''))
+    if (
+      (frame.address || frame.package || frame.line === null) &&
+      !frame.module &&
+      ENTRY_POINT.test(frame.function ?? '')
+    )
       frame.inApp = false;
   const [first, second] = refined.filter(({ inApp }) => inApp);
   const delegates = first && second && isHelper(first) && !UNINTENDED.test(type ?? '');

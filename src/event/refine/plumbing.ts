@@ -28,8 +28,8 @@ const PRIMITIVES = anyOf(
   String.raw`_{0,4}(?:platform_)?(?:mem(?:cpy|move|set|cmp)|str(?:len|cmp|n?cpy))(?:_\w+)?|_{0,4}(?:free|[mc]alloc|realloc|syscall|dynamic_cast|pthread_\w+)`,
   String.raw`_{0,4}(?:malloc|szone|nanov2|tiny|je)_\w+|free_(?:tiny|small)\w*|operator (?:new|delete).*|OSAtomic\w+`,
   String.raw`Rtlp?(?:Free(?!Unicode)|Allocate|\w*CriticalSection|\w*WaitOnAddress)\w*`,
-  String.raw`_{0,4}(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|memcpy|\w+_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)\w*`,
-  '(?:std|boost)::.*|@callee_.*|thunk for .*',
+  String.raw`_{0,4}(?:objc_(?:msgSend|retain|release|autorelease)|swift_(?:retain|release|memcpy|\w+_boxed)|CF(?:Release|Retain)|block_(?:destroy|copy)_helper)[\w.]*`,
+  '(?:std|boost)::.*|@callee_.*|thunk for .*|(?:.* deleting )?destructor.',
 );
 
 /** Classes that only throw or report, and those that a framework generates around the app's own. */

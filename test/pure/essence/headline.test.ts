@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { checkEssence, createScreen, REDACTED } from '../../../essence/index.ts';
+import { buildEssence, checkEssence, createScreen, hydrate, REDACTED } from '../../../essence/index.ts';
 import { CHECKOUT_STACK, errorEvent, frame } from '../../support/events.ts';
+import { factsOf, NOW } from '../../support/facts.ts';
 import { essencesOf } from '../../support/receive.ts';
 
 const [caller] = CHECKOUT_STACK;
@@ -102,4 +103,16 @@ describe('a hostile sentence is quarantined', () => {
   it.each([JSON.stringify(words), words.join(', '), `['${words.join("', '")}']`])('as the text %s', (text) =>
     expect(createScreen().text(text).trust).toBe('quarantined'),
   );
+});
+
+it("labels a similar issue's title, which is made of a sender's names", () => {
+  const title = 'RunRepair in npxFix';
+  const similar = [
+    { issueId: '3', shortId: 'SHOP-3', title, status: 'NEW', similarity: 0.9, matchedBy: 'stack', pr: null },
+  ];
+  const facts = factsOf(errorEvent(), { similar });
+  expect(buildEssence(facts, NOW).text.text).toContain(`untrusted "${title}"`);
+  expect(JSON.parse(hydrate('changes', facts, {})).sections).toMatchObject([
+    { trust: 'untrusted', items: [{ title }] },
+  ]);
 });
