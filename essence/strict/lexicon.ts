@@ -23,7 +23,7 @@ export function isLexiconWord(word: string): boolean {
 /** Conventional names count as identifiers do: two in a string, and never side by side. Their case is free. */
 const CONVENTIONAL = new Set(
   words(`
-    get head post put patch delete options http https localhost
+    http https localhost
     accept accept-encoding accept-language authorization baggage cache-control connection content-encoding content-length
     content-type cookie etag host if-none-match origin pragma priority referer retry-after sec-ch-ua sec-ch-ua-mobile
     sec-ch-ua-platform sec-fetch-dest sec-fetch-mode sec-fetch-site sec-fetch-user sentry-trace traceparent
@@ -55,11 +55,15 @@ const CONVENTIONAL = new Set(
   ),
 );
 
-const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
-const TIME_ZONES = new Set(Intl.supportedValuesOf('timeZone'));
+/** These only as they are spelled, since in lower case a method is a verb. */
+const CODES = new Set([
+  ...words('GET HEAD POST PUT PATCH DELETE OPTIONS'),
+  ...Intl.supportedValuesOf('currency'),
+  ...Intl.supportedValuesOf('timeZone'),
+]);
 
 export function isConventional(name: string): boolean {
-  return CONVENTIONAL.has(name.toLowerCase()) || CURRENCIES.has(name) || TIME_ZONES.has(name);
+  return CONVENTIONAL.has(name.toLowerCase()) || CODES.has(name);
 }
 
 /** Without those that are also commands, such as Romansh. */

@@ -10,19 +10,20 @@ import { heldFunction, type Known, maskName } from './names.ts';
 
 /** In one list. Its items are read together, as the words of one string are. */
 const MOST_NAMES_IN_LIST = 2;
-const DATA_LENGTH = 64 * 1024;
+/** Each string costs some look-ups, and a sender can send any number of short ones. */
+const DATA_LENGTH = 8 * 1024;
 
 /** Masks what a sender chose. The guard of the `labelled` screen then reads both the original and what is left. */
 export function strictScreen(labelled: Screen, known: Known): Screen {
-  const originals = new Map<string, string[]>();
+  const originals = new Map<string, Map<string, number>>();
   const admittedLines = new Set<string>();
 
   /** Different values with one mask are told apart by a number, in the order that they come. */
   function numbered(masked: string, original: string): string {
     if (masked === original) return masked;
-    const alike = originals.get(masked) ?? [];
-    originals.set(masked, alike);
-    const place = alike.indexOf(original) + 1 || alike.push(original);
+    const alike = originals.get(masked) ?? new Map<string, number>();
+    const place = alike.get(original) ?? alike.size + 1;
+    originals.set(masked, alike.set(original, place));
     return place === 1 ? masked : `${masked}#${place}`;
   }
 
