@@ -8,7 +8,7 @@ import { descend, whileOver } from './ladder.ts';
 /** With its line break, a listed issue costs at most 50 tokens. */
 const LINE_TOKENS = 49;
 
-export interface ListedIssue {
+interface ListedIssue {
   shortId: Safe;
   title: Safe;
   exceptionValue: SafeLabel | null;

@@ -104,7 +104,7 @@ function fileOf(path: string | null, module: string | undefined, binary: string 
 }
 
 /** A function's name without its decoration: keywords, aliases, parameters and template arguments. */
-export function functionOf(decorated: string | null): string | null {
+function functionOf(decorated: string | null): string | null {
   if (decorated === null || /^(?:async )?(?:\?+|<anonymous>|<unknown>|<redacted>)$/.test(decorated))
     return null;
   if (!/[ `]|^Object\./.test(decorated)) return decorated;
@@ -128,7 +128,7 @@ export function functionOf(decorated: string | null): string | null {
 }
 
 /** Rust's `<shop::Price as FromStr>::from_str` as `shop::Price::from_str`. Null for any other name. */
-export function traitMethodOf(symbol: string): string | null {
+function traitMethodOf(symbol: string): string | null {
   const end = symbol.lastIndexOf('>::');
   const parts = /^<(?:&(?:mut )?|dyn )*([\w:]+)[^ ]*(?:, [^ ]+)* as |^[\w:]*<impl .* for &?([\w:]+)/;
   const [, self, implementor = self] = (end > 0 && parts.exec(symbol.slice(0, end))) || [];

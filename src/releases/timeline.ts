@@ -6,7 +6,7 @@ import { compareVersions } from './versions.ts';
 
 export type Sighting = Row<'sightings'>;
 
-export interface Deploy {
+interface Deploy {
   id: number;
   /** In lower case. */
   environment: string;

@@ -9,7 +9,7 @@ import { type CommitFacts, commitsUpTo, readCommits, readDiffs, withoutDescendan
 import { type Revision, resolveRevision } from './revision.ts';
 import { importLines, type ReleaseCommit, rankSuspects, type Site, type Suspect } from './suspects.ts';
 
-export interface NamedRelease {
+interface NamedRelease {
   version: string;
   /** An uploaded commit, or a hash that its name ends in. */
   commit: string | null;

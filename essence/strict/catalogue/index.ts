@@ -28,7 +28,7 @@ import { sqlite } from './sqlite.ts';
 import { system } from './system.ts';
 import { v8 } from './v8.ts';
 
-export const RUNTIMES = {
+const RUNTIMES = {
   javascript,
   v8,
   spidermonkey,

@@ -11,8 +11,8 @@ export interface ClassNames {
 
 /** A block ends with the class that takes it past this size. */
 const BLOCK_BYTES = 16 * 1024;
-export const MAX_CLASS_BYTES = 16 * MiB;
-export const MAX_CLASSES = 2_000_000;
+const MAX_CLASS_BYTES = 16 * MiB;
+const MAX_CLASSES = 2_000_000;
 /** An entry of the index is the CRC-32 of a name and the number of a block, and the entries are sorted. */
 const ENTRY_BYTES = 8;
 const [NEWLINE, SPACE, COLON] = [0x0a, 0x20, 0x3a];

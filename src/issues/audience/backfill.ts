@@ -10,7 +10,7 @@ import { addToAudience, trimAudience } from './tallies.ts';
 const PAGE_EVENTS = 100;
 const PAGE_ISSUES = 200;
 /** A literal, since SQLite uses a partial index only for a condition that it can see. */
-export const UNTALLIED = sql<boolean>`tallied = 0`;
+const UNTALLIED = sql<boolean>`tallied = 0`;
 
 /** Does one page, and says whether there was one. Events go first, so that an issue is done only when all of its are. */
 export async function backfillStep(store: Store): Promise<boolean> {

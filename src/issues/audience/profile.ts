@@ -20,7 +20,7 @@ export interface Profile {
   columns: Pick<Row<'events'>, 'tallied' | 'trace_id' | 'span_id' | 'parent_span_id' | 'on_server'>;
 }
 
-export type TalliedIssue = Pick<Row<'issues'>, 'id' | 'project_id' | 'events' | 'users' | 'visitor_cutoff'>;
+type TalliedIssue = Pick<Row<'issues'>, 'id' | 'project_id' | 'events' | 'users' | 'visitor_cutoff'>;
 
 /** Events under their issue. */
 export interface Batch {

@@ -51,7 +51,7 @@ export function webhookView(context: Context, within: Within): View {
   return context.settings.strict ? strictView(context, within) : labelledView(within);
 }
 
-export function labelledView(within: Within, reveal = false): View {
+function labelledView(within: Within, reveal = false): View {
   return {
     name: reveal ? 'revealed' : 'labelled',
     within,

@@ -2,7 +2,7 @@
 import type { Point } from './functions.ts';
 
 /** A generated column, and where it came from. `name` is -1 where there is none. */
-export interface Segment extends Point {
+interface Segment extends Point {
   generatedColumn: number;
   source: number;
   name: number;
