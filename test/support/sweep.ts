@@ -14,7 +14,9 @@ const argumentsFor = ({ issueId }, { slug }) => ({
   limit: 100,
   allProjects: true,
 });
-const VARIANTS = [{ format: 'text' }, { eventId: 'latest' }];
+const VARIANTS = [{ format: 'text' }];
+/** For the first issue only, since they give the same answers by another way. */
+const DETOURS = [{ eventId: 'latest' }];
 
 /** The answers of every operation that there is, refusals included. It ends by deleting what the token may delete. */
 export async function sweepOperations(relay, project, token) {
@@ -30,7 +32,7 @@ export async function sweepOperations(relay, project, token) {
     for (const issue of subjects) {
       const all = { ...argumentsFor(issue, project), ...(method === 'GET' && { status: 'ALL' }) };
       const given = Object.fromEntries(Object.entries(all).filter(([name]) => name in input.shape));
-      for (const variant of [{}, ...VARIANTS.filter(takes)]) {
+      for (const variant of [{}, ...[...VARIANTS, ...(issue === issues[0] ? DETOURS : [])].filter(takes)]) {
         const rest = { ...given, ...variant };
         let path = operation.path;
         for (const [parameter, name] of pathArguments(operation)) {
@@ -57,7 +59,7 @@ export async function sweepListings(relay, { slug }, token) {
   return answers.map(({ text }, index) => `${paths[index]} ${text}`);
 }
 
-/** Signs in and follows links. Of those that differ only in their query's values, it follows one for each path. */
+/** Signs in and follows links. Of those with a query, it follows one for each kind of page and set of parameters. */
 export async function sweepPages(relay, token) {
   const body = new URLSearchParams({ token });
   const signedIn = await fetch(`${relay.url}/sign-in`, {
