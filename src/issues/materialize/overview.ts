@@ -15,6 +15,8 @@ import { findNoise } from '../noise.ts';
 
 type OverviewFacts = Pick<IssueFacts, 'setApartBy' | 'firstRelease' | 'causedBy' | 'traceGoesOnIn' | 'noise'>;
 
+const EARLIEST_RELEASES = 50;
+
 /** What a rebuild works out about an issue, and stores. */
 export interface Findings {
   columns: Pick<Row<'issues'>, 'first_release' | 'new_in_latest' | 'noise'>;
@@ -36,7 +38,7 @@ export async function examine(
 ): Promise<Findings> {
   const [noise, first_release] = [
     await findNoise(db, issue, event, noiseRulesOff),
-    await findFirstRelease(db, issue.id),
+    await findFirstRelease(db, issue, event),
   ];
   const isLatest =
     first_release !== null && first_release === latestRelease(await readTimeline(db, issue.project_id));
@@ -46,14 +48,25 @@ export async function examine(
   };
 }
 
-/** The release of its earliest event that names one. */
-async function findFirstRelease(db: Db, issueId: number): Promise<string | null> {
+/**
+ * The release of its earliest event that names one. Anyone can backdate an event under a name that they made up. So the
+ * release that the issue was opened with gives way only to one that a token registered, or one that has no other words
+ * than the pinned event's.
+ */
+async function findFirstRelease(db: Db, issue: Issue, pinned: ErrorEvent): Promise<string | null> {
   // A facet has the time of arrival, which is all that is known of events that expired before scopes were kept.
-  const { rows } = await sql<{ release: string }>`
-    select release, first_seen from issue_scopes where issue_id = ${issueId} and environment = ${ANY}
-    union all select value, first_seen from issue_facets where issue_id = ${issueId} and kind = 'release'
-    order by first_seen, release limit 1`.execute(db);
-  return rows[0]?.release ?? null;
+  const { rows } = await sql<{ release: string; registered: number | null }>`select release, registered from (
+      select release, first_seen from issue_scopes where issue_id = ${issue.id} and environment = ${ANY}
+      union all select value, first_seen from issue_facets where issue_id = ${issue.id} and kind = 'release'
+    ) as seen
+    left join releases on project_id = ${issue.project_id} and version = release
+    order by seen.first_seen, release limit ${EARLIEST_RELEASES}`.execute(db);
+  const wordsOf = (version: string): string => version.replace(/[\da-f]{7,}|[\d.]+/gi, '');
+  const first = rows.find(
+    ({ release, registered }) =>
+      registered || release === issue.first_release || wordsOf(release) === wordsOf(pinned.release ?? ''),
+  );
+  return first?.release ?? issue.first_release;
 }
 
 /** Without `findings`, it goes by those of the last rebuild. */
@@ -66,11 +79,10 @@ export async function readOverview(
   const { noise, first_release: version, new_in_latest } = findings?.columns ?? issue;
   const causes = await describeCauses(db, findings?.causes ?? (await storedCauses(db, [issue.id])), null);
   const elsewhere = event.trace ? await projectsInTrace(db, issue, event.trace.traceId) : [];
-  const mayName = version !== null && (await mayNameRelease(db, issue, event, version));
   const own: OverviewFacts = {
     noise: (noise ?? undefined) as NoiseRule | undefined,
     setApartBy: noise === null ? await setApartBy(db, issue) : [],
-    firstRelease: mayName ? { version, latest: new_in_latest === 1 } : undefined,
+    firstRelease: version === null ? undefined : { version, latest: new_in_latest === 1 },
   };
 
   const projectIds = new Set([...causes.map(({ projectId }) => projectId), ...elsewhere.map(({ id }) => id)]);
@@ -101,19 +113,4 @@ async function projectsInTrace(
     .where(sql<boolean>`(${hasAny('spans')} or ${hasAny('logs')})`)
     .orderBy('id')
     .execute();
-}
-
-/**
- * Anyone can backdate an event under a release that they made up. So an essence names a first release only if a token
- * registered it, or it differs from the pinned event's in nothing but its numbers and hashes.
- */
-async function mayNameRelease(db: Db, issue: Issue, event: EventFacts, version: string): Promise<boolean> {
-  const shape = (name: string): string => name.replace(/[\da-f]{7,}|\d+(?:\.\d+)*/gi, '0');
-  if (event.release !== null && shape(event.release) === shape(version)) return true;
-  const registered = await db
-    .selectFrom('releases')
-    .select('id')
-    .where((release) => release.and({ project_id: issue.project_id, version, registered: 1 }))
-    .executeTakeFirst();
-  return registered !== undefined;
 }

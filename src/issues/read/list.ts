@@ -5,8 +5,8 @@ import type { CausingIssue } from '../../../essence/index.ts';
 import {
   identifier,
   join,
-  nameText,
   own,
+  plainName,
   plural,
   type Safe,
   type Screened,
@@ -124,7 +124,8 @@ export async function summarize(
     actionability: issue.actionability / 100,
     firstSeen: iso(issue.first_seen),
     lastSeen: iso(issue.last_seen),
-    firstRelease: issue.first_release === null ? null : nameText(screen.name('release', issue.first_release)),
+    firstRelease:
+      issue.first_release === null ? null : plainName(screen.name('release', issue.first_release)),
     noise: issue.noise !== null,
     causedBy: causes.map(({ issueId, shortId, share }) => ({
       issueId: identifier(issueId),

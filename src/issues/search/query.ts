@@ -49,8 +49,9 @@ const ALIASES = new Map(
 const WORD_KEYS = ['message', 'title', 'error.type', 'error.value', 'stack.filename', 'stack.function'];
 
 const TOKEN = /(?:[^\s"“”]+[:=])?["“][^"“”]*["”]|[^\s"“”]+/g;
+/** Neither a URL, a drive's path nor a qualified name such as `Billing::Invoice`. Only a flag's value may follow an `=`. */
 const TERM =
-  /^(!?)(?:tags\[([^\]]+)\]|(?:flags\[([^\]]+)\]|flag:([^:=]+))|([a-z_][\w.-]*))(?:[:=](?![:/\\])(.+))?$/i;
+  /^(!?)(?:tags\[([^\]]+)\]|(?:flags\[([^\]]+)\]|flag:([^:=]+))|([a-z_][\w.-]+))(?:(?::|(?<=^!?flag.*)=)(?!:|\/\/|\\)(.+))?$/i;
 /** A `sentry-trace` or `traceparent` header. */
 const TRACE_HEADER = /^(?:00-)?([\da-f]{32})-[\da-f]{16}(?:-\d+)?$/i;
 const ISSUE_PATH = /^(?!\/organizations\/).*?\/issues\/([\w-]+)/;
