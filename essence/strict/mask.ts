@@ -49,8 +49,9 @@ export function maskText(text: string, project: Table, mostNames = MOST_NAMES): 
   if (alone && !isLexiconWord(text)) return { text: limitNumbers(text), names: 1, templated: false };
 
   const templated = mostNames > 0 ? asTemplate(unwrap(text), reading, MOST_NESTING) : undefined;
-  const missed =
-    mostNames > 0 && (templated === undefined || templated === text.trim()) && notesNearMiss(text, reading);
+  // A template is matched without the space around it, which may be the very bug.
+  const isPadded = templated !== text && templated === text.trim();
+  const missed = mostNames > 0 && (templated === undefined || isPadded) && notesNearMiss(text, reading);
   const shown = missed ? asShape(text) : (templated ?? inPieces(text, reading, mostNames));
   const note = reading.nearMiss ? ` (${reading.nearMiss})` : '';
   return { text: limitNumbers(shown) + note, names: reading.names, templated: templated !== undefined };

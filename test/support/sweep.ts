@@ -78,7 +78,9 @@ export async function sweepPages(relay, token) {
     pages.push(`${url.pathname} ${html}`);
     for (const [, href] of html.matchAll(/<a [^>]*href="(\/[^"#]*)/g)) {
       const link = new URL(href.replaceAll('&amp;', '&'), relay.url);
-      const key = link.pathname + (link.searchParams.get('cursor') ?? [...link.searchParams.keys()].sort());
+      const kind = link.pathname.replace(/\/[^/]*\d[^/]*/g, '/:id');
+      const query = link.searchParams.get('cursor') ?? [...link.searchParams.keys()].sort();
+      const key = link.search ? `${kind}?${query}` : link.pathname;
       if (!links.has(key)) links.set(key, link);
     }
   }

@@ -59,6 +59,11 @@ describe('a string', () => {
     (word) => expect(shown(word)).toMatch(/^‹[Aa]+›$/),
   );
 
+  it('reads as its template even where an identifier has the same letters', () => {
+    const project = vocabularyOf([{ path: 'a.js', text: 'const fetchFailed = 1;' }]);
+    expect(maskText('fetch failed', project).text).toBe('fetch failed');
+  });
+
   it('never shows a made-up word, whatever stands around it', () => {
     const known = fc.constantFrom(
       'cart',
