@@ -5,7 +5,10 @@ import { type Cart, checkout } from './shop.ts';
 
 export const SHOP = new URL('./shop.js', import.meta.url);
 
-/** Runs the shop into its bug and reports that to `dsn` with Sentry's own client. Gives the event as it was sent. */
+const VISITORS = 30;
+const CAMPAIGNS = ['newsletter', 'search', 'social', 'search', 'poster'];
+
+/** Reports the shop's checkouts to `dsn` with Sentry's own client. Gives the first error as it was sent. */
 export async function reportShopBug(dsn: string): Promise<string> {
   let sent = '';
   const client = new ServerRuntimeClient({
@@ -18,7 +21,7 @@ export async function reportShopBug(dsn: string): Promise<string> {
     stackParser: createStackParser(nodeStackLineParser()),
     beforeSend(event) {
       addSource(event);
-      sent = JSON.stringify(event);
+      sent ||= JSON.stringify(event);
       return event;
     },
     transport: (options) =>
@@ -26,11 +29,32 @@ export async function reportShopBug(dsn: string): Promise<string> {
         statusCode: (await fetch(options.url, { method: 'POST', body: Buffer.from(body) })).status,
       })),
   });
-  const scope = new Scope();
-  scope.setClient(client);
+  for (let visitor = 0; visitor < VISITORS; visitor++) {
+    const scope = new Scope();
+    scope.setClient(client);
+    visit(scope, visitor);
+    await client.flush();
+  }
+  await client.close();
+  return sent;
+}
 
-  const cart: Cart = { id: 'cart_88', coupon: 'winter10', items: [{ sku: 'MUG-01', cents: 1400 }] };
-  scope.setUser({ id: '4821' }).setExtra('cart', cart).setTransactionName('POST /api/checkout');
+/** One checkout. The newsletter's link has the coupon in lower case. */
+function visit(scope: Scope, visitor: number): void {
+  const campaign = CAMPAIGNS[visitor % CAMPAIGNS.length];
+  const coupon = campaign === 'newsletter' ? 'winter10' : 'WINTER10';
+  const cart: Cart = { id: `cart_${88 + visitor}`, coupon, items: [{ sku: 'MUG-01', cents: 1400 }] };
+  scope
+    .setUser({ id: 4821 + visitor })
+    .setTag('campaign', campaign)
+    .setTransactionName('POST /api/checkout');
+  scope.captureEvent({
+    type: 'transaction',
+    transaction: 'POST /api/checkout',
+    start_timestamp: Date.now() / 1000,
+  });
+
+  scope.setExtra('cart', cart);
   scope.addBreadcrumb({
     type: 'http',
     category: 'http',
@@ -42,8 +66,6 @@ export async function reportShopBug(dsn: string): Promise<string> {
   } catch (error) {
     scope.captureException(error, { mechanism: { type: 'generic', handled: false } });
   }
-  await client.close();
-  return sent;
 }
 
 /** Keeps the shop's own frames, and adds their source as the Node SDK's context-lines integration does. */
