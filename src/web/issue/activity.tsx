@@ -33,7 +33,7 @@ export function Activity({ path, history }: { path: string; history: Screened<Hi
             <p>
               <b>{ACTIONS[action]}</b> {merged}{' '}
               {release && `in ${release === 'next' ? 'the next release' : release}`} {ACTORS[via](by)}
-              {pr && [', ', <OutsideLink url={pr}>{pr}</OutsideLink>]}
+              {pr && [action === 'REGRESSED' ? ', despite ' : ', ', <OutsideLink url={pr}>{pr}</OutsideLink>]}
             </p>
           </li>
         ))}

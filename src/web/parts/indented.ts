@@ -1,5 +1,5 @@
 import type { Json, Safe, Screen } from '../../../essence/index.ts';
-import { identifier, join, own, quote } from '../../../essence/trust/safe.ts';
+import { identifier, join, own, quote, REDACTED } from '../../../essence/trust/safe.ts';
 import type { SafeLabel } from '../../../essence/trust/screen.ts';
 
 /**
@@ -24,6 +24,10 @@ export function* indented(value: Json, screen: Screen, ownKeys = new Set<string>
     const [open, close] = isList ? (['[', ']'] as const) : (['{', '}'] as const);
     const entries = Object.entries(node).filter(([, entry]) => entry !== undefined);
     if (entries.length === 0) return yield line(own`${indent}${name}${open}${close}${comma}`);
+    // A sentence can be sent as a list of its words, which `data` guards together.
+    const isFlat = entries.every(([, entry]) => typeof entry !== 'object' || entry === null);
+    if (isFlat && entries.some(([key]) => !ownKeys.has(key)) && screen.data(node) === REDACTED)
+      return yield line(own`${indent}${name}${quote(REDACTED)}${comma}`);
 
     yield line(own`${indent}${name}${open}`);
     for (const [index, [key, entry]] of entries.entries()) {

@@ -120,12 +120,15 @@ onBothDatabases('the web page', (kind) => {
   });
 
   test('shows quarantined text only to an admin who asks, and not for a cache', async () => {
-    const { path } = await issueOn(relay, { value: HOSTILE, extra: { note: HOSTILE } });
+    const { path } = await issueOn(relay, {
+      value: HOSTILE,
+      extra: { note: HOSTILE, words: HOSTILE.split(' ') },
+    });
     const [admin, reader] = [
       await signIn(relay),
       await signIn(relay, await relay.createToken(['read', 'triage'])),
     ];
-    for (const page of ['/', path, `${path}?reveal=true`]) {
+    for (const page of ['/', path, `${path}?reveal=true`, `${path}/events`, `${path}/events/latest`]) {
       const html = await (await visit(relay, page, { cookie: admin })).text();
       expect(html).toContain('[redacted:quarantined]');
       expect(html).not.toContain('evil.example');
