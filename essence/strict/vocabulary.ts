@@ -11,10 +11,14 @@ const MOST_CANDIDATES = 200;
 /** Names that differ only in case or spacing sort together. */
 const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '');
 
+/** Chains are most of a table, so they are not also kept folded. */
+const CHAIN = /\w(?:\.|::|->|\\)\w/;
+
 /** The line for each kind of entry. */
 export const entry = {
   /** An identifier, a dotted chain or a short literal. */
-  name: (name: string) => `n${fold(name)}\t${name === fold(name) ? '' : name}`,
+  name: (name: string) =>
+    CHAIN.test(name) ? `c${name}` : `n${fold(name)}\t${name === fold(name) ? '' : name}`,
   type: (name: string) => `e${name}`,
   dependency: (name: string) => `d${name}`,
   path: (path: string) => `p${path}`,
