@@ -12,7 +12,7 @@ import { openStore } from '../dist/src/store/store.js';
 import { symbolicate } from '../dist/src/symbolicate/index.js';
 import { onEachDatabase, startRelay, TOKEN } from './relay.mjs';
 
-const CLASSES = 100_000;
+const CLASSES = 110_000;
 const FRAMES = 20;
 const EVENTS = 500;
 
