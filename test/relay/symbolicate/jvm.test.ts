@@ -154,9 +154,9 @@ describe('a ProGuard mapping', () => {
         .replace('com.shop.b:', 'com.shop.z:')
         .replaceAll(UUID, SOURCES);
     await project.send(CRASH, { ...JSON.parse(rebuild(JSON.stringify(CRASH))), event_id: newId() });
+    await uploadDebugFile(relay, project, MAPPING, `/proguard/${UUID}.txt`);
     expect(await project.issues()).toHaveLength(2);
 
-    await uploadDebugFile(relay, project, MAPPING, `/proguard/${UUID}.txt`);
     await uploadDebugFile(relay, project, rebuild(String(MAPPING)), `/proguard/${SOURCES}.txt`);
     expect(await project.issues()).toMatchObject([{ events: 2 }]);
   });
