@@ -25,7 +25,8 @@ const INJECTED =
 const THIRD_PARTY =
   /^https?:\/\/(?:[\w-]+\.)*(?:googletagmanager\.com|google-analytics\.com|googlesyndication\.com|googleadservices\.com|doubleclick\.net|translate\.googleapis\.com|facebook\.net|hotjar\.com|clarity\.ms|bat\.bing\.com|intercomcdn\.com|hs-scripts\.com|analytics\.tiktok\.com|cookielaw\.org|cookiebot\.com|taboola\.com|criteo\.net)\//;
 const CRAWLER = /bot\b|spider|crawler|slurp/i;
-const SCRIPT_FILE = /\.[cm]?js$/;
+/** A page's inline script has no debug id either, and is the app's own. */
+const SCRIPT_FILE = /^[a-z][\w+.-]+:\/\/.*\.[cm]?js$/i;
 /** How many of a project's latest issues are asked whether its scripts have debug ids. */
 const ISSUES_ASKED = 100;
 

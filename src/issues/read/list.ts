@@ -42,7 +42,7 @@ export async function listIssues(
   filter: Input<'list_issues'>,
 ): Promise<Screened<Answer<'list_issues'>>> {
   const defaults = DEFAULTS[filter.format ?? 'json'];
-  const { cursor, limit = defaults.limit, sort = sortOf(cursor) ?? defaults.sort } = filter;
+  const { cursor, limit = defaults.limit, sort = defaults.sort } = filter;
   const after = cursor === undefined ? undefined : readCursor(cursor, sort);
   const { matches, notices } = await find(
     db,
@@ -134,13 +134,6 @@ export async function summarize(
     })),
     fix: await summarizeFix(view, issue),
   };
-}
-
-/** A cursor names its order, so the next page needs no other argument to keep it. */
-function sortOf(cursor = '') {
-  return (Object.keys(SORT_COLUMNS) as (keyof typeof SORT_COLUMNS)[]).find((sort) =>
-    cursor.startsWith(`${sort}.`),
-  );
 }
 
 function readCursor(cursor: string, sort: string): [value: number, id: number] {

@@ -140,6 +140,7 @@ const TOOLS = {
   hydrate_changes: 'read',
   hydrate_trace: 'read',
   hydrate_logs: 'read',
+  issue_breakdown: 'read',
   list_releases: 'read',
   update_issue: 'triage',
 };

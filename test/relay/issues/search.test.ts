@@ -87,7 +87,7 @@ onBothDatabases('searching', (kind) => {
 
   it('gives the total on every page', async () => {
     const first = await relay.get('/v1/issues?sort=priority&limit=2');
-    const second = await relay.get(`/v1/issues?limit=2&cursor=${first.nextCursor}`);
+    const second = await relay.get(`/v1/issues?sort=priority&limit=2&cursor=${first.nextCursor}`);
     expect([first.total, second.total, second.nextCursor]).toEqual([3, 3, null]);
     expect(new Set([...first.issues, ...second.issues].map(({ issueId }) => issueId)).size).toBe(3);
   });
