@@ -72,8 +72,13 @@ export function createLinking(bridge: Bridge): () => Promise<boolean> {
   };
 }
 
+/** Before an issue is closed on either side, since its events may be in more of Sentry's issues than is known. */
+export async function linkFully(bridge: Bridge, issueId: number): Promise<void> {
+  for (const eventId of await eventsToAskAbout(bridge, issueId)) await linkByEvent(bridge, issueId, eventId);
+}
+
 /** An issue's latest events, and its pinned one. */
-export async function eventsToAskAbout({ store: { db } }: Bridge, issueId: number): Promise<string[]> {
+async function eventsToAskAbout({ store: { db } }: Bridge, issueId: number): Promise<string[]> {
   const recent = await db
     .selectFrom('events')
     .select('event_id')
@@ -90,11 +95,7 @@ export async function eventsToAskAbout({ store: { db } }: Bridge, issueId: numbe
 }
 
 /** Without a direct hit, Sentry searched for the id as text, which any sender could have put into a message. */
-export async function linkByEvent(
-  bridge: Bridge,
-  issueId: number,
-  eventId: string | undefined,
-): Promise<boolean> {
+async function linkByEvent(bridge: Bridge, issueId: number, eventId: string | undefined): Promise<boolean> {
   if (!eventId) return false;
   const { issues, directHit } = await searchIssues(bridge, { query: eventId });
   const issue = directHit && issues.find(({ matchingEventId = eventId }) => matchingEventId === eventId);

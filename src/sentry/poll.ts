@@ -5,6 +5,7 @@ import { linkedPairs } from '../issues/sentry-ids.ts';
 import type { SentryStatus } from '../store/sentry-tables.ts';
 import type { Db } from '../store/store.ts';
 import { type Bridge, refresh, type SentryIssue, searchIssues } from './issues.ts';
+import { linkFully } from './lookups.ts';
 import { AS_SENTRY_STATUS, leastClosed, OUR_STATUS, readStatus } from './status.ts';
 
 const PER_REQUEST = 100;
@@ -33,8 +34,16 @@ export async function pollStatuses(bridge: Bridge): Promise<boolean> {
   for (const { sentry_id, status } of due) {
     const theirs = issues.find(({ id }) => id === sentry_id) ?? (await refresh(bridge, sentry_id));
     const now = theirs?.id === sentry_id && readStatus(theirs.status);
-    if (theirs && now && now !== status)
-      await store.write([project.id], (trx) => follow(trx, bridge, theirs, now));
+    if (!theirs || !now || now === status) continue;
+    if (now !== 'unresolved') {
+      const links = await store.db
+        .selectFrom('sentry_links')
+        .select('issue_id')
+        .where((row) => row.and({ project_id: project.id, sentry_id }))
+        .execute();
+      for (const { issue_id } of links) await linkFully(bridge, issue_id);
+    }
+    await store.write([project.id], (trx) => follow(trx, bridge, theirs, now));
   }
   await store.db
     .updateTable('sentry_issues')

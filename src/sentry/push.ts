@@ -5,7 +5,7 @@ import { fixOf } from '../issues/fix/stored.ts';
 import type { SentryStatus } from '../store/sentry-tables.ts';
 import { fetchJson, SentryTrouble } from './api.ts';
 import { type Bridge, linkByEvents, refresh } from './issues.ts';
-import { eventsToAskAbout, linkByEvent } from './lookups.ts';
+import { linkFully } from './lookups.ts';
 import { AS_SENTRY_STATUS, leastClosed, readStatus } from './status.ts';
 
 /** Passes on the oldest decision, and says whether there was one. */
@@ -38,8 +38,7 @@ export async function pushStatus(bridge: Bridge): Promise<boolean> {
       .where('due_at', '=', 0)
       .where('status', 'not in', ['RESOLVED', 'IGNORED']);
     if (await unasked.limit(1).executeTakeFirst()) return false;
-    for (const eventId of await eventsToAskAbout(bridge, issue_id))
-      await linkByEvent(bridge, issue_id, eventId);
+    await linkFully(bridge, issue_id);
   }
   const links = await store.db
     .selectFrom('sentry_links')
