@@ -57,7 +57,8 @@ export function refineFrames(frames: EventFrame[], type: string | null): EventFr
 }
 
 function refineFrame({ traitMethod, ...sent }: EventFrame, undecided: boolean): EventFrame {
-  const name = traitMethod ?? sent.function;
+  // `traitMethod` is the sender's, so it must not take the place of a name that an upload gave or confirmed.
+  const name = sent.symbolicated || sent.verified ? sent.function : (traitMethod ?? sent.function);
   const frame = withoutAccounts({
     ...sent,
     file: fileOf(sent),
