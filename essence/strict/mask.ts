@@ -158,7 +158,7 @@ function asValue(value: string, reading: Reading): string {
 
 function asPlace(value: string, reading: Reading, mayBeRoute: boolean): string {
   const { project } = reading;
-  if (reading.afterName || value.length > LONGEST_PIECES) return asShape(value);
+  if (reading.afterName || value.length > LONGEST_PIECES) return asShape(value, false);
   if (has(project, 'dependency', value)) return showName(value, reading);
   // A tracked path, less the folder that it was deployed in.
   const folders = value.split('/');
@@ -166,11 +166,12 @@ function asPlace(value: string, reading: Reading, mayBeRoute: boolean): string {
     const path = folders.slice(index).join('/');
     if (has(project, 'path', path)) return (index === 0 ? '' : '…/') + showName(path, reading);
   }
-  return (mayBeRoute && value.startsWith('/') && asKnownRun(value, reading)) || asShape(value);
+  const isRoute = mayBeRoute && value.startsWith('/');
+  return (isRoute && asKnownRun(value, reading)) || asShape(value, isRoute);
 }
 
-function asShape(text: string): string {
-  return text.length > LONGEST_SHAPE ? size(text) : joinShapes(shape(text));
+function asShape(text: string, keepIds = true): string {
+  return text.length > LONGEST_SHAPE ? size(text) : joinShapes(shape(text, keepIds));
 }
 
 function inPieces(text: string, reading: Reading, mostNames: number): string {
@@ -236,11 +237,16 @@ function asKnownRun(run: string, reading: Reading): string | undefined {
 
 /** The last known stretch of a run, such as `items.map` of a minifier's `e.items.map`. Some other word stays masked. */
 function asPartlyKnownRun(run: string, reading: Reading): string | undefined {
-  const words = [...run.matchAll(WORD)].filter(([word]) => !isTyped(word));
+  const all = [...run.matchAll(WORD)];
+  const words = all.filter(([word]) => !isTyped(word));
   if (words.length > MOST_WORDS_IN_RUN || /[./\\@~%-]{2}|:\//.test(run)) return undefined;
+  // A number or an id stays, and would make a host or a package with the name beside it: `1337.app`, `helper-2`.
+  const isMasked = (word?: RegExpExecArray): boolean => !word || words.includes(word);
+  const firsts = words.filter((word) => isMasked(all[all.indexOf(word) - 1]));
   for (const last of words.toReversed()) {
     const end = last.index + last[0].length;
-    for (const first of words.filter(({ index }) => index <= last.index)) {
+    if (run[end] === '-' && !isMasked(all[all.indexOf(last) + 1])) continue;
+    for (const first of firsts.filter(({ index }) => index <= last.index)) {
       const stretch = run.slice(first.index, end);
       if ((first !== words[0] || last !== words.at(-1)) && stretch.length > 1 && isName(stretch, reading))
         return shape(run.slice(0, first.index)) + showName(stretch, reading) + shape(run.slice(end));

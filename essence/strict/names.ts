@@ -21,6 +21,8 @@ export interface Known {
 const LONGEST_SHAPE = 24;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|erb|php|java|kt|scala|cs|go|rs|cc?|cpp|h|mm?|swift|dart|exs?|so|dll|dylib|html)$/;
+/** After a number or an id, these would make an address: `1337.cc`. */
+const ALSO_DOMAIN = /^\.(?:cc|java|mm|py|rs|so)$/;
 const LIBRARY = /^(node_modules\/)?((?:@[^/]+\/)?[^/@]+)/;
 
 const MASKS: Record<NameKind, (name: string, known: Known) => string> = {
@@ -44,7 +46,9 @@ const MASKS: Record<NameKind, (name: string, known: Known) => string> = {
     const name = path.slice(path.lastIndexOf('/') + 1);
     const [extension = ''] = EXTENSION.exec(name) ?? [];
     const between = start.length + name.length < path.length ? '.../' : '';
-    return start + between + shapeName(name.slice(0, name.length - extension.length)) + extension;
+    const stem = name.slice(0, name.length - extension.length);
+    const readsAsHost = ALSO_DOMAIN.test(extension) && isTyped(stem);
+    return start + between + (readsAsHost ? `(${stem.length}-chars)` : shapeName(stem)) + extension;
   },
 
   release(version, { registered }) {

@@ -6,11 +6,14 @@ export const LONGEST_SHAPE = 60;
 const MOST_MARKS = 3;
 const MOST_NUMBERS = 12;
 const MOST_DIGITS = 32;
+const MOST_CURRENCIES = 2;
 
 const DATE = String.raw`\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?`;
 const UUID = String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`;
 const GROUPS = String.raw`[\da-fA-F]{1,4}(?::[\da-fA-F]{1,4}){0,7}`;
-const IPV4 = String.raw`(?<!\d)\d{1,4}(?:\.\d{1,4}){3}`;
+/** Resolvers also take a part in hex, or with any number of zeros before it. */
+const OCTET = String.raw`(?:0[xX][\da-fA-F]{1,16}|0{0,${MOST_DIGITS}}\d{1,4})`;
+const IPV4 = String.raw`(?<!\d)${OCTET}(?:\.${OCTET}){3}`;
 const IPV6 = String.raw`(?<![\w:])(?=[a-fA-F:]{0,39}\d)(?:(?:[\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|(?:${GROUPS})?::(?:${GROUPS})?)(?![\w:])`;
 /** Any number is a host once it follows a URL's two slashes. */
 const ADDRESS = new RegExp(String.raw`${IPV4}|${IPV6}|(?<=//)\d[\da-fA-Fx.]*`, 'g');
@@ -27,6 +30,8 @@ const TYPED = new RegExp(
 );
 /** These look like a space or like nothing, and so make bugs. Other unseen characters could spell words by number. */
 const ODD_SPACE = /[\p{Zs}\u200b\ufeff]/u;
+/** Most currency signs are a letter with a stroke, so a row of them spells a word: `₱₳¥`. */
+const CURRENCY_SIGNS = /(?:(?!\$)\p{Sc})+/gu;
 const LETTERS = '[aAéÉ*]';
 /** Each bracket costs as much as a word, so shapes that only one separator parts share a pair. */
 const NEIGHBOURS = new RegExp(`(?<=‹${LETTERS}+)›([ ./_-]?)‹(?=${LETTERS}+›)`, 'g');
@@ -36,12 +41,12 @@ export function size(text: string): string {
   return `‹${text.length} chars›`;
 }
 
-/** The text with its typed values kept, and all else masked. */
-export function shape(text: string): string {
+/** The text with its typed values kept, and all else masked. An id such as `cafe4db` can also name a package or host. */
+export function shape(text: string, keepIds = true): string {
   return text.replace(TOKEN, (token, date, address, word, marks) => {
     if (date) return date;
     if (address) return maskAddress(address);
-    if (word) return shapeWord(word);
+    if (word) return keepIds || !isHex(word) ? shapeWord(word) : size(word);
     if (marks) return maskMarks(marks);
     const code = token.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
     return ODD_SPACE.test(token) ? `‹U+${code}›` : '‹*›';
@@ -60,7 +65,7 @@ export function joinShapes(text: string): string {
 
 /** The rules that hold for a whole string, however its parts were shown. */
 export function limitNumbers(shown: string): string {
-  const text = shown.replace(ADDRESS, maskAddress);
+  const text = limitCurrencies(shown.replace(ADDRESS, maskAddress));
   let numbers = 0;
   for (const { 1: date, 2: word, index } of text.matchAll(COUNTED)) {
     const digits = word?.match(/\d+/g)?.length ?? 0;
@@ -68,6 +73,19 @@ export function limitNumbers(shown: string): string {
     if (numbers > MOST_NUMBERS) return text.slice(0, index) + size(text.slice(index));
   }
   return text;
+}
+
+function limitCurrencies(text: string): string {
+  const seen = new Set<string>();
+  return text.replace(CURRENCY_SIGNS, (row) => {
+    const signs = [...row];
+    const isAlone = signs.length === 1 && seen.add(row).size <= MOST_CURRENCIES;
+    return isAlone ? row : `‹${'*'.repeat(signs.length)}›`;
+  });
+}
+
+function isHex(word: string): boolean {
+  return word.startsWith('0x') || ID.test(word);
 }
 
 function maskAddress(address: string): string {

@@ -4,6 +4,7 @@ import { buildEssence, checkEssence, createScreen, estimateTokens, hydrate } fro
 import { maskText } from '../../../essence/strict/mask.ts';
 import { vocabularyOf } from '../../../essence/strict/source/index.ts';
 import { endingsOf, hasLine, mergeTables, tableOf } from '../../../essence/strict/table.ts';
+import { refineFrames } from '../../../src/event/refine/frames.ts';
 import { factsOf, NOW } from '../../support/facts.ts';
 import { samples } from '../../support/samples.ts';
 import { FILES, pricingError } from '../../support/strict-shop.ts';
@@ -24,6 +25,8 @@ describe('a string', () => {
     'GET /api/orders/17 500',
     'invalid cart',
     '12,50 €',
+    '5 € = 4 £ = 5 €',
+    'GET /api/orders/cafe4db 500',
     '2026-12-01T10:00:00Z',
     'de-DE',
     'Mobile Safari 16.6',
@@ -52,6 +55,13 @@ describe('a string', () => {
     ['1 ;:|& 2', '1 ‹4 marks› 2'],
     ['word '.repeat(20), '‹100 chars›'],
     ['‹cart›', '‹*›cart‹*›'],
+    ["Cannot find module 'cafe4db'", "Cannot find module '‹7 chars›'"],
+    ["No module named '0xdecaf.x'", "No module named '‹7 chars›.‹a›'"],
+    ['x.cafe4db.app/x', '‹a›.cafe4db.‹aaa/a›'],
+    ['x/helper-2', '‹a/aaaaaa›-2'],
+    ['192.00000.2.7 0xC0.0.0x2.7', '‹address› ‹address›'],
+    ['₱₳¥ ₥€', '‹***› ‹**›'],
+    ['₱ ₳ ¥ ₥ €', '₱ ₳ ‹*› ‹*› ‹*›'],
   ])('%j reads %s', (text, masked) => expect(shown(text)).toBe(masked));
 
   it.each(['Zebrafish', 'narwhal', 'quokka', 'platypus', 'axolotl'])(
@@ -105,6 +115,7 @@ describe('a strict screen', () => {
     ['type', 'GrabbyError', '(Aaaaaa)Error'],
     ['file', 'src/pricing.js', 'src/pricing.js'],
     ['file', 'node_modules/express/lib/layer.js', 'node_modules/express/.../(aaaaa).js'],
+    ['file', 'cafe4db.cc', '(7-chars).cc'],
     ['function', 'install', '(aaaaaaa)'],
     ['release', 'shop@1.0.1', 'shop@1.0.1'],
     ['release', 'helper@1.0.1', '(aaaaaa)@1.0.1'],
@@ -117,6 +128,15 @@ describe('a strict screen', () => {
 });
 
 describe('a strict essence', () => {
+  it.each([
+    [{ symbolicated: true }, 'total'],
+    [{ verified: true }, 'total'],
+    [{}, 'zebra::quokka'],
+  ])("takes a sender's Rust name only for a frame that no upload named: %j", (marks, name) => {
+    const frame = { path: null, file: null, line: 1, function: 'total', traitMethod: 'zebra::quokka' };
+    expect(refineFrames([{ ...frame, ...marks }], null)[0].function).toBe(name);
+  });
+
   it("conforms, keeps the ceiling and prices its own view's pages, for any text", () => {
     const text = fc.string({ unit: fc.constantFrom(...'aZé7 ./-_(":\n漢'), maxLength: 80 });
     fc.assert(
