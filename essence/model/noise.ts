@@ -5,7 +5,7 @@ export const NOISE_REASONS = {
   'third-party-script': "thrown by a third party's script",
   'no-debug-id': "thrown by a script with no debug id, though the app's scripts have them",
   'cross-origin': "thrown by another origin's script, which the browser does not describe",
-  'link-scanner': "caused by a mail service's link scanner",
+  'link-scanner': "thrown by a mail service's link scanner",
   'browser-warning': 'a harmless warning of the browser',
   crawler: 'met only by crawlers',
 } as const;
