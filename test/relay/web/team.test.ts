@@ -65,6 +65,10 @@ inChromium('running a team', ({ relay, open, blank }) => {
       expect(await page.textContent('main')).toContain(project.dsn);
 
       await page.getByRole('button', { name: 'Send a test error' }).press('Enter');
+      await page.waitForURL(/issues/);
+      await relay.settled();
+      // A busy relay shows a search for the error instead of waiting for its issue.
+      if (page.url().includes('query=')) await page.goto(`${relay.url}/issues/${project.slug}-1`);
       expect(await page.textContent('.source .failing')).toContain('visitor.profile.name');
       expect((await page.textContent('.agent pre')).trim()).toBe(await project.essence('format=text'));
 
