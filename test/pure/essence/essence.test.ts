@@ -228,7 +228,7 @@ describe('the text form', () => {
       request untrusted "POST /api/checkout {zip:'10115',items:2}"
       311 events, 97 users, production, since 2026-12-25T15:38:32Z, release shop@2.14.0
       suspect 3f9a1c2 code "Read the reply as text"
-      deploy 94s before code "deployed to production"
+      deploy 94s before code "shop@2.14.0 deployed to production"
       more: hydrate_frames N (2 frames, locals), hydrate_event N (request), hydrate_changes N (commit 3f9a1c2, deploy 94s before)
       essence 1.0.0, N tokens"
     `);
