@@ -23,6 +23,6 @@ export async function readSentryIssues(
   return rows.map(({ sentry_id, short_id, permalink }) => ({
     id: identifier(sentry_id),
     shortId: short_id === null ? null : identifier(short_id),
-    url: permalink === null ? null : screen.code(permalink),
+    url: permalink === null ? null : screen.text(permalink, 'code').value,
   }));
 }
