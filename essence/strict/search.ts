@@ -1,8 +1,8 @@
 import { catalogue } from './catalogue/index.ts';
 import { isConventional, isLexiconWord } from './lexicon.ts';
 import { isTyped } from './shape.ts';
-import type { Table } from './table.ts';
-import { lookAlikes } from './vocabulary.ts';
+import { endingsOf, type Table } from './table.ts';
+import { entry, lookAlikes } from './vocabulary.ts';
 
 /** Places where it stands inside a longer word, after which a word is taken to be unknown. */
 const MOST_MISSES = 1000;
@@ -14,7 +14,15 @@ export function isKnownWord(text: string, project: Table): boolean {
       isTyped(word) ||
       isLexiconWord(word) ||
       isConventional(word) ||
+      isInTypeName(word) ||
       [catalogue(), project].some((table) => lookAlikes(table, word).length > 0 || hasWord(table, word)),
+  );
+}
+
+/** Of an error type that the catalogue has, which `hasWord` would miss for the capitals inside it. */
+function isInTypeName(word: string): boolean {
+  return endingsOf(catalogue(), entry.type(''), Number.POSITIVE_INFINITY).some((type) =>
+    type.toLowerCase().split(/\W/).includes(word),
   );
 }
 

@@ -12,7 +12,8 @@ export async function headReaches(checkout: Checkout, sha: string): Promise<bool
   const head = await resolveRevision(checkout, null, null);
   if (!head || head.sha === sha) return head !== null;
   return remember(['reaches', checkout.folder, head.sha, sha], () =>
-    git(checkout.folder, ['merge-base', '--is-ancestor', sha, head.sha]).then(
+    // `head` may be some seconds old, and the commit newer.
+    git(checkout.folder, ['merge-base', '--is-ancestor', sha, 'HEAD']).then(
       () => ({ value: true }),
       () => ({ value: false, ttl: MINUTE }),
     ),

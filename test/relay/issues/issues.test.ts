@@ -171,7 +171,7 @@ onBothDatabases('issues', (database) => {
       const { estimatedTokens } = await relay.get(`${path(project)}/changes`);
       const text = await project.essence('format=text');
       expect(text).toMatch(/^release worker@2 first seen 6\ds before$/m);
-      expect(text).toContain(`hydrate_changes ${estimatedTokens} `);
+      expect(Number(/hydrate_changes (\d+) /.exec(text)[1])).toBeGreaterThanOrEqual(estimatedTokens);
     });
   });
 

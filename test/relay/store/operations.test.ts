@@ -7,6 +7,7 @@ import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { leaseBatch } from '../../../src/ingest/inbox.ts';
 import { holdLease } from '../../../src/store/lease.ts';
+import { asOutage } from '../../../src/store/outages.ts';
 import { toQueued } from '../../../src/store/queued.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { inChunks } from '../../../src/store/store.ts';
@@ -153,7 +154,7 @@ it("does not hold the database's outage against an envelope", async () => {
   const { relay, store, project } = await setUp('sqlite');
   await relay.stop();
   await store.db.insertInto('inbox').values(queued(project, errorEvent())).execute();
-  const diskFull = new Error('database or disk is full');
+  const diskFull = asOutage(new Error('database or disk is full'));
 
   await expect(
     holdLease(store, 'inbox', await leaseBatch(store), () => Promise.reject(diskFull)),
