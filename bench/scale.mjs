@@ -15,6 +15,8 @@ const COPIES = {
   essences: { issue_id: `issue_id + ${OFFSET}` },
   issue_facets: { issue_id: `issue_id + ${OFFSET}` },
   issue_hours: { issue_id: `issue_id + ${OFFSET}` },
+  issue_scopes: { issue_id: `issue_id + ${OFFSET}` },
+  issue_words: { issue_id: `issue_id + ${OFFSET}` },
   events: { issue_id: `issue_id + ${OFFSET}`, event_id: "event_id || '-' || n" },
 };
 

@@ -9,6 +9,7 @@ import { recoverSightings } from '../../releases/sightings.ts';
 import { isProduction, readTimeline } from '../../releases/timeline.ts';
 import { commitsMentioning } from '../../repository/ancestry.ts';
 import { type Checkout, openCheckout } from '../../repository/checkout.ts';
+import { headReaches } from '../../repository/reach.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { type Claim, claimsOf, resolveByCommit } from './commits.ts';
@@ -66,11 +67,15 @@ async function examine(db: Db, project: Project, releases: Release[]) {
   // With an upstream, `SHOP-7` may well be the name of one of Sentry's issues.
   if (project.upstream_dsn !== null) return { placed, claims: [] };
 
-  // Anyone can name a release, and a laptop's may hold a commit that is never merged.
+  // Anyone can name a release, and a laptop's or a stranger's may hold a commit that is never merged.
   const { arrivals } = await readTimeline(db, project.id);
-  const isReal = ({ registered, version }: Release): boolean =>
-    registered === 1 || (arrivals.get(version) ?? []).some(({ environment }) => isProduction(environment));
-  const real = placed.filter(({ release }) => isReal(release));
+  const real: Placed[] = [];
+  for (const place of placed) {
+    const { registered, version } = place.release;
+    const live = (arrivals.get(version) ?? []).some(({ environment }) => isProduction(environment));
+    if (registered || (live && checkout && place.sha && (await headReaches(checkout, place.sha))))
+      real.push(place);
+  }
   const claims: Claim[] = [];
   for (const place of real.filter(({ release }) => isUnexamined(release))) {
     const earlier = real.filter(({ release }) => place.ancestors.includes(release));

@@ -1,19 +1,15 @@
 import type { IssueDetail } from '../../../api/issues.ts';
+import { createScreen } from '../../../essence/index.ts';
 import { identifier, type Screened } from '../../../essence/trust/safe.ts';
 import type { Db } from '../../store/store.ts';
 import type { Issue } from '../ids.ts';
 import { linkedPairs } from '../sentry-ids.ts';
-import type { View } from './view.ts';
 
 const MOST_SHOWN = 20;
 
-/** The issues in Sentry that have events of this one. Sentry gave out their names, and no sender did. */
-export async function readSentryIssues(
-  db: Db,
-  view: View,
-  issue: Issue,
-): Promise<Screened<IssueDetail['sentry']>> {
-  const screen = await view.screen(issue.project_id);
+/** The issues in Sentry that have events of this one. Sentry gave out their names, and no sender did, so no view masks them. */
+export async function readSentryIssues(db: Db, issue: Issue): Promise<Screened<IssueDetail['sentry']>> {
+  const screen = createScreen({});
   const rows = await linkedPairs(db)
     .select(['sentry_issues.sentry_id', 'short_id', 'permalink'])
     .where('issue_id', '=', issue.id)

@@ -304,6 +304,20 @@ onBothDatabases('a resolved issue', (database) => {
       expect(await team.issue()).toMatchObject({ status: 'RESOLVED', fix: { release: '1.1.0' } });
     });
 
+    it('is found in a release that only events name, if the head has it', async () => {
+      const repo = createRepository({ 'a.js': '' });
+      const team = await failing('1.0.0', { repo: repo.path });
+      repo.git('checkout', '-b', 'stranger');
+      const unmerged = repo.commit(`Fixes ${team.slug}-1`);
+      repo.git('checkout', 'main');
+      await team.send({ message: 'forged', release: unmerged, environment: 'production' });
+      expect(await statusOf(team)).toBe('NEW');
+
+      const merged = repo.commit(`Closes ${team.slug}-1`);
+      await team.send({ message: 'another issue', release: merged, environment: 'production' });
+      expect(await team.issue()).toMatchObject({ status: 'RESOLVED', fix: { release: merged } });
+    });
+
     it("is left alone where the id could be one of the upstream's", async () => {
       const { url } = await serve((_, response) => response.end('{}'));
       const team = await failing('1.0.0', { upstreamDsn: `${url.replace('//', `//${newId()}@`)}/1` });
