@@ -116,6 +116,9 @@ type Circumstances = Pick<
 
 function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Circumstances {
   const { release } = facts;
+  const commit = release?.commit ? shortSha(release.commit) : null;
+  // There is no room here for a label, so a version that needs one goes by its commit.
+  const version = plainName(subject.version) ?? commit;
   return {
     breadcrumbs: pickSteps(subject.breadcrumbs, limits.breadcrumbs).map(
       ({ kind, text, repeat, relativeMs }) => ({
@@ -134,10 +137,10 @@ function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Cir
       crashFreeRate: release?.crashFreeRate ?? null,
     },
     release:
-      subject.version && plainName(subject.version) && limits.release
+      version && limits.release
         ? {
-            version: cut(subject.version, limits.nameLength),
-            commit: release?.commit ? shortSha(release.commit) : null,
+            version: cut(version, limits.nameLength),
+            commit,
             deployedAt: release?.deployedAt ? timestamp(release.deployedAt) : null,
           }
         : null,
