@@ -103,7 +103,7 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
     fixEvidence: evidenceOf(screen, issue),
     history: await showHistory(db, screen, issue),
-    sentry: await readSentryIssues(db, issue),
+    sentry: await readSentryIssues(db, view, issue),
     pinnedEventId: identifier(issue.pin_event_id),
     environments: (await seenEnvironments(db, issue.id)).map((name) => screen.text(name)),
     hourly: hours.map(({ hour, events }) => ({ hour: iso(hour), events })),

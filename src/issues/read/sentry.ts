@@ -1,15 +1,19 @@
 import type { IssueDetail } from '../../../api/issues.ts';
-import { createScreen } from '../../../essence/index.ts';
 import { identifier, type Screened } from '../../../essence/trust/safe.ts';
 import type { Db } from '../../store/store.ts';
 import type { Issue } from '../ids.ts';
 import { linkedPairs } from '../sentry-ids.ts';
+import type { View } from './view.ts';
 
 const MOST_SHOWN = 20;
 
-/** The issues in Sentry that have events of this one. Sentry gave out their names, and no sender did, so no view masks them. */
-export async function readSentryIssues(db: Db, issue: Issue): Promise<Screened<IssueDetail['sentry']>> {
-  const screen = createScreen({});
+/** The issues in Sentry that have events of this one. Sentry gave out their names, and no sender did. */
+export async function readSentryIssues(
+  db: Db,
+  view: View,
+  issue: Issue,
+): Promise<Screened<IssueDetail['sentry']>> {
+  const screen = await view.screen(issue.project_id);
   const rows = await linkedPairs(db)
     .select(['sentry_issues.sentry_id', 'short_id', 'permalink'])
     .where('issue_id', '=', issue.id)
@@ -19,6 +23,7 @@ export async function readSentryIssues(db: Db, issue: Issue): Promise<Screened<I
   return rows.map(({ sentry_id, short_id, permalink }) => ({
     id: identifier(sentry_id),
     shortId: short_id === null ? null : identifier(short_id),
-    url: permalink === null ? null : screen.text(permalink, 'code').value,
+    // The strict view shows no address.
+    url: permalink === null || view.name === 'strict' ? null : screen.text(permalink, 'code').value,
   }));
 }
