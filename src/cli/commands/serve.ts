@@ -21,7 +21,7 @@ export function addServe(program: Command): void {
       flag('--ingest-port <port>', 'a second port, which serves only what SDKs call', wholeNumber(0, 65535)),
     )
     .addOption(flag('--ingest-host <host>', 'the address of that port (default: --host)'))
-    .addOption(flag('--ingest-url <url>', 'the address in DSNs, where it is not --public-url', httpUrl));
+    .addOption(flag('--ingest-url <url>', 'the address in DSNs (default: --public-url)', httpUrl));
   withStoreFlags(serveCommand)
     .addOption(
       flag('--project <slug>', 'the project that the next two flags set up').default(DEFAULTS.project),
