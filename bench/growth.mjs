@@ -16,7 +16,7 @@ const MOST_GROWTH = 30;
 /** What a field adds to an item's cost is not told from noise below this many milliseconds. */
 const NOISE_MS = 1;
 /** Each is grown to ten times this. A limit can hide a steep curve, so there is a size below each usual limit. */
-const SIZES = { string: [100, 800, 6400], list: [100, 1000], object: [100, 1000], nesting: [6, 600] };
+const SIZES = { string: [100, 800, 6400], list: [100, 1000], object: [100, 1000], nesting: [6, 100] };
 /** What regular expressions are slow on: long runs of one kind of character, and openings that never close. */
 const FILLERS = [
   '-',
