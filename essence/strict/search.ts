@@ -19,11 +19,16 @@ export function isKnownWord(text: string, project: Table): boolean {
   );
 }
 
+let typeWords: Set<string> | undefined;
+
 /** Of an error type that the catalogue has, which `hasWord` would miss for the capitals inside it. */
 function isInTypeName(word: string): boolean {
-  return endingsOf(catalogue(), entry.type(''), Number.POSITIVE_INFINITY).some((type) =>
-    type.toLowerCase().split(/\W/).includes(word),
+  typeWords ??= new Set(
+    endingsOf(catalogue(), entry.type(''), Number.POSITIVE_INFINITY).flatMap((type) =>
+      type.toLowerCase().split(/\W/),
+    ),
   );
+  return typeWords.has(word);
 }
 
 function hasWord(table: Table, word: string): boolean {
