@@ -134,7 +134,7 @@ describe('on random traffic', () => {
   }
 
   it.each([5, 20, 60])(
-    'names a false difference for under 2%% of issues, with %i keys',
+    'names a false difference for under 2 in 100 issues, with %i keys',
     (keys) => {
       state = keys;
       const issues = 1000;

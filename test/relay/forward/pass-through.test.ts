@@ -31,7 +31,7 @@ describe('routes that are only forwarded', () => {
   it.each([
     ['minidump/?sentry_key=KEY&sentry[release]=1', 200],
     ['unreal/KEY/?AppID=CrashReporter', 200],
-    [`events/${newId()}/attachments/?sentry_key=KEY`, 201],
+    [`events/${'e'.repeat(32)}/attachments/?sentry_key=KEY`, 201],
     ['cron/nightly-run/KEY/?status=ok', 202],
     ['nel/?sentry_key=KEY', 200],
   ])("%s is kept through an outage, and goes on with the upstream's id and key", async (path, status) => {

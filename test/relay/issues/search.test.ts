@@ -1,9 +1,10 @@
 import { beforeAll, expect, it } from 'vitest';
 import { onBothDatabases } from '../../support/database.ts';
-import { errorEvent, frame, newId } from '../../support/events.ts';
+import { errorEvent, frame } from '../../support/events.ts';
 import { useRelay } from '../../support/relay.ts';
 
-const TRACE = newId();
+const TRACE = 'a'.repeat(32);
+const EVENT = 'b'.repeat(32);
 const RATES = [frame('ledger/rates.py', 'convert', 12)];
 
 onBothDatabases('searching', (kind) => {
@@ -29,6 +30,7 @@ onBothDatabases('searching', (kind) => {
       frames: [frame('src/pay.js', 'charge', 3)],
     }),
     errorEvent({
+      event_id: EVENT,
       type: 'URIError',
       value: 'malformed address',
       frames: [],
@@ -63,11 +65,11 @@ onBothDatabases('searching', (kind) => {
     ['is:resolved', [4]],
     ['shop-4', [4]],
     ['c'.repeat(32), [4]],
-    [events[5].event_id, [4]],
+    [EVENT, [4]],
     ['http://relay.example/issues/SHOP-4', [4]],
     ['tenant:initech', []],
     ['user.id:u999', []],
-    [newId(), []],
+    ['d'.repeat(32), []],
   ])('%j finds the issues %j', async (query, numbers) => {
     const { issues, total } = await search(query);
     expect(issues.map(({ shortId }) => shortId).sort()).toEqual(numbers.map((number) => `SHOP-${number}`));
