@@ -6,7 +6,7 @@ import { onEachDatabase, percentile, startProcess, startRelay } from './relay.mj
 
 const SECONDS = 10;
 /** V8 is still compiling for about this long. */
-const WARM_UP = { seconds: 10 };
+const WARM_UP = { seconds: 20 };
 
 export async function run() {
   console.table(await onEachDatabase(measure));

@@ -29,7 +29,7 @@ export async function startRelay(settings: Settings): Promise<Relay> {
   const store = await setUpStore(settings);
   const context: Context = { settings, store, log: createLog(settings.logLevel) };
 
-  const admission = createAdmission(settings);
+  const admission = createAdmission(settings, store.timings.commit);
   const worker = startWorker(context, admission.measured);
   const directory = await openDirectory(store.db);
   const givenAdmin = settings.adminToken && hashToken(settings.adminToken);

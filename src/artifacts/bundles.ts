@@ -3,12 +3,14 @@ import type { Db, Store } from '../store/store.ts';
 import type { Row, Tables } from '../store/tables.ts';
 import { markVocabularies } from '../store/vocabularies.ts';
 
-/** By project. One that never had an upload is absent. */
-export type Revisions = Map<number, number>;
-
-export async function readRevisions(db: Db): Promise<Revisions> {
-  const rows = await db.selectFrom('artifact_revisions').selectAll().execute();
-  return new Map(rows.map(({ project_id, revision }) => [project_id, revision]));
+/** It rises with each upload. Nothing for a project that never had one. */
+export async function readRevision(db: Db, projectId: number): Promise<number | undefined> {
+  const row = await db
+    .selectFrom('artifact_revisions')
+    .select('revision')
+    .where('project_id', '=', projectId)
+    .executeTakeFirst();
+  return row?.revision;
 }
 
 /** `trx` must hold the project's lock. */

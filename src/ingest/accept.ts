@@ -78,7 +78,7 @@ export function createAccept(
   }
 
   async function commit(project: Project, pieces: Queued[], forward: Forward): Promise<Outcome> {
-    const refusal = admission.admit(project.id, sizeOf(pieces));
+    const refusal = await admission.admit(project.id, sizeOf(pieces));
     if (refusal) {
       warn(
         { project: project.slug, reason: refusal.reason },

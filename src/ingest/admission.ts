@@ -1,4 +1,5 @@
-import type { Settings } from '../settings.ts';
+import { EventEmitter, once } from 'node:events';
+import { MiB, type Settings } from '../settings.ts';
 import { MINUTE, SECOND } from '../time.ts';
 
 export interface Refusal {
@@ -8,25 +9,42 @@ export interface Refusal {
 
 /** Decides, from memory alone, whether a project may add to the inbox. */
 export interface Admission {
-  admit(projectId: number, bytes: number): Refusal | null;
+  admit(projectId: number, bytes: number): Promise<Refusal | null>;
   /** Takes the worker's latest measure of the bytes that wait, by project. */
   measured(backlog: Map<number, number>): void;
 }
 
 const INBOX_RETRY_SECONDS = 10;
+/** The inbox may add this part to `--max-size`, but at least so many bytes. */
+const OF_MAX_SIZE = { part: 1 / 8, least: MiB };
 
-export function createAdmission({ rateLimit, maxInbox }: Settings): Admission {
+/** `patience` is how long a sender may be kept waiting for room, in milliseconds. */
+export function createAdmission({ rateLimit, maxInbox, maxSize }: Settings, patience: number): Admission {
   const windows = new Map<number, { ends: number; envelopes: number }>();
   let backlog = new Map<number, number>();
   let total = 0;
+  const measures = new EventEmitter().setMaxListeners(0);
+  const room = Math.max(maxSize * OF_MAX_SIZE.part, OF_MAX_SIZE.least);
+
+  /** A full inbox holds up those with more than their share of it, and still accepts from the others. */
+  const isOver = (projectId: number, limit: number): boolean =>
+    total >= limit && (backlog.get(projectId) ?? 0) >= limit / backlog.size;
 
   return {
     measured(latest) {
       backlog = latest;
       total = [...latest.values()].reduce((sum, bytes) => sum + bytes, 0);
+      measures.emit('measured');
     },
 
-    admit(projectId, bytes) {
+    async admit(projectId, bytes) {
+      // A small database fills its part in a moment, and the worker empties it as fast. So the sender is kept waiting.
+      let signal: AbortSignal | undefined;
+      while (isOver(projectId, room) && !isOver(projectId, maxInbox) && !signal?.aborted) {
+        signal ??= AbortSignal.timeout(patience);
+        await once(measures, 'measured', { signal }).catch(() => {});
+      }
+
       const now = Date.now();
       let window = windows.get(projectId);
       if (!window || window.ends <= now) {
@@ -37,14 +55,12 @@ export function createAdmission({ rateLimit, maxInbox }: Settings): Admission {
         return { reason: 'rate_limited', retryAfterSeconds: Math.ceil((window.ends - now) / SECOND) };
       }
 
-      // A full inbox refuses those with more than their share of it, and still accepts from the others.
-      const own = backlog.get(projectId) ?? 0;
-      if (total >= maxInbox && own >= maxInbox / backlog.size) {
+      if (isOver(projectId, Math.min(room, maxInbox))) {
         return { reason: 'inbox_full', retryAfterSeconds: INBOX_RETRY_SECONDS };
       }
 
       window.envelopes++;
-      backlog.set(projectId, own + bytes);
+      backlog.set(projectId, (backlog.get(projectId) ?? 0) + bytes);
       total += bytes;
       return null;
     },

@@ -10,45 +10,28 @@ import { iso } from '../time.ts';
 export type InboxRow = Row<'inbox'>;
 
 /** Large enough to share a commit widely, small enough that SQLite's write lock is soon free again. */
-export const BATCH_ROWS = 250;
+export const BATCH_ROWS = 500;
 const BATCH_BYTES = 4 * MiB;
 const MAX_ATTEMPTS = 3;
 
-/** Leases a batch with an equal share for each project that waits, so that one's storm cannot starve the rest. */
-export async function leaseBatch(store: Store): Promise<InboxRow[]> {
-  const now = Date.now();
-  const waiting = await store.db
-    .selectFrom('projects')
-    .select('id')
-    .where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom('inbox')
-          .select('due_at')
-          .whereRef('project_id', '=', 'projects.id')
-          .where('due_at', '<=', now),
-      ),
-    )
-    .execute();
-  if (waiting.length === 0) return [];
-
+/** Leases the envelopes of a project that have waited longest. */
+export function leaseBatch(store: Store, projectId: number): Promise<InboxRow[]> {
   return store.write([], async (trx) => {
+    const due = await trx
+      .selectFrom('inbox')
+      .select(['id', 'size'])
+      .where('project_id', '=', projectId)
+      .where('due_at', '<=', Date.now())
+      .orderBy('due_at')
+      .orderBy('id')
+      .limit(BATCH_ROWS)
+      .modifyEnd(store.skipLocked)
+      .execute();
     const ids: number[] = [];
-    for (const project of waiting) {
-      const due = await trx
-        .selectFrom('inbox')
-        .select(['id', 'size'])
-        .where('project_id', '=', project.id)
-        .where('due_at', '<=', now)
-        .orderBy('due_at')
-        .orderBy('id')
-        .limit(Math.ceil(BATCH_ROWS / waiting.length))
-        .modifyEnd(store.skipLocked)
-        .execute();
-      let room = BATCH_BYTES / waiting.length;
-      for (const { id, size } of due) {
-        if (room > 0) ids.push(id);
-        room -= size;
-      }
+    let room = BATCH_BYTES;
+    for (const { id, size } of due) {
+      if (room > 0) ids.push(id);
+      room -= size;
     }
     return takeLease(store, trx, 'inbox', ids);
   });

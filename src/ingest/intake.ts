@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { type Forward, queueEnvelopes } from '../forward/outbox.ts';
 import { MiB } from '../settings.ts';
 import type { Queued } from '../store/queued.ts';
@@ -19,6 +19,8 @@ interface Waiter extends Submission {
 
 const COMMIT_ROWS = 500;
 const COMMIT_BYTES = 8 * MiB;
+/** In milliseconds. A commit costs as much as several envelopes, so while they arrive together more are left to gather. */
+const COMMIT_EVERY = 8;
 
 const isLarge = ({ bytes, pieces }: Waiter): number => Number(bytes > MiB || pieces.length > 1);
 
@@ -46,6 +48,7 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
     // Lets the requests of this turn of the event loop join in.
     for (await setImmediate(); waiting.size > 0; await setImmediate()) {
       const group = takeGroup();
+      const next = performance.now() + COMMIT_EVERY;
       try {
         await commit(store, group);
         for (const { resolve } of group) resolve();
@@ -53,6 +56,7 @@ export function createIntake(store: Store, onCommit: () => void): (submission: S
       } catch (error) {
         for (const { reject } of group) reject(error);
       }
+      if (group.length > 1 && performance.now() < next) await sleep(next - performance.now());
     }
     draining = false;
   }

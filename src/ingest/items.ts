@@ -16,7 +16,7 @@ import type { Occurrence } from '../issues/record/occurrence.ts';
 import type { Project } from '../projects/projects.ts';
 import type { Uploads } from '../symbolicate/symbolicator.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
-import { readError } from './errors.ts';
+import { readError, readErrorJson, type Sending } from './errors.ts';
 import { MAX_CONTAINER_BYTES, MAX_ENTRIES, MAX_EVENT_BYTES, MAX_JSON_VALUES, MAX_TRACES } from './limits.ts';
 
 /** What was read from an item, ready to be written. */
@@ -59,13 +59,25 @@ const json =
     return payload ? handle(payload, delivery, item) : null;
   };
 
+function sendingOf({ project, arrival, uploads, cut, takeEventId }: Delivery): Sending {
+  return {
+    project,
+    arrival,
+    uploads,
+    idOf: ({ event_id }) => takeEventId() ?? parseEventId(event_id) ?? newEventId(),
+    notes: cut ? [`event: cut after ${MAX_JSON_VALUES} values`] : [],
+  };
+}
+
+const event: Handler = async (item, delivery) => {
+  const occurrence = await readErrorJson(item.payload, sendingOf(delivery));
+  return occurrence && { occurrences: [occurrence] };
+};
+
+/** For the events that the relay makes of other items. */
 async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemResult> {
   const occurrences: Occurrence[] = [];
-  for (const payload of payloads) {
-    const id = delivery.takeEventId() ?? parseEventId(payload.event_id) ?? newEventId();
-    const notes = delivery.cut ? [`event: cut after ${MAX_JSON_VALUES} values`] : [];
-    occurrences.push(await readError(id, payload, delivery, notes));
-  }
+  for (const payload of payloads) occurrences.push(await readError(payload, sendingOf(delivery)));
   return { occurrences };
 }
 
@@ -145,7 +157,7 @@ const sessions = (read: typeof sessionUpdate): Handler =>
 
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([
-  ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
+  ['event', { handle: event, maxBytes: MAX_EVENT_BYTES }],
   ['raw_security', { handle: securityReport, maxBytes: MAX_EVENT_BYTES }],
   [
     'transaction',

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { ImportProgress } from '../../api/operations/import-sentry.ts';
 import { type JsonObject, parseEventId } from '../../envelope/index.ts';
-import { readRevisions } from '../artifacts/bundles.ts';
+import { readRevision } from '../artifacts/bundles.ts';
 import { createScrubber } from '../event/scrub/scrubber.ts';
 import { ITEM_TYPES } from '../ingest/items.ts';
 import { recordQuietly } from '../issues/record/index.ts';
@@ -151,7 +151,7 @@ async function latestEvent({ access }: Bridge, { id }: SentryIssue): Promise<Jso
 async function occurrenceOf(bridge: Bridge, event: JsonObject): Promise<Occurrence | undefined> {
   const { project, store } = bridge;
   const scrub = createScrubber(project.scrub);
-  const revision = (await readRevisions(store.db)).get(project.id);
+  const revision = await readRevision(store.db, project.id);
   const result = await ITEM_TYPES.get('event')?.handle?.(
     { headers: { type: 'event' }, payload: Buffer.from(JSON.stringify(event)) },
     {

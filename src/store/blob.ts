@@ -2,10 +2,7 @@ import { hash } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
 /** As small as deflate's fastest level makes an event, in half the time. */
-const FAST = {
-  params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 16 },
-  chunkSize: 4096,
-};
+const FAST = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 16 };
 
 /** A document as stored: compressed JSON. */
 export function pack(document: unknown): Buffer {
@@ -13,7 +10,11 @@ export function pack(document: unknown): Buffer {
 }
 
 export function packJson(json: string): Buffer {
-  return brotliCompressSync(json, FAST);
+  // The result is a view of the chunk that it was written to, so a chunk of the usual size would be mostly waste.
+  return brotliCompressSync(json, {
+    params: FAST,
+    chunkSize: constants.Z_MIN_CHUNK + Math.ceil(json.length * 0.6),
+  });
 }
 
 export function unpack<T>(blob: Uint8Array): T {

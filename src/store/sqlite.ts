@@ -27,6 +27,7 @@ const OUTAGES = [
   'unable to open database file',
 ];
 const LOCK_TIMEOUT = 10 * SECOND;
+const STATEMENT_CACHE_LENGTH = 128 * 1024;
 /** How many rows are read to estimate a table's size, and what a row takes besides its values. */
 const SAMPLE_ROWS = 5000;
 const ROW_OVERHEAD = 100;
@@ -108,14 +109,19 @@ function says(error: unknown, words: string): boolean {
 /** One connection, lent to one caller at a time. */
 function createDriver(file: string): Driver {
   let database: DatabaseSyncInstance;
-  const statements = new LRUCache<string, StatementSyncInstance>({
-    max: 256,
-    memoMethod: (sql) => database.prepare(sql),
+  // A statement for hundreds of rows takes memory in proportion to its text.
+  const statements = new LRUCache<string, { statement: StatementSyncInstance; returnsRows: boolean }>({
+    maxSize: STATEMENT_CACHE_LENGTH,
+    sizeCalculation: (_, sql) => sql.length,
+    memoMethod(sql) {
+      const statement = database.prepare(sql);
+      return { statement, returnsRows: statement.columns().length > 0 };
+    },
   });
 
   function execute<R>({ sql, parameters }: CompiledQuery): QueryResult<R> {
-    const statement = statements.memo(sql);
-    if (statement.columns().length > 0) return { rows: statement.all(...parameters) as R[] };
+    const { statement, returnsRows } = statements.memo(sql);
+    if (returnsRows) return { rows: statement.all(...parameters) as R[] };
     return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
   }
 
@@ -135,7 +141,7 @@ function createDriver(file: string): Driver {
     },
     // This keeps the only connection until the last row, so it is for commands and not for a serving relay.
     async *streamQuery<R>({ sql, parameters }: CompiledQuery) {
-      for (const row of statements.memo(sql).iterate(...parameters)) yield { rows: [row as R] };
+      for (const row of statements.memo(sql).statement.iterate(...parameters)) yield { rows: [row as R] };
     },
   };
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { cutJson } from '../../envelope/index.ts';
-import { type Revisions, readRevisions } from '../artifacts/bundles.ts';
+import { readRevision } from '../artifacts/bundles.ts';
 import { command } from '../command.ts';
 import type { Context } from '../context.ts';
 import { clockDrift } from '../event/clock.ts';
@@ -8,7 +8,7 @@ import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/s
 import { complete, fail, type InboxRow, leaseBatch, release } from '../ingest/inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from '../ingest/items.ts';
 import { MAX_JSON_VALUES } from '../ingest/limits.ts';
-import { recordTraffic, type Sampled, sampleTraffic } from '../issues/audience/traffic.ts';
+import { recordTraffic, sampleTraffic } from '../issues/audience/traffic.ts';
 import { storeFeedback } from '../issues/feedback.ts';
 import { recordEvents } from '../issues/record/index.ts';
 import { headlineCandidates } from '../issues/record/pin.ts';
@@ -38,17 +38,17 @@ const MOST_LEASES = 20;
 const COMMIT_BYTES = 8 * MiB;
 /** Roughly, and besides the events of a full batch. */
 const COMMIT_ROWS = 2000;
-/** How long a batch is read for, and again how long it is guarded for. Its projects have equal shares of all three. */
-const TURN = 300;
+/** How long a batch is read for, and again how long it is guarded for. */
+const TURN = 500;
 
 const scrubbers = new LRUCache<string, Scrubber>({
   max: 100,
   memoMethod: (rules) => createScrubber(JSON.parse(rules) as ScrubRules),
 });
 
-/** Processes one batch from the inbox, and gives how many envelopes it had. */
-export async function processBatch(context: Context): Promise<number> {
-  const rows = await leaseBatch(context.store);
+/** Processes one batch of a project's inbox, and gives how many envelopes it had. */
+export async function processBatch(context: Context, projectId: number): Promise<number> {
+  const rows = await leaseBatch(context.store, projectId);
   if (rows.length === 0) return 0;
 
   await holdLease(context.store, 'inbox', rows, async () => {
@@ -70,10 +70,13 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
   try {
     if (first.attempts > MOST_LEASES)
       throw new Error('The worker stopped each time that it took this envelope');
-    const revisions = await readRevisions(store.db);
-    const { prepared, left } = await prepareSome(context, rows, revisions);
-    // What is left waits for the next batch, where it takes turns with whatever has arrived by then.
-    await release(store, (await commit(context, prepared, revisions)) ? left : rows);
+    const [project] = await listProjects(store.db, [first.project_id]);
+    if (!project) return;
+    const revision = await readRevision(store.db, project.id);
+    const prepared = await prepareSome(context, project, rows, revision);
+    const committed = await commit(context, project.id, prepared, revision);
+    // What is left waits for the project's next turn.
+    await release(store, committed ? rows.slice(prepared.length) : rows);
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
     if (rows.length > 1) {
@@ -88,47 +91,27 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
   }
 }
 
-/** Prepares each project's rows from the front: at least one, and more while its share of the batch lasts. */
+/** Prepares rows from the front: at least one, and more while the turn lasts. */
 async function prepareSome(
-  context: Context,
-  rows: InboxRow[],
-  revisions: Revisions,
-): Promise<{ prepared: Prepared[]; left: InboxRow[] }> {
-  const projects = (await listProjects(context.store.db)).filter(({ id }) =>
-    rows.some(({ project_id }) => project_id === id),
-  );
-  const prepared: Prepared[] = [];
-  const left: InboxRow[] = [];
-  for (const project of projects) {
-    const own = rows.filter(({ project_id }) => project_id === project.id);
-    const ready = await prepareShare(context, project, own, revisions.get(project.id), 1 / projects.length);
-    prepared.push(...ready);
-    left.push(...own.slice(ready.length));
-  }
-  return { prepared, left };
-}
-
-async function prepareShare(
   context: Context,
   project: Project,
   rows: InboxRow[],
   revision: number | undefined,
-  share: number,
 ): Promise<Prepared[]> {
   const prepared: Prepared[] = [];
-  const deadline = performance.now() + TURN * share;
+  const deadline = performance.now() + TURN;
   let used = 0;
   for (const row of rows) {
     const envelope = await prepare(context, project, row, revision);
     prepared.push(envelope);
     used += envelope.bytes / COMMIT_BYTES + (rowsOf(envelope) - 1) / COMMIT_ROWS;
-    if (used > share || performance.now() > deadline) break;
+    if (used > 1 || performance.now() > deadline) break;
   }
 
   const countOf = (envelope: Prepared): number => resultsOf([envelope], 'occurrences').length;
   let guarded = await headlineCandidates(context.store.db, project.id, resultsOf(prepared, 'occurrences'), {
     least: resultsOf(prepared.slice(0, 1), 'occurrences').length,
-    deadline: performance.now() + TURN * share,
+    deadline: performance.now() + TURN,
   });
   return prepared.filter((envelope) => {
     guarded -= countOf(envelope);
@@ -138,11 +121,6 @@ async function prepareShare(
 
 function rowsOf({ results }: Prepared): number {
   return results.flatMap(Object.values).reduce((sum: number, rows: unknown[]) => sum + rows.length, 0);
-}
-
-function byProject(prepared: Prepared[]): [projectId: number, Prepared[]][] {
-  const projectIds = new Set(prepared.map(({ row }) => row.project_id));
-  return [...projectIds].map((id) => [id, prepared.filter(({ row }) => row.project_id === id)]);
 }
 
 function resultsOf<K extends keyof ItemResult>(prepared: Prepared[], kind: K): NonNullable<ItemResult[K]> {
@@ -199,34 +177,31 @@ async function prepare(
  * The results and the end of their inbox rows are one transaction, so a crash neither loses nor repeats them. False
  * when they have to be prepared again.
  */
-async function commit({ store }: Context, prepared: Prepared[], revisions: Revisions): Promise<boolean> {
-  if (prepared.length === 0) return true;
-  const projectIds = prepared.map(({ row }) => row.project_id);
-  const traffic = new Map<number, Sampled[]>();
-  for (const [projectId, own] of byProject(prepared))
-    traffic.set(projectId, await sampleTraffic(store.db, projectId, resultsOf(own, 'sightings')));
+async function commit(
+  { store }: Context,
+  projectId: number,
+  prepared: Prepared[],
+  revision: number | undefined,
+): Promise<boolean> {
+  const traffic = await sampleTraffic(store.db, projectId, resultsOf(prepared, 'sightings'));
+  const awaitsUpload = resultsOf(prepared, 'occurrences').some(({ awaited }) => awaited.length > 0);
 
-  return store.write(projectIds, async (trx) => {
-    if (await missedUpload(trx, prepared, revisions)) return false;
+  return store.write([projectId], async (trx) => {
+    // An upload regroups only the issues that wait when it lands, so one that landed mid-batch would miss these events.
+    if (awaitsUpload && (await readRevision(trx, projectId)) !== revision) return false;
     const ours = await complete(
       trx,
       prepared.map(({ row }) => row),
     );
-    for (const [projectId, own] of byProject(prepared.filter(({ row }) => ours.has(row.id))))
-      await write(trx, projectId, own);
-    for (const [projectId, sampled] of traffic) await recordTraffic(trx, projectId, sampled);
+    if (ours.size > 0)
+      await write(
+        trx,
+        projectId,
+        prepared.filter(({ row }) => ours.has(row.id)),
+      );
+    await recordTraffic(trx, projectId, traffic);
     return true;
   });
-}
-
-/** An upload regroups only the issues that wait when it lands, so one that landed mid-batch would miss these events. */
-async function missedUpload(trx: Db, prepared: Prepared[], seen: Revisions): Promise<boolean> {
-  const waiting = prepared.filter(({ results }) =>
-    results.some(({ occurrences }) => occurrences?.some(({ awaited }) => awaited.length > 0)),
-  );
-  if (waiting.length === 0) return false;
-  const current = await readRevisions(trx);
-  return waiting.some(({ row }) => current.get(row.project_id) !== seen.get(row.project_id));
 }
 
 async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {

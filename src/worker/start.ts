@@ -17,8 +17,8 @@ export interface WorkerHandle {
   stop(): Promise<void>;
 }
 
-/** A quarter of V8's default, which buys no speed here and is never given back. */
-const YOUNG_HEAP_MB = 12;
+/** Half of V8's default. More buys no speed here, and is never given back. */
+const YOUNG_HEAP_MB = 24;
 
 /** Runs the worker thread, and starts it again should it die. */
 export function startWorker(

@@ -1,18 +1,16 @@
 // The worker thread: everything that happens after a 200, on a connection of its own.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { expireArtifacts } from '../artifacts/expiry.ts';
 import type { Context } from '../context.ts';
 import { trimOutbox } from '../forward/outbox.ts';
 import { createSender } from '../forward/sender.ts';
-import { BATCH_ROWS, backlog } from '../ingest/inbox.ts';
+import { backlog } from '../ingest/inbox.ts';
 import { backfillStep } from '../issues/audience/backfill.ts';
 import { examineReleases } from '../issues/fix/examine.ts';
 import { reviewFixes } from '../issues/fix/review.ts';
-import { markOutdated, rebuildStale } from '../issues/materialize/rebuild.ts';
+import { markOutdated } from '../issues/materialize/rebuild.ts';
 import { backfillStatements } from '../issues/record/backfill.ts';
-import { regroupStep } from '../issues/regroup/index.ts';
 import { fadeStatuses } from '../issues/status.ts';
 import { fileStrayFeedback } from '../issues/stray-feedback.ts';
 import { createLog } from '../log.ts';
@@ -25,17 +23,11 @@ import { openStore } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { findOutdatedVocabularies, refreshVocabulary } from '../vocabulary/refresh.ts';
 import { type Loop, startLoop } from './loop.ts';
-import { processBatch } from './process.ts';
+import { createSchedule } from './schedule.ts';
 import type { FromWorker, ToWorker } from './start.ts';
 
 /** How soon work that nobody woke us for is noticed: the outbox, another relay's, or a lease that ran out. */
 const POLL = 250;
-/** While envelopes keep coming, essences get one part of the time for every this many that ingest gets. */
-const INGEST_SHARE = 24;
-/** However slow they are to build, they get a turn this often. */
-const REBUILD_AT_LEAST = 2 * SECOND;
-/** A batch of three costs nearly what one of thirty does, so in a steady stream the worker lets them gather. */
-const LINGER = 40;
 /** In bytes a millisecond. The size is checked before a tenth of `--max-size` can have been added. */
 const FASTEST_GROWTH = (50 * MiB) / SECOND;
 
@@ -44,7 +36,6 @@ const store = await openStore(settings);
 const context: Context = { settings, store, log: createLog(settings.logLevel) };
 const tell = (message: FromWorker): void => void parentPort?.postMessage(message);
 
-let rebuildAt = 0;
 let makeRoomAt = 0;
 
 /** A storm would outrun the retention loop of a small database, whose file then never shrinks back. */
@@ -55,24 +46,7 @@ async function makeRoom(): Promise<void> {
     performance.now() < end && (await deleteExcess(context));
   );
   makeRoomAt = performance.now() + settings.maxSize / 10 / FASTEST_GROWTH;
-}
-
-/** An essence rebuilt after every batch of a storm would be stale again before anyone read it. */
-async function ingest(): Promise<boolean> {
-  // Regrouping goes first, so that a known bug's successor is there before a fresh event would announce it as new.
-  const regrouped = await regroupStep(context);
-  const envelopes = await processBatch(context);
-  if (envelopes > 0) await makeRoom();
-  const busy = envelopes > 0 || regrouped;
-  if (busy && performance.now() < rebuildAt) {
-    if (!regrouped && envelopes < BATCH_ROWS / 2) await sleep(LINGER);
-    return true;
-  }
-
-  const started = performance.now();
-  const essences = await rebuildStale(context);
-  rebuildAt = performance.now() + Math.min(INGEST_SHARE * (performance.now() - started), REBUILD_AT_LEAST);
-  return busy || essences > 0;
+  measuring.wake();
 }
 
 /** Apart from ingest, since it waits for git. */
@@ -89,8 +63,9 @@ const bridges = createBridges(context);
 const loop = (name: string, pause: number, step: () => Promise<unknown>): Loop =>
   startLoop(context.log, name, pause, step);
 
-const ingesting = loop('ingest', POLL, ingest);
+const ingesting = loop('ingest', POLL, createSchedule(context, makeRoom));
 const forwarding = loop('forwarding', POLL, sender.dispatch);
+const measuring = loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) }));
 const stopping = new AbortController();
 const chores = [
   loop('the Sentry bridge', store.timings.retry, bridges.dispatch),
@@ -99,7 +74,7 @@ const chores = [
   loop('following releases', POLL, followReleases),
   loop('filing stray feedback', store.timings.strayFeedback / 10, () => fileStrayFeedback(context)),
   loop('trimming sightings', store.timings.retention, () => trimSightings(store)),
-  loop('measuring the inbox', SECOND, async () => tell({ backlog: await backlog(store.db) })),
+  measuring,
   loop('trimming the outbox', store.timings.retention, () => trimOutbox(context)),
   loop('retention', store.timings.retention, () => enforceRetention(context)),
   loop('expiring artifacts', MINUTE, () => expireArtifacts(store, settings.retentionDays, Date.now())),

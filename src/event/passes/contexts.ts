@@ -8,9 +8,8 @@ export const contexts: Pass = (raw, event, { clientAddress }) => {
     data(raw[field], () => event.notes.push(`${field}: nested too deeply`));
   event.extra = read('extra');
   event.user = read('user');
-  event.contexts = Object.fromEntries(
-    Object.entries(read('contexts')).filter(([, context]) => JSON.stringify(context) !== '{}'),
-  );
+  for (const [key, context] of Object.entries(read('contexts')))
+    if (!object(context) || Object.keys(context as Data).length > 0) event.contexts[key] = context;
 
   const trace = object(object(raw.contexts)?.trace);
   const traceId = hexId(trace?.trace_id, 32);

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import type { Data, Json } from '../../../essence/index.ts';
 import { BINDING_HINT, literalInCode, maskBound, valueInText, valueUnlessComplaint } from './bindings.ts';
 import {
@@ -52,6 +51,8 @@ type Treatment = 'secret' | 'address' | 'exempt' | 'version' | 'route' | 'plain'
 const SECRETS = [...CREDENTIALS, WEBHOOK];
 /** In a name, a colon is syntax: `login(password:user:)`. */
 const ASSIGNMENT = /=|: /;
+/** In characters: all that is remembered, the longest text, and what an entry costs besides its text. */
+const REMEMBERED = { most: 128 * 1024, longest: 2048, entry: 32 };
 
 export function createScrubber(rules: ScrubRules): Scrubber {
   const emails = rules.keepEmails ? [] : [EMAIL];
@@ -61,23 +62,18 @@ export function createScrubber(rules: ScrubRules): Scrubber {
   const exempt = new Set(rules.exempt.map(words));
   const isAdded = (key: string): boolean => added.some((field) => ` ${words(key)} `.includes(field));
 
-  const treatments = new LRUCache<string, Treatment>({
-    max: 5000,
-    memoMethod(key) {
-      if (exempt.has(words(key))) return 'exempt';
-      if (namesSecret(key) || namesFurtherSecret(key) || isAdded(key)) return 'secret';
-      if (!rules.keepIps && namesClientAddress(key)) return 'address';
-      return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
-    },
+  const treatmentOfEnd = remembered((key): Treatment => {
+    if (exempt.has(words(key))) return 'exempt';
+    if (namesSecret(key) || namesFurtherSecret(key) || isAdded(key)) return 'secret';
+    if (!rules.keepIps && namesClientAddress(key)) return 'address';
+    return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
   });
-  const treatmentOf = (key: string): Treatment => treatments.get(key) ?? treatments.memo(key.slice(-100));
+  const treatmentOf = (key: string): Treatment => treatmentOfEnd(key.slice(-100));
   const isSecret = (key: string): boolean => treatmentOf(key) === 'secret';
 
   const text = masking([...personal, HOME_FOLDER, ...addresses], isSecret);
   const route = masking([...personal, ...addresses], isSecret);
   const withoutAddresses = masking([...personal, HOME_FOLDER], isSecret);
-
-  const keyText = remembered(text);
 
   function field(key: string, value: Json): Json {
     const treatment = treatmentOf(key);
@@ -93,7 +89,7 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     for (const key in fields) {
       // `{name: 'password', value: ...}` names its secret in a sibling.
       const label = key === 'value' ? (fields.name ?? fields.key) : undefined;
-      scrubbed[keyText(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
+      scrubbed[text(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
     }
     return scrubbed;
   }
@@ -138,8 +134,9 @@ function masking(
   const anyHint = new RegExp(
     [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
   );
-  const masked = remembered((text) => maskBound(mask(text, patterns), isSecret, findValue));
-  return (text) => (anyHint.test(text) ? masked(text) : text);
+  return remembered((text) =>
+    anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, findValue) : text,
+  );
 }
 
 function mask(text: string, patterns: Pattern[]): string {
@@ -157,17 +154,23 @@ function apply(text: string, { shape, mask, unless }: Pattern): string {
   });
 }
 
-/** Every event of an issue brings the same hundred keys, names and lines. */
-function remembered(scrub: (text: string) => string): (text: string) => string {
-  const results = new LRUCache<string, string>({
-    maxSize: 128 * 1024,
-    maxEntrySize: 4096,
-    sizeCalculation: (result, text) => result.length + text.length + 32,
-  });
+/**
+ * Every event of an issue brings the same hundred keys, names and lines. When it is full it starts again, since keeping
+ * an order of use would cost as much as most of what it saves.
+ */
+function remembered<T extends string>(find: (text: string) => T): (text: string) => T {
+  const results = new Map<string, T>();
+  let size = 0;
   return (text) => {
+    if (text.length > REMEMBERED.longest) return find(text);
     const known = results.get(text);
     if (known !== undefined) return known;
-    const result = scrub(text);
+    size += text.length + REMEMBERED.entry;
+    if (size > REMEMBERED.most) {
+      results.clear();
+      size = 0;
+    }
+    const result = find(text);
     results.set(text, result);
     return result;
   };

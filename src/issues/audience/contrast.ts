@@ -40,24 +40,25 @@ export function hasCommonValue(hit: Sample): boolean {
 /** The strongest first. A further one has to hold among the visitors that share those before it. */
 export function findContrasts({ hit, traffic, otherErrors }: Samples): Contrast[] {
   const everyone = new Map(otherErrors);
-  for (const [visitor, traits] of traffic)
-    everyone.set(visitor, new Map([...(otherErrors.get(visitor) ?? []), ...traits]));
+  for (const [visitor, traits] of traffic) everyone.set(visitor, merged(otherErrors.get(visitor), traits));
 
   const victims = [...hit.values()];
-  const baselineOf = (key: string): [number, Traits][] => {
-    const all = [...everyone].filter(([, traits]) => traits.has(key));
-    const unbiased = all.filter(([visitor]) => traffic.get(visitor)?.has(key));
-    return unbiased.filter(([visitor]) => !hit.has(visitor)).length >= ENOUGH_TRAFFIC ? unbiased : all;
-  };
-  const candidates = commonValues(victims).map(([key, value]): Candidate => {
-    const baseline = baselineOf(key);
-    const all = baseline.map(([, traits]) => traits);
-    const spared = baseline.filter(([visitor]) => !hit.has(visitor)).map(([, traits]) => traits);
-    const contrast = { key, value, share: shareOf(victims, key, value), baseline: shareOf(all, key, value) };
-    return { key, value, spared, contrast };
-  });
+  const kinds = [...new Set(everyone.values())];
+  const candidates = commonValues(victims)
+    // What everyone has sets nobody apart.
+    .filter(([key, value]) => kinds.some((traits) => traits.has(key) && !has(traits, key, value)))
+    .map(([key, value]): Candidate => {
+      const { all, spared } = baselineOf(key, everyone, traffic, hit);
+      const contrast = {
+        key,
+        value,
+        share: shareOf(victims, key, value),
+        baseline: shareOf(all, key, value),
+      };
+      return { key, value, spared, contrast };
+    });
 
-  const threshold = Math.min(MOST_CHANCE, MOST_CHANCE_OF_ANY / varyingKeys(victims, [...everyone.values()]));
+  const threshold = Math.min(MOST_CHANCE, MOST_CHANCE_OF_ANY / varyingKeys(victims, kinds));
   const found: Candidate[] = [];
   while (found.length < MOST_CONTRASTS) {
     const alike = (traits: Traits): boolean => found.every(({ key, value }) => has(traits, key, value));
@@ -76,15 +77,42 @@ export function findContrasts({ hit, traffic, otherErrors }: Samples): Contrast[
   return found.map(({ contrast }) => contrast);
 }
 
+/** What is known of a visitor from two sightings. */
+export function merged(earlier: Traits | undefined, later: Traits): Traits {
+  return !earlier || earlier === later ? later : new Map([...earlier, ...later]);
+}
+
+/** The visitors that have a key, and those of them who were not hit. */
+function baselineOf(
+  key: string,
+  everyone: Sample,
+  traffic: Sample,
+  hit: Sample,
+): Record<'all' | 'spared', Traits[]> {
+  const among = (tells: Sample) => {
+    const found = { all: [] as Traits[], spared: [] as Traits[] };
+    everyone.forEach((traits, visitor) => {
+      if (!tells.get(visitor)?.has(key)) return;
+      found.all.push(traits);
+      if (!hit.has(visitor)) found.spared.push(traits);
+    });
+    return found;
+  };
+  const unbiased = among(traffic);
+  return unbiased.spared.length >= ENOUGH_TRAFFIC ? unbiased : among(everyone);
+}
+
 /** The values that cover enough of the visitors who have their key. A narrow one comes before the broader. */
 function commonValues(victims: Traits[]): [key: string, value: string][] {
   const byKey = new Map<string, { visitors: number; counts: Map<string, number> }>();
-  for (const [key, value] of victims.flatMap((traits) => [...traits])) {
-    const entry = byKey.get(key) ?? { visitors: 0, counts: new Map<string, number>() };
-    byKey.set(key, entry);
-    entry.visitors++;
-    for (const each of new Set([value, broader(key, value)]))
-      entry.counts.set(each, (entry.counts.get(each) ?? 0) + 1);
+  for (const [traits, visitors] of countAlike(victims)) {
+    for (const [key, value] of traits) {
+      const entry = byKey.get(key) ?? { visitors: 0, counts: new Map<string, number>() };
+      byKey.set(key, entry);
+      entry.visitors += visitors;
+      for (const each of new Set([value, broader(key, value)]))
+        entry.counts.set(each, (entry.counts.get(each) ?? 0) + visitors);
+    }
   }
   return [...byKey].flatMap(([key, { visitors, counts }]) =>
     [...counts]
@@ -94,9 +122,15 @@ function commonValues(victims: Traits[]): [key: string, value: string][] {
   );
 }
 
+function countAlike(visitors: Traits[]): Map<Traits, number> {
+  const counts = new Map<Traits, number>();
+  for (const traits of visitors) counts.set(traits, (counts.get(traits) ?? 0) + 1);
+  return counts;
+}
+
 /** How many of the keys have more than one value in the traffic, and so could have stood out by chance. */
 function varyingKeys(victims: Traits[], others: Traits[]): number {
-  const keys = [...new Set(victims.flatMap((traits) => [...traits.keys()]))];
+  const keys = [...new Set([...new Set(victims)].flatMap((traits) => [...traits.keys()]))];
   return keys.filter((key) => {
     const first = others.find((traits) => traits.has(key))?.get(key);
     return others.some((traits) => traits.has(key) && traits.get(key) !== first);
@@ -105,7 +139,7 @@ function varyingKeys(victims: Traits[], others: Traits[]): number {
 
 function has(traits: Traits, key: string, value: string): boolean {
   const own = traits.get(key);
-  return own !== undefined && (own === value || broader(key, own) === value);
+  return own === value || (own?.startsWith(value) === true && broader(key, own) === value);
 }
 
 function count(visitors: Traits[], key: string, value: string): [withValue: number, withKey: number] {

@@ -1,5 +1,5 @@
 // An issue is an echo when its errors mostly follow those of a server that it called. Those servers' issues are its causes.
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { CausingIssue } from '../../../essence/index.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
@@ -22,16 +22,22 @@ type Earlier = TracedError & { issue_id: number; follower: number };
 
 /** In any project, the deepest first. None for an issue that is no echo. */
 export async function findCauses(db: Db, issue: Issue): Promise<Cause[]> {
-  const events = await db
-    .selectFrom('events')
-    .select(['project_id', 'trace_id', 'span_id', 'parent_span_id', 'on_server', 'at'])
+  const newest = db
+    .selectFrom('events as newest')
     .where('issue_id', '=', issue.id)
     .orderBy('at', 'desc')
-    .limit(NEWEST_EVENTS)
+    .limit(NEWEST_EVENTS);
+  const mayFollow = sql<number>`case when exists (
+    select 1 from (${justBefore(sql`newest.trace_id`, sql`newest.at`)}) as earlier where issue_id != ${issue.id}
+  ) then 1 else 0 end`;
+  // Few issues are echoes, and for the rest this one query settles it.
+  const followers = await newest.select(mayFollow.as('follows')).execute();
+  if (!isEnough(followers.filter(({ follows }) => follows).length, followers)) return [];
+
+  const events = await newest
+    .select(['project_id', 'trace_id', 'span_id', 'parent_span_id', 'on_server', 'at'])
     .execute();
   const earlier = (await readEarlier(db, events)).filter(({ issue_id }) => issue_id !== issue.id);
-  const isEnough = (count: number): boolean => count > 0 && count / events.length >= LEAST_SHARE;
-  if (!isEnough(new Set(earlier.map(({ follower }) => follower)).size)) return [];
 
   const projects = await db.selectFrom('projects').select(['id', 'slug']).execute();
   const causes = new Map<number, { events: number; calls: Set<number> }>();
@@ -56,7 +62,7 @@ export async function findCauses(db: Db, issue: Issue): Promise<Cause[]> {
           cause.calls.add(deeper.issue_id);
     }
   }
-  if (!isEnough(echoes)) return [];
+  if (!isEnough(echoes, events)) return [];
 
   return [...causes]
     .sort(([aId, a], [bId, b]) => a.calls.size - b.calls.size || b.events - a.events || aId - bId)
@@ -68,16 +74,23 @@ export async function findCauses(db: Db, issue: Issue): Promise<Cause[]> {
     }));
 }
 
+function isEnough(echoes: number, events: unknown[]): boolean {
+  return echoes > 0 && echoes / events.length >= LEAST_SHARE;
+}
+
+/** The errors of servers that came just before a time in a trace. */
+function justBefore(traceId: RawBuilder<unknown>, at: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`select issue_id, project_id, span_id, parent_span_id, on_server, at from events
+    where trace_id = ${traceId} and on_server = 1 and at between ${at} - ${sql.lit(LONGEST_DELAY)} and ${at}
+    order by at desc limit ${sql.lit(ERRORS_PER_TRACE)}`;
+}
+
 /** For each event, by its index as `follower`: the errors of servers that came just before it in its trace, latest first. */
 async function readEarlier(db: Db, events: { trace_id: string | null; at: number }[]): Promise<Earlier[]> {
   const selects = events.flatMap(({ trace_id, at }, index) =>
     trace_id === null
       ? []
-      : sql`select * from (
-          select ${sql.lit(index)} as follower, issue_id, project_id, span_id, parent_span_id, on_server, at from events
-          where trace_id = ${trace_id} and on_server = 1 and at between ${at - LONGEST_DELAY} and ${at}
-          order by at desc limit ${sql.lit(ERRORS_PER_TRACE)}
-        ) as earlier`,
+      : sql`select ${sql.lit(index)} as follower, earlier.* from (${justBefore(sql.val(trace_id), sql.lit(at))}) as earlier`,
   );
   if (selects.length === 0) return [];
   return (await sql<Earlier>`${sql.join(selects, sql` union all `)} order by at desc`.execute(db)).rows;

@@ -7,7 +7,7 @@ import { latestRelease, readTimeline } from '../../releases/timeline.ts';
 import type { Db } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import type { Within } from '../../store/within.ts';
-import { setApartBy } from '../audience/compare.ts';
+import { type Baselines, setApartBy } from '../audience/compare.ts';
 import { ANY } from '../audience/scopes.ts';
 import { type Cause, describeCauses, findCauses, storedCauses } from '../causes/index.ts';
 import type { Issue } from '../ids.ts';
@@ -75,13 +75,14 @@ export async function readOverview(
   issue: Issue,
   event: EventFacts,
   findings?: Findings,
+  baselines?: Baselines,
 ): Promise<Overview> {
   const { noise, first_release: version, new_in_latest } = findings?.columns ?? issue;
   const causes = await describeCauses(db, findings?.causes ?? (await storedCauses(db, [issue.id])), null);
   const elsewhere = event.trace ? await projectsInTrace(db, issue, event.trace.traceId) : [];
   const own: OverviewFacts = {
     noise: (noise ?? undefined) as NoiseRule | undefined,
-    setApartBy: noise === null ? await setApartBy(db, issue) : [],
+    setApartBy: noise === null ? await setApartBy(db, issue, baselines) : [],
     firstRelease: version === null ? undefined : { version, latest: new_in_latest === 1 },
   };
 

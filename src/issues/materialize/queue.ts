@@ -1,4 +1,4 @@
-// The stale essences, as a queue in which projects take turns.
+// The stale essences, as a queue for each project.
 
 import { sql } from 'kysely';
 import type { Db, Store } from '../../store/store.ts';
@@ -11,39 +11,28 @@ export interface Stale {
 
 const ESSENCES_PER_PASS = 50;
 /** The project of an essence that has not been claimed since a release without that column stored it. */
-const UNKNOWN_PROJECT = 0;
+export const UNKNOWN_PROJECT = 0;
 
 /** A project whose envelopes have waited this long is in a storm, and its counts are out of date whatever is built. */
 const STORM_AFTER = SECOND;
 /** In a storm, an essence that exists and has no news is left stale for this long. */
 const STALE_IN_STORM = 15 * SECOND;
 
-/** An equal share of each project's, stale longest first, in an order that alternates between the projects. */
-export async function dueEssences(db: Db): Promise<Stale[]> {
+/** Some of a project's, stale longest first. */
+export async function dueEssences(db: Db, projectId: number): Promise<Stale[]> {
   const now = Date.now();
-  const { rows: projects } = await sql<{ id: number; storm: number | null }>`
-    select id, (select 1 from inbox where project_id = lanes.id and due_at <= ${now - STORM_AFTER} limit 1) as storm
-    from (select id from projects union all select ${sql.lit(UNKNOWN_PROJECT)}) as lanes
-    where exists (select 1 from essences where project_id = lanes.id and due_at <= ${now})`.execute(db);
-
-  const due: (Stale & { place: number })[] = [];
-  for (const { id, storm } of projects) {
-    const rows = await db
-      .selectFrom('essences')
-      .select(['issue_id', 'attempts'])
-      .where('project_id', '=', id)
-      .where('due_at', '<=', now)
-      .where(
-        storm
-          ? sql<boolean>`(builder = 0 or announce is not null or due_at <= ${now - STALE_IN_STORM})`
-          : sql.lit(true),
-      )
-      .orderBy('due_at')
-      .limit(Math.ceil(ESSENCES_PER_PASS / projects.length))
-      .execute();
-    due.push(...rows.map((row, place) => ({ ...row, place })));
-  }
-  return due.sort((a, b) => a.place - b.place);
+  const inStorm = sql`exists (select 1 from inbox where project_id = ${projectId} and due_at <= ${now - STORM_AFTER})`;
+  return db
+    .selectFrom('essences')
+    .select(['issue_id', 'attempts'])
+    .where('project_id', '=', projectId)
+    .where('due_at', '<=', now)
+    .where(
+      sql<boolean>`(builder = 0 or announce is not null or due_at <= ${now - STALE_IN_STORM} or not ${inStorm})`,
+    )
+    .orderBy('due_at')
+    .limit(ESSENCES_PER_PASS)
+    .execute();
 }
 
 /** Gives those of the ids that no other relay took first, in the same order. */

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { actionability, BUILDER_VERSION, buildEssence } from '../../../essence/index.ts';
-import { readRevisions } from '../../artifacts/bundles.ts';
+import { readRevision } from '../../artifacts/bundles.ts';
 import type { Context } from '../../context.ts';
 import { listProjects } from '../../projects/projects.ts';
 import { pack } from '../../store/blob.ts';
@@ -8,6 +8,7 @@ import { changeFacts, showing } from '../../store/stale.ts';
 import type { Db, Store } from '../../store/store.ts';
 import type { Announcement, Row } from '../../store/tables.ts';
 import { markVocabularies } from '../../store/vocabularies.ts';
+import { readBaselines } from '../audience/compare.ts';
 import { type Cause, saveCauses } from '../causes/index.ts';
 import { type Issue, issuesWithSlug } from '../ids.ts';
 import { failWork, MAX_ATTEMPTS, WORKER_STOPPED } from '../parking.ts';
@@ -39,10 +40,10 @@ interface Built {
   listing: Partial<Headline> & Findings['columns'] & { actionability: number; priority: number };
 }
 
-/** Rebuilds some stale essences, with an equal share for each project, and gives how many were due. */
-export async function rebuildStale(context: Context): Promise<number> {
+/** Rebuilds some of a project's stale essences, and gives how many were due. */
+export async function rebuildStale(context: Context, projectId: number): Promise<number> {
   const { store } = context;
-  const due = await dueEssences(store.db);
+  const due = await dueEssences(store.db, projectId);
   const suspects = due.filter(({ attempts }) => attempts >= SUSPECT_ATTEMPTS);
   const others = due.filter((stale) => !suspects.includes(stale)).map(({ issue_id }) => issue_id);
   await rebuildClaimed(context, await claimEssences(store, others));
@@ -56,14 +57,12 @@ export async function rebuildStale(context: Context): Promise<number> {
   return due.length;
 }
 
-/** Says whether there is time for one more issue. There always is for a project's first, however slow the others were. */
-function startTurn(): (issue: Issue) => boolean {
-  const deadline = performance.now() + TURN;
-  const served = new Set<number>();
-  return ({ project_id }) => {
-    const first = !served.has(project_id);
-    served.add(project_id);
-    return first || performance.now() < deadline;
+/** Says whether there is time for one more issue. There always is for the first. */
+function startTurn(): () => boolean {
+  let deadline: number | undefined;
+  return () => {
+    deadline ??= performance.now() + TURN;
+    return performance.now() < deadline;
   };
 }
 
@@ -98,27 +97,28 @@ export async function rebuild(context: Context, wantedIds: number[]): Promise<nu
   issues.sort((a, b) => issueIds.indexOf(a.id) - issueIds.indexOf(b.id));
 
   const projects = await listProjects(store.db, [...new Set(issues.map(({ project_id }) => project_id))]);
-  const uploads = await readRevisions(store.db);
+  const baselines = readBaselines(store.db);
   const built: Built[] = [];
   const left = new Set(wantedIds);
   const mayStart = startTurn();
   for (const { wanted, builder, announce, indexed, ...issue } of issues) {
-    if (!mayStart(issue)) continue;
+    if (!mayStart()) continue;
     left.delete(issue.id);
     try {
       const origin = await originOf(context, issue, await readPinned(store.db, issue));
       const project = projects.find(({ id }) => id === issue.project_id);
       const findings = await examine(store.db, issue, origin.event, project?.noiseRulesOff ?? []);
-      const { linked, factsWithin } = await readOverview(store.db, issue, origin.event, findings);
+      const { linked, factsWithin } = await readOverview(store.db, issue, origin.event, findings, baselines);
       const facts = { ...(await gatherFacts(store.db, issue, origin)), ...factsWithin([issue.project_id]) };
       const allFacts = { ...facts, ...factsWithin(null) };
       const { json, text } = buildEssence(facts, Date.now());
+      const hasSource = issue.repo !== null || (await readRevision(store.db, issue.project_id)) !== undefined;
       const outdated = builder !== 0 && builder !== BUILDER_VERSION;
       const listing = {
         ...(issue.repo || outdated ? headlineOf(origin.event) : {}),
         ...findings.columns,
         actionability: Math.round(actionability(facts) * 100),
-        priority: await priorityOf(store.db, allFacts, issue.repo !== null || uploads.has(issue.project_id)),
+        priority: await priorityOf(store.db, allFacts, hasSource),
       };
       const source = issue.repo ? pack(origin) : null;
       const rebuilt = { issue: { ...issue, ...listing }, facts, json: json.text, announce };
@@ -185,7 +185,7 @@ async function indexNewPins({ store }: Context, issueIds: number[]): Promise<num
   const mayStart = startTurn();
   for (const id of issueIds) {
     const issue = waiting.get(id);
-    if (issue && !mayStart(issue)) continue;
+    if (issue && !mayStart()) continue;
     reached.push(id);
     if (issue)
       found.set(id, { eventId: issue.pin_event_id, features: featuresOf(await readPinned(store.db, issue)) });

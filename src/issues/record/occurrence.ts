@@ -28,7 +28,6 @@ export interface Filed extends Occurrence {
   issueId: number;
 }
 
-/** `unrefined` has been scrubbed and symbolicated. */
 /** What follows from an event's exceptions. Other events may share it, so nothing may change it but `shared`. */
 export interface Failure extends Pick<Occurrence, 'keys' | 'mapped' | 'awaited'> {
   /** Refined. */
@@ -36,6 +35,7 @@ export interface Failure extends Pick<Occurrence, 'keys' | 'mapped' | 'awaited'>
   shared?: SharedStack;
 }
 
+/** `unrefined` has been scrubbed and symbolicated. */
 export function failureOf(unrefined: ErrorEvent, earlier?: Version1Text): Failure {
   const event = refineEvent(unrefined);
   return {

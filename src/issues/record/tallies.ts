@@ -5,6 +5,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { ErrorEvent } from '../../event/model.ts';
 import { isOnServer } from '../../event/traits.ts';
+import { rowList } from '../../store/lists.ts';
 import { chunksOf, type Db, inChunks } from '../../store/store.ts';
 import type { Row } from '../../store/tables.ts';
 import { startOfHour } from '../../time.ts';
@@ -87,11 +88,9 @@ const PLACED = (Object.entries(TALLIES) as [TallyName, Tally][]).map(([name, tal
 type Placed = (typeof PLACED)[number];
 
 export function tallyValues(event: ErrorEvent): TallyValues {
-  const values = PLACED.map(({ name, valuesOf }) => [
-    name,
-    valuesOf(event).filter((value) => value !== null),
-  ]);
-  return { ...Object.fromEntries(values), profile: profileOf(event) };
+  const values = { profile: profileOf(event) } as TallyValues;
+  for (const { name, valuesOf } of PLACED) values[name] = valuesOf(event).filter((value) => value !== null);
+  return values;
 }
 
 export async function addToTallies(
@@ -189,7 +188,8 @@ function summed({ name }: Placed, entries: Entry[]) {
         events: 0,
         first_seen: receivedAt,
       };
-      rows.set(key, { ...row, events: row.events + 1 });
+      rows.set(key, row);
+      row.events++;
     }
   }
   return [...rows.values()];
@@ -200,30 +200,27 @@ async function add(trx: Db, tally: Placed, issues: Issue[], entries: Entry[]): P
   const written: Written = new Map();
   for (const chunk of chunksOf(summed(tally, entries))) {
     // Each table has its own name for the value's column.
-    const tuples = chunk.map(
-      (row: Record<string, Value>) =>
-        sql`(${row.issue_id}, ${sql.join(names.map((name) => row[name] ?? row.value))})`,
-    );
+    const tuples = chunk.map((row: Record<string, Value>) => [
+      row.issue_id,
+      ...names.map((name) => row[name] ?? row.value),
+    ]);
     const { rows } = await sql<{ issue_id: number; value: Value; events: number }>`
-      insert into ${table} (issue_id, ${columns}) values ${sql.join(tuples)} ${onConflict}
+      insert into ${table} (issue_id, ${columns}) ${rowList(tuples)} ${onConflict}
       returning issue_id, ${value} as value, ${counts ? sql`events` : sql`1`} as events`.execute(trx);
     for (const row of rows)
       written.set(row.issue_id, (written.get(row.issue_id) ?? new Map()).set(row.value, row.events));
   }
-  for (const issue of issues) await holdToCap(trx, tally, issue, entries, written.get(issue.id));
+  // With one value an event, an issue has no more values than events.
+  const oneEach = entries.every(({ tallies }) => tallies[tally.name].length <= 1);
+  for (const issue of issues)
+    if (!oneEach || issue.events > tally.cap) await holdToCap(trx, tally, issue, written.get(issue.id));
   return written;
 }
 
 /** Takes back the values, of those just written, that put an issue over the tally's cap. */
-async function holdToCap(
-  trx: Db,
-  tally: Placed,
-  issue: Issue,
-  entries: Entry[],
-  written?: Map<Value, number>,
-): Promise<void> {
-  const { name, table, own, cap, size } = tally;
-  if (!written || (issue.events <= cap && entries.every(({ tallies }) => tallies[name].length <= 1))) return;
+async function holdToCap(trx: Db, tally: Placed, issue: Issue, written?: Map<Value, number>): Promise<void> {
+  const { table, own, cap, size } = tally;
+  if (!written) return;
   const count = sql<{
     held: number;
   }>`select count(*) as held from ${table} where issue_id = ${issue.id} and ${own}`;

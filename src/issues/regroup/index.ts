@@ -2,7 +2,7 @@
 // the regrouping has come, so any relay can go on with it after a crash.
 
 import { sql } from 'kysely';
-import { readRevisions } from '../../artifacts/bundles.ts';
+import { readRevision } from '../../artifacts/bundles.ts';
 import type { Context } from '../../context.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { createScrubber } from '../../event/scrub/scrubber.ts';
@@ -43,13 +43,10 @@ const PAGE_BYTES = 2 * MiB;
 /** How long a page's events are mapped for. */
 const TURN = 300;
 
-/** The project whose turn it was last. */
-let lastProject = 0;
-
-/** Does one page of a regrouping, of each project in turn. Says whether there was one. */
-export async function regroupStep(context: Context): Promise<boolean> {
+/** Does one page of a project's regroupings. Says whether there was one. */
+export async function regroupStep(context: Context, projectId: number): Promise<boolean> {
   const { store } = context;
-  const regrouping = await claim(store);
+  const regrouping = await claim(store, projectId);
   if (!regrouping) return false;
   try {
     if (regrouping.attempts > MAX_ATTEMPTS) throw new Error(WORKER_STOPPED);
@@ -61,20 +58,16 @@ export async function regroupStep(context: Context): Promise<boolean> {
   return true;
 }
 
-async function claim(store: Store): Promise<Regrouping | undefined> {
-  const firstAfter = (projectId: number) =>
-    store.db
-      .selectFrom('replays')
-      .select(['issue_id', 'project_id', 'turn'])
-      .where('project_id', '>', projectId)
-      .where('due_at', '<=', Date.now())
-      .orderBy('project_id')
-      .orderBy('due_at')
-      .orderBy('issue_id')
-      .limit(1)
-      .executeTakeFirst();
-  const due = (lastProject > 0 ? await firstAfter(lastProject) : undefined) ?? (await firstAfter(0));
-  lastProject = due?.project_id ?? 0;
+async function claim(store: Store, projectId: number): Promise<Regrouping | undefined> {
+  const due = await store.db
+    .selectFrom('replays')
+    .select(['issue_id', 'project_id', 'turn'])
+    .where('project_id', '=', projectId)
+    .where('due_at', '<=', Date.now())
+    .orderBy('due_at')
+    .orderBy('issue_id')
+    .limit(1)
+    .executeTakeFirst();
   return (
     due &&
     store.write([], (trx) =>
@@ -93,10 +86,10 @@ async function advance(context: Context, regrouping: Regrouping): Promise<void> 
   const { issue_id: issueId, project_id: projectId, turn } = regrouping;
   const readIssue = (db: Db) => issuesWithSlug(db).where('issues.id', '=', issueId).executeTakeFirst();
   const before = await readIssue(store.db);
-  const project = (await listProjects(store.db)).find(({ id }) => id === projectId);
+  const project = (await listProjects(store.db, [projectId]))[0];
   if (!before || !project) return;
 
-  const revision = (await readRevisions(store.db)).get(projectId);
+  const revision = await readRevision(store.db, projectId);
   const uploads = { context, projectId, revision, scrub: createScrubber(project.scrub) };
   const cursor =
     regrouping.cursor === null ? startOf('move', before) : (JSON.parse(regrouping.cursor) as Cursor);
@@ -113,7 +106,7 @@ async function advance(context: Context, regrouping: Regrouping): Promise<void> 
     const ours = await row.set({ due_at: Date.now(), attempts: 0 }).returning('turn').executeTakeFirst();
     const issue = await readIssue(trx);
     // If an upload landed or the pin moved meanwhile, the page is done again.
-    const current = (await readRevisions(trx)).get(projectId) === revision;
+    const current = (await readRevision(trx, projectId)) === revision;
     if (!ours || !current || issue?.pin_event_id !== before.pin_event_id) return;
 
     const successors = JSON.parse(regrouping.successors) as Successor[];

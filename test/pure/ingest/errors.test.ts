@@ -3,7 +3,7 @@ import { readJsonObject } from '../../../envelope/index.ts';
 import { normalizeEvent } from '../../../src/event/normalize.ts';
 import { scrubEvent } from '../../../src/event/scrub/event.ts';
 import { createScrubber } from '../../../src/event/scrub/scrubber.ts';
-import { readError } from '../../../src/ingest/errors.ts';
+import { readErrorJson } from '../../../src/ingest/errors.ts';
 import { version1Text } from '../../../src/issues/grouping/index.ts';
 import { failureOf } from '../../../src/issues/record/occurrence.ts';
 import { unpackEvent } from '../../../src/issues/stored-events.ts';
@@ -17,7 +17,7 @@ import { samples } from '../../support/samples.ts';
 const rules = { fields: [], exempt: [], keepEmails: false, keepIps: false };
 const uploads = { projectId: 1, scrub: createScrubber(rules) };
 const arrival = { receivedAt: NOW, drift: 0, earliest: 0, clientAddress: null };
-const sending = { project: { id: 1, salt: 'salt', scrub: rules }, arrival, uploads };
+const sending = { project: { id: 1, salt: 'salt', scrub: rules }, arrival, uploads, notes: [] };
 
 /** Each payload is read three times, the last from the cache, and compared with what one pass over all of it gives. */
 async function expectAsIfReadWhole(payloads) {
@@ -31,7 +31,10 @@ async function expectAsIfReadWhole(payloads) {
       await symbolicate(event, uploads);
       const whole = failureOf(event, earlier);
 
-      const { packed, keys, awaited } = await readError(id, sent, sending, []);
+      const { packed, keys, awaited } = await readErrorJson(Buffer.from(JSON.stringify(sent)), {
+        ...sending,
+        idOf: () => id,
+      });
       const stored = unpackEvent(packed);
       expect({ ...stored, notes: stored.notes.sort() }).toEqual({
         ...whole.event,

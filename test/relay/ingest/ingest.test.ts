@@ -238,6 +238,19 @@ onBothDatabases('storing', (database) => {
 describe('past its limits', () => {
   const relay = useRelay('sqlite', { flags: ['--rate-limit', '3'] });
   const cramped = useRelay('sqlite', { flags: ['--max-inbox', '1'] });
+  const small = useRelay('sqlite', { flags: ['--max-size', '8MiB'] });
+
+  it('a burst waits for room, and is all taken, where it would make the inbox outgrow --max-size', async () => {
+    const project = await small.createProject();
+    const large = () => errorEvent({ extra: { rows: Array(25).fill('x'.repeat(8000)) } });
+    let most = 0;
+    for (let round = 0; round < 20; round++) {
+      const answers = await Promise.all([1, 2].map(() => project.post(envelopeOf({}, ['event', large()]))));
+      expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+      most = Math.max(most, (await small.get('/v1/stats')).inbox.bytes);
+    }
+    expect(most).toBeLessThan(1.5 * 2 ** 20);
+  });
 
   it("a project gets Sentry's rate-limit headers, and the others go on", async () => {
     const [noisy, quiet] = [await relay.createProject(), await relay.createProject()];

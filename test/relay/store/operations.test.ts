@@ -157,9 +157,9 @@ it("does not hold the database's outage against an envelope", async () => {
   const diskFull = asOutage(new Error('database or disk is full'));
 
   await expect(
-    holdLease(store, 'inbox', await leaseBatch(store), () => Promise.reject(diskFull)),
+    holdLease(store, 'inbox', await leaseBatch(store, project.id), () => Promise.reject(diskFull)),
   ).rejects.toBe(diskFull);
-  expect(await leaseBatch(store)).toMatchObject([{ attempts: 1 }]);
+  expect(await leaseBatch(store, project.id)).toMatchObject([{ attempts: 1 }]);
 });
 
 it('reports what it accepted, refused, dropped, forwarded and quarantined, and what waits', async () => {

@@ -1,10 +1,9 @@
 // The worker's steps, run one at a time on a database that no relay is serving.
+
 import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
-import { rebuildStale } from '../../../src/issues/materialize/rebuild.ts';
 import { listParkedIssues, retryParkedIssues } from '../../../src/issues/parking.ts';
-import { regroupStep } from '../../../src/issues/regroup/index.ts';
 import { createLog } from '../../../src/log.ts';
 import {
   addKey,
@@ -20,6 +19,7 @@ import { toQueued } from '../../../src/store/queued.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { DAY } from '../../../src/time.ts';
 import { processBatch } from '../../../src/worker/process.ts';
+import { createSchedule } from '../../../src/worker/schedule.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';
 import { envelopeOf, errorEvent, newId } from '../../support/events.ts';
 
@@ -40,29 +40,37 @@ onBothDatabases('projects side by side', (kind) => {
     const drain = async (step) => {
       while (await step(context));
     };
-    async function send(project, ...events) {
+    async function queue(project, ...events) {
       const rows = events.map((event) =>
         toQueued(project.id, envelopeOf({}, ['event', event]), 'identity', null, {}),
       );
       await db.insertInto('inbox').values(rows).execute();
-      await drain(processBatch);
     }
+    async function send(project, ...events) {
+      await queue(project, ...events);
+      await drain(() => processBatch(context, project.id));
+    }
+    const takeTurn = createSchedule(context, async () => {});
     const rowsOf = (table, { id }) => db.selectFrom(table).selectAll().where('project_id', '=', id).execute();
     const [loud, quiet] = [await createProject(store, 'loud'), await createProject(store, 'quiet')];
-    return { context, store, db, drain, send, rowsOf, loud, quiet };
+    return { context, store, db, drain, queue, send, takeTurn, rowsOf, loud, quiet };
   }
 
-  it("build one's new essence before another's backlog", async () => {
-    const { context, send, rowsOf, loud, quiet } = await setUp();
-    await send(loud, ...times(150, () => newIssue()));
-    await send(quiet, errorEvent());
-    await rebuildStale(context);
+  it("read one's event and build its essence before another's backlog is through", async () => {
+    const { queue, takeTurn, rowsOf, loud, quiet } = await setUp();
+    for (const _ of times(3, Number)) await queue(loud, ...times(500, () => newIssue()));
+    await takeTurn();
+    const left = (await rowsOf('inbox', loud)).length;
+    await queue(quiet, errorEvent());
+    await takeTurn();
+    await takeTurn();
     expect(await rowsOf('essences', quiet)).toMatchObject([{ due_at: null }]);
-    expect((await rowsOf('essences', loud)).some(({ json }) => json === null)).toBe(true);
+    expect(await rowsOf('inbox', loud)).toHaveLength(left);
+    expect(left).toBeGreaterThanOrEqual(1000);
   });
 
   it('park a rebuild and a regrouping that keep failing, until they are retried', async () => {
-    const { db, drain, send, rowsOf, loud, quiet } = await setUp();
+    const { db, drain, send, takeTurn, rowsOf, loud, quiet } = await setUp();
     await send(loud, errorEvent());
     await send(quiet, errorEvent());
     const [{ id }] = await rowsOf('issues', loud);
@@ -72,7 +80,7 @@ onBothDatabases('projects side by side', (kind) => {
     await setPin(Buffer.from('not an event'));
     await db.insertInto('replays').values({ issue_id: id, project_id: loud.id, due_at: 0 }).execute();
 
-    for (const step of [regroupStep, rebuildStale]) await drain(step);
+    await drain(takeTurn);
     expect(await readStats(db, null)).toMatchObject({ pending: 0, failed: 2 });
     expect(await listParkedIssues(db, null)).toMatchObject(
       ['rebuild', 'regroup'].map((work) => ({ issueId: String(id), work })),
@@ -81,15 +89,15 @@ onBothDatabases('projects side by side', (kind) => {
 
     await setPin(data);
     expect(await retryParkedIssues(db, null)).toBe(2);
-    for (const step of [regroupStep, rebuildStale]) await drain(step);
+    await drain(takeTurn);
     expect(await readStats(db, null)).toMatchObject({ pending: 0, failed: 0 });
   });
 
   it('park a rebuild that never came to an end', async () => {
-    const { db, drain, send, loud } = await setUp();
+    const { db, drain, send, takeTurn, loud } = await setUp();
     await send(loud, errorEvent());
     await db.updateTable('essences').set({ attempts: 5 }).execute();
-    await drain(rebuildStale);
+    await drain(takeTurn);
     expect(await listParkedIssues(db, null)).toMatchObject([
       { error: expect.stringContaining('worker stopped') },
     ]);
