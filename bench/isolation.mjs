@@ -1,10 +1,10 @@
 // What a second project sees while the first sends each heavy input, with every heap held to 256 MB.
-// BENCH_ONLY=regex picks inputs by their names, and BENCH_DATABASE=SQLite or PostgreSQL one database.
+// BENCH_ONLY=regex picks inputs by their names.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { envelope, error, INPUTS, post } from './heavy-inputs.mjs';
-import { onEachDatabase, startRelay } from './relay.mjs';
+import { DATABASES, onEachDatabase, startRelay } from './relay.mjs';
 
 const ANSWER_MS = 1000;
 const READABLE_MS = 5000;
@@ -13,8 +13,8 @@ const EVERY_MS = 100;
 const WATCH_MS = 12_000;
 
 export async function run() {
-  const { BENCH_ONLY = '', BENCH_DATABASE = '' } = process.env;
-  for (const kind of ['SQLite', 'PostgreSQL'].filter((name) => name.includes(BENCH_DATABASE))) {
+  const { BENCH_ONLY = '' } = process.env;
+  for (const kind of DATABASES) {
     console.log(
       `${kind}. The target: every answer 200 within ${ANSWER_MS} ms, every event readable within ${READABLE_MS} ms.`,
     );

@@ -11,9 +11,13 @@ import pg from 'pg';
 const CLI = join(import.meta.dirname, '../dist/bin/main.js');
 export const TOKEN = 'admin-token-for-the-bench';
 const postgresUrl = process.env.TEST_DATABASE_URL;
+/** BENCH_DATABASE picks one. */
+export const DATABASES = ['SQLite', 'PostgreSQL'].filter((name) =>
+  name.includes(process.env.BENCH_DATABASE ?? ''),
+);
 
 /** Runs `measure` on an empty database of each kind, and gives its results by the database's name. */
-export async function onEachDatabase(measure, kinds = ['SQLite', 'PostgreSQL']) {
+export async function onEachDatabase(measure, kinds = DATABASES) {
   const results = {};
   for (const kind of kinds) {
     if (kind === 'PostgreSQL' && !postgresUrl) {

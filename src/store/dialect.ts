@@ -19,6 +19,8 @@ export type AnyRow = Record<string, string | number | Uint8Array | null>;
 /** All that differs between the two databases. */
 export interface Engine {
   name: 'sqlite' | 'postgres';
+  /** Whether its work is done in another process, so that a thread can do its own meanwhile. */
+  isServer: boolean;
   dialect: Dialect;
   types: ColumnTypes;
   /** Holds the given keys until the transaction ends. */

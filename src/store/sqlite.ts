@@ -46,6 +46,7 @@ const PRAGMAS = [
 export function sqlite(file: string): Engine {
   return {
     name: 'sqlite',
+    isServer: false,
     dialect: {
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SqliteQueryCompiler(),

@@ -1,6 +1,6 @@
 // An essence is stale from the moment that a fact which it shows changes, until the worker has rebuilt it. The tables
 // of such facts take inserts and updates only inside `changeFacts`, so a write cannot forget to say so.
-import { type Kysely, type RawBuilder, sql } from 'kysely';
+import { expressionBuilder, type Kysely, type RawBuilder, sql } from 'kysely';
 import { HOUR, SECOND } from '../time.ts';
 import { chunksOf, type Db } from './store.ts';
 import type { WritableTables } from './tables.ts';
@@ -38,9 +38,9 @@ export const showing = {
     lists(traceIds).map((list) => sql`select id from issues where pin_trace_id in (${list})`),
   /** A server's error may be the cause of those that follow it in its trace. */
   laterErrors: (traceIds: string[], since: number) =>
-    lists(traceIds).map(
-      (list) =>
-        sql`select issue_id from events where trace_id in (${list}) and on_server in (0, 1) and at >= ${since}`,
+    chunksOf(traceIds).map(
+      (ids) =>
+        sql`select issue_id from events where ${expressionBuilder<WritableTables, 'events'>()('trace_id', 'in', ids)} and on_server in (0, 1) and at >= ${since}`,
     ),
   /** The issues whose essences take another release than this one for the project's latest. */
   otherLatest: (projectId: number, version: string) =>

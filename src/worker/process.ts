@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { cutJson } from '../../envelope/index.ts';
 import { readRevision } from '../artifacts/bundles.ts';
@@ -40,14 +41,22 @@ const COMMIT_BYTES = 8 * MiB;
 const COMMIT_ROWS = 2000;
 /** How long a batch is read for, and again how long it is guarded for. */
 const TURN = 500;
+const YIELD_EVERY = 4;
 
 const scrubbers = new LRUCache<string, Scrubber>({
   max: 100,
   memoMethod: (rules) => createScrubber(JSON.parse(rules) as ScrubRules),
 });
 
+/** Is told how many envelopes are ready to be written. They wait until it resolves. */
+type BeforeCommit = (envelopes: number) => Promise<void>;
+
 /** Processes one batch of a project's inbox, and gives how many envelopes it had. */
-export async function processBatch(context: Context, projectId: number): Promise<number> {
+export async function processBatch(
+  context: Context,
+  projectId: number,
+  beforeCommit?: BeforeCommit,
+): Promise<number> {
   const rows = await leaseBatch(context.store, projectId);
   if (rows.length === 0) return 0;
 
@@ -56,6 +65,7 @@ export async function processBatch(context: Context, projectId: number): Promise
     await commitOrSplit(
       context,
       rows.filter(({ attempts }) => attempts <= 2),
+      beforeCommit,
     );
     for (const row of rows.filter(({ attempts }) => attempts > 2)) await commitOrSplit(context, [row]);
   });
@@ -63,7 +73,7 @@ export async function processBatch(context: Context, projectId: number): Promise
 }
 
 /** Writes the rows together. When that fails through no fault of the database, halves them to find the culprit. */
-async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> {
+async function commitOrSplit(context: Context, rows: InboxRow[], beforeCommit?: BeforeCommit): Promise<void> {
   const { store, log } = context;
   const [first] = rows;
   if (!first) return;
@@ -74,6 +84,7 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
     if (!project) return;
     const revision = await readRevision(store.db, project.id);
     const prepared = await prepareSome(context, project, rows, revision);
+    await beforeCommit?.(prepared.length);
     const committed = await commit(context, project.id, prepared, revision);
     // What is left waits for the project's next turn.
     await release(store, committed ? rows.slice(prepared.length) : rows);
@@ -103,7 +114,8 @@ async function prepareSome(
   let used = 0;
   for (const row of rows) {
     const envelope = await prepare(context, project, row, revision);
-    prepared.push(envelope);
+    // The batch before this one may be waiting to send its next statement.
+    if (prepared.push(envelope) % YIELD_EVERY === 0) await setImmediate();
     used += envelope.bytes / COMMIT_BYTES + (rowsOf(envelope) - 1) / COMMIT_ROWS;
     if (used > 1 || performance.now() > deadline) break;
   }

@@ -9,7 +9,7 @@ import { rebuildStale } from '../issues/materialize/rebuild.ts';
 import { regroupStep } from '../issues/regroup/index.ts';
 import type { Db } from '../store/store.ts';
 import { SECOND } from '../time.ts';
-import { processBatch } from './process.ts';
+import { createPipeline } from './pipeline.ts';
 
 /** A project that has work. Each of its queues is 1 where something in it is due, else null. */
 type Waiting = { id: number } & Record<'inbox' | 'replays' | 'essences', 1 | null>;
@@ -32,6 +32,7 @@ const LINGER = 40;
 
 /** Gives a function that takes one turn, and says whether there may be more to do. */
 export function createSchedule(context: Context, afterBatch: () => Promise<void>): () => Promise<boolean> {
+  const pipeline = createPipeline(context);
   const accounts = new Map<number, Account>();
   /** What the project that went last had used by then. One that was idle starts from here, and cannot save up time. */
   let floor = 0;
@@ -46,7 +47,7 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
   async function ingest({ id, inbox, replays }: Waiting, account: Account): Promise<void> {
     // Regrouping goes first, so that a known bug's successor is there before a fresh event would announce it as new.
     const regrouped = replays && (await regroupStep(context, id));
-    const envelopes = inbox ? await processBatch(context, id) : 0;
+    const envelopes = inbox ? await pipeline.process(id) : 0;
     if (envelopes > 0) await afterBatch();
     // A lone event is no storm.
     if (envelopes === 1) account.rebuildAt = 0;
@@ -54,6 +55,7 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
   }
 
   async function rebuild({ id }: Waiting, account: Account): Promise<void> {
+    await pipeline.flush();
     const started = performance.now();
     await rebuildStale(context, id);
     const now = performance.now();
@@ -62,7 +64,7 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
 
   return async () => {
     const waiting = await findWaiting(context.store.db);
-    if (waiting.length === 0) return false;
+    if (waiting.length === 0) return pipeline.flush();
 
     const started = performance.now();
     for (const project of waiting.sort((a, b) => accountOf(a).used - accountOf(b).used)) {

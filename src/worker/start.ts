@@ -17,9 +17,6 @@ export interface WorkerHandle {
   stop(): Promise<void>;
 }
 
-/** Half of V8's default. More buys no speed here, and is never given back. */
-const YOUNG_HEAP_MB = 24;
-
 /** Runs the worker thread, and starts it again should it die. */
 export function startWorker(
   { settings, store, log }: Context,
@@ -35,7 +32,6 @@ export function startWorker(
     if (stopping) return;
     worker = new Worker(new URL('./worker-thread.js', import.meta.url), {
       workerData: settings,
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     worker.on('message', (message: FromWorker) => {
       if (message !== 'ready') return onBacklog(message.backlog);

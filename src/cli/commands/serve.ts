@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
 import { command } from '../../command.ts';
@@ -6,10 +5,9 @@ import { Problem } from '../../problem.ts';
 import type { Relay } from '../../relay.ts';
 import { adminTokenFile, DEFAULTS, type Settings } from '../../settings.ts';
 import { byteSize, examples, flag, httpUrl, timings, wholeNumber, withStoreFlags } from '../options.ts';
+import { tuneV8 } from '../v8.ts';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
-/** On a large machine, V8 would let each thread's heap grow to four times what is in use before it collects. */
-const HEAP_GROWTH = '--heap-growing-percent=50';
 
 export function addServe(program: Command): void {
   const serveCommand = program
@@ -73,7 +71,7 @@ export function addServe(program: Command): void {
 }
 
 async function serve(flags: Settings): Promise<void> {
-  setFlagsFromString(HEAP_GROWTH);
+  tuneV8();
   const { startRelay } = await import('../../relay.ts');
   const relay = await startRelay(await checked(flags));
 
