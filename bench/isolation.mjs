@@ -55,10 +55,11 @@ async function measure(database, { prepare, flags }) {
 
     let peak = 0;
     const sampling = setInterval(() => (peak = Math.max(peak, relay.megabytes())), 500);
+    await sleep(2 * EVERY_MS);
     const statuses = await send().finally(() => clearInterval(sampling));
     for (const end = Date.now() + WATCH_MS; Date.now() < end; await sleep(500)) {
       peak = Math.max(peak, relay.megabytes());
-      if (!(await isWorking())) break;
+      if (!(await isWorking()) && end - Date.now() < WATCH_MS - ANSWER_MS) break;
     }
     const seen = await watcher.stop();
     const { failed } = await relay.json('/v1/stats');

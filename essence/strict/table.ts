@@ -7,30 +7,35 @@ const NEWLINE = 10;
 
 /** `lines` must hold no line break. */
 export function tableOf(lines: Iterable<string>): Table {
-  // With one character for each byte, strings sort as their bytes do.
-  const sorted = Array.from(lines, (line) =>
-    Buffer.byteLength(line) === line.length ? line : Buffer.from(line).toString('latin1'),
-  ).sort();
+  const sorted = [...lines].sort();
   const distinct = sorted.filter((line, index) => line !== sorted[index - 1]);
-  return Buffer.from(distinct.length === 0 ? '' : `${distinct.join('\n')}\n`, 'latin1');
+  const text = distinct.length === 0 ? '' : `${distinct.join('\n')}\n`;
+  // Strings sort as their bytes do, unless one has a surrogate pair. Then they are sorted with a character for each byte.
+  if (!/[\ud800-\udfff]/.test(text)) return Buffer.from(text);
+  return Buffer.from(
+    tableOf(distinct.map((line) => Buffer.from(line).toString('latin1'))).toString(),
+    'latin1',
+  );
 }
 
 export function mergeTables(a: Table, b: Table): Table {
   const merged = Buffer.allocUnsafeSlow(a.length + b.length);
-  let [inA, inB, length] = [0, 0, 0];
-  const copyLine = (table: Table, start: number): number => {
-    let at = start;
-    do merged[length++] = table[at] as number;
-    while (table[at++] !== NEWLINE);
-    return at;
-  };
+  let inA = 0;
+  let inB = 0;
+  let length = 0;
   while (inA < a.length && inB < b.length) {
+    // What two lines share is copied while they are compared, and then the rest of the one that comes first.
     let same = 0;
-    while (a[inA + same] === b[inB + same] && a[inA + same] !== NEWLINE) same++;
+    for (let byte = a[inA]; byte === b[inB + same] && byte !== NEWLINE; byte = a[inA + ++same])
+      merged[length++] = byte as number;
     const order = rank(a[inA + same]) - rank(b[inB + same]);
+    const first = order <= 0 ? a : b;
+    let at = (order <= 0 ? inA : inB) + same;
+    do merged[length++] = first[at] as number;
+    while (first[at++] !== NEWLINE);
     if (order === 0) inB += same + 1;
-    if (order <= 0) inA = copyLine(a, inA);
-    else inB = copyLine(b, inB);
+    if (order <= 0) inA = at;
+    else inB = at;
   }
   const rest = inA < a.length ? a.subarray(inA) : b.subarray(inB);
   merged.set(rest, length);

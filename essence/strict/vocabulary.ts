@@ -17,8 +17,11 @@ const CHAIN = /\w(?:\.|::|->|\\)\w/;
 /** The line for each kind of entry. */
 export const entry = {
   /** An identifier, a dotted chain or a short literal. */
-  name: (name: string) =>
-    CHAIN.test(name) ? `c${name}` : `n${fold(name)}\t${name === fold(name) ? '' : name}`,
+  name(name: string): string {
+    if (CHAIN.test(name)) return `c${name}`;
+    const folded = fold(name);
+    return `n${folded}\t${name === folded ? '' : name}`;
+  },
   type: (name: string) => `e${name}`,
   dependency: (name: string) => `d${name}`,
   path: (path: string) => `p${path}`,

@@ -1,12 +1,18 @@
 import { createHash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../problem.ts';
 import { MiB } from '../settings.ts';
 import { type Db, inChunks } from '../store/store.ts';
+import type { Row } from '../store/tables.ts';
 
 /** A chunk is one row and one write, which an acknowledgement may have to wait for. */
 export const CHUNK_BYTES = 2 * MiB;
+export const TOO_LARGE = `is over the chunkSize of ${CHUNK_BYTES} bytes`;
+
+export type Chunk = Pick<Row<'upload_chunks'>, 'data' | 'gzipped'>;
 
 /** The project that a token is bound to. Chunks name no project, so this keeps one team's from another. */
 export type Uploader = number | null;
@@ -19,15 +25,32 @@ export interface ChunkedFile {
 
 const nameOf = (uploader: Uploader, sha1: string): string => `${uploader ?? ''}:${sha1}`;
 
-export async function storeChunk(db: Db, uploader: Uploader, sha1: string, data: Buffer): Promise<void> {
-  const actual = createHash('sha1').update(data).digest('hex');
-  if (actual !== sha1)
-    throw new Problem('bad_request', `Chunk ${sha1} is corrupt: its SHA-1 is ${actual}. Upload it again.`);
+/** Checks a chunk, and stores it as it was sent. */
+export async function storeChunk(
+  db: Db,
+  uploader: Uploader,
+  sha1: string,
+  { data, gzipped }: Chunk,
+): Promise<void> {
+  const refuse = (fault: string) => new Problem('bad_request', `Chunk ${sha1} ${fault}.`);
+  const content = await contentOf({ data, gzipped }).catch((error: Error) => {
+    throw refuse(error instanceof RangeError ? TOO_LARGE : `is corrupt: it is not gzip (${error.message})`);
+  });
+  if (content.length > CHUNK_BYTES) throw refuse(TOO_LARGE);
+  const actual = createHash('sha1').update(content).digest('hex');
+  if (actual !== sha1) throw refuse(`is corrupt: its SHA-1 is ${actual}. Upload it again`);
   await db
     .insertInto('upload_chunks')
-    .values({ name: nameOf(uploader, sha1), project_id: uploader, received_at: Date.now(), data })
+    .values({ name: nameOf(uploader, sha1), project_id: uploader, received_at: Date.now(), data, gzipped })
     .onConflict((row) => row.column('name').doUpdateSet({ received_at: Date.now() }))
     .execute();
+}
+
+async function contentOf({ data, gzipped }: Chunk): Promise<Uint8Array> {
+  // With room for all of it, the output is written in one go and never copied.
+  return gzipped
+    ? promisify(gunzip)(data, { maxOutputLength: CHUNK_BYTES, chunkSize: CHUNK_BYTES + 1 })
+    : data;
 }
 
 /** One at a time, since an acknowledgement may be waiting for the write lock. */
@@ -68,12 +91,12 @@ export async function joinChunks(
   const recent = new LRUCache<string, Uint8Array>({
     max: 4,
     async fetchMethod(sha1) {
-      const { data } = await db
+      const chunk = await db
         .selectFrom('upload_chunks')
-        .select('data')
+        .select(['data', 'gzipped'])
         .where('name', '=', nameOf(uploader, sha1))
         .executeTakeFirstOrThrow();
-      return data;
+      return contentOf(chunk);
     },
   });
 

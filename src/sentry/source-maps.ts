@@ -98,7 +98,7 @@ async function download(bridge: Bridge, id: string): Promise<string | undefined>
     if (chunks.length * CHUNK_BYTES >= MAX_BUNDLE_BYTES)
       return `A bundle in Sentry is over ${MAX_BUNDLE_BYTES / MiB} MiB.`;
     const sha1 = createHash('sha1').update(chunk).digest('hex');
-    await storeChunk(store.db, project.id, sha1, chunk);
+    await storeChunk(store.db, project.id, sha1, { data: chunk, gzipped: 0 });
     whole.update(chunk);
     chunks.push(sha1);
   }

@@ -8,6 +8,7 @@ interface UploadChunks {
   project_id: number | null;
   received_at: number;
   data: Uint8Array;
+  gzipped: 0 | 1;
 }
 
 /** One upload, as one project holds it. Events see it only once it has a link. */

@@ -10,7 +10,7 @@ import { markVocabularies } from '../store/vocabularies.ts';
 import { MINUTE } from '../time.ts';
 import { editionOf, type Sources, sourcesOf } from './sources.ts';
 
-export const INDEX_LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 192 };
+export const INDEX_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 192 };
 
 /** Editions that could not be built. Every rebuilt essence would set off another try. */
 const failed = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE });

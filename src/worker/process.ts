@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { cutJson } from '../../envelope/index.ts';
 import { readRevision } from '../artifacts/bundles.ts';
@@ -36,9 +36,9 @@ interface Prepared {
 /** Leased this often without an outcome, an envelope is presumed to be what keeps killing the worker. */
 const MOST_LEASES = 20;
 /** A batch is chosen by its compressed size, which says little of the memory that it will need. */
-const COMMIT_BYTES = 8 * MiB;
-/** Roughly, and besides the events of a full batch. */
-const COMMIT_ROWS = 2000;
+const BATCH_BYTES = 8 * MiB;
+/** Roughly, and besides one for each envelope. An event that may open an issue counts as several. */
+const ROWS = { ofBatch: 2000, ofCommit: 1000, ofNewIssue: 20 };
 /** How long a batch is read for, and again how long it is guarded for. */
 const TURN = 500;
 const YIELD_EVERY = 4;
@@ -85,9 +85,15 @@ async function commitOrSplit(context: Context, rows: InboxRow[], beforeCommit?: 
     const revision = await readRevision(store.db, project.id);
     const prepared = await prepareSome(context, project, rows, revision);
     await beforeCommit?.(prepared.length);
-    const committed = await commit(context, project.id, prepared, revision);
+    let committed = 0;
+    for (const part of partsOf(prepared)) {
+      // On SQLite, acknowledgements wait for the lock, and look for it every millisecond.
+      if (committed > 0) await sleep(2);
+      if (!(await commit(context, project.id, part, revision))) break;
+      committed += part.length;
+    }
     // What is left waits for the project's next turn.
-    await release(store, committed ? rows.slice(prepared.length) : rows);
+    await release(store, rows.slice(committed));
   } catch (error) {
     if (store.engine.isOutage(error)) throw error;
     if (rows.length > 1) {
@@ -116,7 +122,7 @@ async function prepareSome(
     const envelope = await prepare(context, project, row, revision);
     // The batch before this one may be waiting to send its next statement.
     if (prepared.push(envelope) % YIELD_EVERY === 0) await setImmediate();
-    used += envelope.bytes / COMMIT_BYTES + (rowsOf(envelope) - 1) / COMMIT_ROWS;
+    used += envelope.bytes / BATCH_BYTES + (rowsOf(envelope) - 1) / ROWS.ofBatch;
     if (used > 1 || performance.now() > deadline) break;
   }
 
@@ -129,6 +135,22 @@ async function prepareSome(
     guarded -= countOf(envelope);
     return guarded >= 0;
   });
+}
+
+/** In parts that each make one transaction. */
+function partsOf(prepared: Prepared[]): Prepared[][] {
+  const parts: Prepared[][] = [];
+  let room = 0;
+  for (const envelope of prepared) {
+    if (room <= 0) {
+      parts.push([]);
+      room = ROWS.ofCommit;
+    }
+    parts.at(-1)?.push(envelope);
+    const headlines = resultsOf([envelope], 'occurrences').filter(({ headline }) => headline).length;
+    room -= rowsOf(envelope) - 1 + headlines * ROWS.ofNewIssue;
+  }
+  return parts;
 }
 
 function rowsOf({ results }: Prepared): number {

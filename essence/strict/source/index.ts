@@ -41,7 +41,7 @@ const ROUTE_FILE =
 /** The vocabulary of some files. Tests, fixtures, docs and comments add nothing to it. */
 export function vocabularyOf(files: Iterable<SourceFile>): Table {
   const found = { chains: new Set<string>(), literals: new Set<string>() };
-  const lines = new Set<string>();
+  const lines: string[] = [];
   const add = (kind: keyof typeof entry, text: string): void => {
     if (
       !UNPRINTABLE.test(
@@ -51,7 +51,7 @@ export function vocabularyOf(files: Iterable<SourceFile>): Table {
           .join(''),
       )
     )
-      lines.add(entry[kind](text));
+      lines.push(entry[kind](text));
   };
 
   for (const { path, text } of files) {
@@ -80,7 +80,7 @@ export function vocabularyOf(files: Iterable<SourceFile>): Table {
     const [path] = phrase ? [] : (/(?<=^.?)\/[^?]+/.exec(template) ?? []);
     if (path && ownWords(path).length > 0) add(ANY_HOLE.test(path) ? 'template' : 'name', path);
   }
-  for (const name of partsOf(found.chains)) lines.add(entry.name(name));
+  for (const name of partsOf(found.chains)) lines.push(entry.name(name));
   return tableOf(lines);
 }
 

@@ -1,10 +1,8 @@
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
 import multipart, { type MultipartFile } from '@fastify/multipart';
 import { z } from 'zod';
 import { assemble } from '../../artifacts/assemble.ts';
 import { linkBundle } from '../../artifacts/bundles.ts';
-import { CHUNK_BYTES, storeChunk, type Uploader } from '../../artifacts/chunks.ts';
+import { CHUNK_BYTES, type Chunk, storeChunk, TOO_LARGE, type Uploader } from '../../artifacts/chunks.ts';
 import { MAX_BUNDLE_BYTES } from '../../artifacts/limits.ts';
 import { queueRegroupings } from '../../issues/regroup/queue.ts';
 import { Problem } from '../../problem.ts';
@@ -81,7 +79,7 @@ export const artifactRoutes: Routes = (app, services) => {
       let fault: unknown;
       for await (const [name, data] of readParts(request.files())) {
         fault ??= await data()
-          .then((bytes) => storeChunk(store.db, uploaderOf(request.grant), name, bytes))
+          .then((chunk) => storeChunk(store.db, uploaderOf(request.grant), name, chunk))
           .catch((error: unknown) => error);
       }
       if (fault) throw fault;
@@ -117,7 +115,7 @@ export const artifactRoutes: Routes = (app, services) => {
 /** Each part's name, and a way to its bytes that checks them. */
 async function* readParts(
   parts: AsyncIterable<MultipartFile>,
-): AsyncGenerator<[string, () => Promise<Buffer>]> {
+): AsyncGenerator<[string, () => Promise<Chunk>]> {
   try {
     for await (const part of parts) {
       const sent = await part.toBuffer();
@@ -131,15 +129,9 @@ async function* readParts(
   }
 }
 
-async function chunkOf({ filename, fieldname, file }: MultipartFile, sent: Buffer): Promise<Buffer> {
+async function chunkOf({ filename, fieldname, file }: MultipartFile, sent: Buffer): Promise<Chunk> {
   if (!sha1.safeParse(filename).success)
     throw new Problem('bad_request', "A chunk's file name must be the SHA-1 of its bytes, in hex.");
-  const refuse = (fault: string) => new Problem('bad_request', `Chunk ${filename} ${fault}.`);
-  const tooLarge = `is over the chunkSize of ${CHUNK_BYTES} bytes`;
-
-  if (file.truncated || (fieldname !== 'file_gzip' && sent.length > CHUNK_BYTES)) throw refuse(tooLarge);
-  if (fieldname !== 'file_gzip') return sent;
-  return promisify(gunzip)(sent, { maxOutputLength: CHUNK_BYTES }).catch((error: Error) => {
-    throw refuse(error instanceof RangeError ? tooLarge : `is corrupt: it is not gzip (${error.message})`);
-  });
+  if (file.truncated) throw new Problem('bad_request', `Chunk ${filename} ${TOO_LARGE}.`);
+  return { data: sent, gzipped: fieldname === 'file_gzip' ? 1 : 0 };
 }

@@ -125,7 +125,7 @@ async function storeInChunks(db: Db, uploader: Uploader, content: AsyncIterable<
     const name = hash('sha1', chunk);
     whole.update(chunk);
     chunks.push(name);
-    await storeChunk(db, uploader, name, chunk);
+    await storeChunk(db, uploader, name, { data: chunk, gzipped: 0 });
   }
 
   for await (const bytes of content) {

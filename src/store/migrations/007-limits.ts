@@ -24,6 +24,8 @@ export function limits({ int }: ColumnTypes): string {
     ${['events', 'spans', 'logs', 'feedback', 'sessions'].map(agedByProject).join(';')};
     ${['spans', 'logs', 'feedback'].map(ofUser).join(';')};
 
+    alter table upload_chunks add column gzipped ${int} not null default 0;
+
     create table deleted_events (
       ${project}, event_id text not null, received_at ${int} not null, primary key (project_id, event_id)
     );
