@@ -1,4 +1,4 @@
-import { deflateRawSync } from 'node:zlib';
+import { constants, deflateRawSync } from 'node:zlib';
 import { MiB } from '../settings.ts';
 import type { Store } from '../store/store.ts';
 import type { Row } from '../store/tables.ts';
@@ -52,7 +52,11 @@ export function bundleWriter(store: Store, bundles: Row<'bundles'>[]): BundleWri
     async addInParts(artifact, contents) {
       artifacts.push({ number: ++number, ...artifact });
       let position = 0;
-      for await (const content of contents) await addPart(position++, deflateRawSync(content, { level: 1 }));
+      for await (const content of contents) {
+        // Buffers that are mostly unused would set off one garbage collection after another.
+        const chunkSize = constants.Z_MIN_CHUNK + (content.length >> 2);
+        await addPart(position++, deflateRawSync(content, { level: 1, chunkSize }));
+      }
     },
   };
 }

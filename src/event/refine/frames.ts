@@ -68,9 +68,14 @@ function refineFrame({ traitMethod, ...sent }: EventFrame, undecided: boolean): 
   if (isPlumbing(frame) || (name === null && C_LIBRARY.test(frame.package ?? '')))
     return { ...frame, inApp: false, runtime: true };
   if ([PUBLIC_CDN, LIBRARY_FILE, DART_SDK].some((library) => library.test(location))) frame.inApp = false;
-  else if (undecided && !frame.runtime && frame.statedInApp !== false && APP_BINARY.test(frame.package ?? ''))
+  else if (undecided && !frame.runtime && frame.statedInApp !== false && isInAppBinary(frame))
     frame.inApp = true;
   return frame;
+}
+
+/** The sender names the binary, which must not overrule what a source map or a mapping said of a frame. */
+function isInAppBinary({ package: binary, symbolicated, address }: EventFrame): boolean {
+  return APP_BINARY.test(binary ?? '') && (!symbolicated || address !== undefined);
 }
 
 /** Scrubbing leaves these paths whole, for the symbolicators. */

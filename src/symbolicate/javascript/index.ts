@@ -115,6 +115,7 @@ function move(frame: EventFrame, original: Original, calledAs: string | undefine
     column,
     inApp: original.inApp && !isInstalled(raw.path ?? ''),
     module: undefined,
+    package: undefined,
     source: source && {
       before: source.before.map(scrub.sourceLine),
       line: scrub.sourceLine(source.line),

@@ -140,4 +140,19 @@ describe('a relay with --strict', () => {
     expect(text).toMatch(/code " *return cart.lines.length;"/);
     expect(text).toContain("parcels='‹aaaaaa›'");
   });
+
+  test("takes no ignore-listed frame for the app's because its sender names an app's binary", async () => {
+    const project = await relay.createProject();
+    const app = buildApp(SHOP);
+    const map = JSON.parse(app.map);
+    map.ignoreList = [...map.sources.keys()];
+    await upload(relay, project, { ...app.files, '~/app.js.map': JSON.stringify(map) }, { version: '1' });
+    const event = app.event();
+    for (const frame of event.exception.values[0].stacktrace.frames) frame.package = '/data/app/shop';
+    await project.send(event);
+    const [{ issueId }] = await project.issues();
+    expect(await relay.get(`/v1/issues/${issueId}/frames?format=text`)).toContain(
+      'src/cart.ts:2:21 total (library)',
+    );
+  });
 });
