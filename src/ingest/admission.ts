@@ -23,6 +23,8 @@ export function createAdmission({ rateLimit, maxInbox, maxSize }: Settings, pati
   const windows = new Map<number, { ends: number; envelopes: number }>();
   let backlog = new Map<number, number>();
   let total = 0;
+  /** Admitted since the last measure came. The next one may have been taken before these were stored. */
+  const unmeasured = new Map<number, number>();
   const measures = new EventEmitter().setMaxListeners(0);
   const room = Math.max(maxSize * OF_MAX_SIZE.part, OF_MAX_SIZE.least);
 
@@ -33,7 +35,9 @@ export function createAdmission({ rateLimit, maxInbox, maxSize }: Settings, pati
   return {
     measured(latest) {
       backlog = latest;
-      total = [...latest.values()].reduce((sum, bytes) => sum + bytes, 0);
+      for (const [projectId, bytes] of unmeasured) add(backlog, projectId, bytes);
+      unmeasured.clear();
+      total = [...backlog.values()].reduce((sum, bytes) => sum + bytes, 0);
       measures.emit('measured');
     },
 
@@ -60,9 +64,14 @@ export function createAdmission({ rateLimit, maxInbox, maxSize }: Settings, pati
       }
 
       window.envelopes++;
-      backlog.set(projectId, (backlog.get(projectId) ?? 0) + bytes);
+      add(backlog, projectId, bytes);
+      add(unmeasured, projectId, bytes);
       total += bytes;
       return null;
     },
   };
+}
+
+function add(byProject: Map<number, number>, projectId: number, bytes: number): void {
+  byProject.set(projectId, (byProject.get(projectId) ?? 0) + bytes);
 }

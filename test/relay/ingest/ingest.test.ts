@@ -249,7 +249,8 @@ describe('past its limits', () => {
       expect(answers.map(({ status }) => status)).toEqual([200, 200]);
       most = Math.max(most, (await small.get('/v1/stats')).inbox.bytes);
     }
-    expect(most).toBeLessThan(1.5 * 2 ** 20);
+    // The limit is 1 MiB, to which the envelopes in flight can add. All of them together are 8 MB.
+    expect(most).toBeLessThan(2 * 2 ** 20);
   });
 
   it("a project gets Sentry's rate-limit headers, and the others go on", async () => {
