@@ -11,6 +11,8 @@ export interface ColumnTypes {
   blob: string;
   /** Ends the definition of a table whose rows hold a few KiB that is compressed already. */
   wideRows: string;
+  /** The statement, if any is needed, that keeps the database from trying to compress a column's values. */
+  uncompressed(table: string, column: string): string;
 }
 
 /** A row of a table that the types do not name. */

@@ -9,8 +9,8 @@ import { fixes } from './migrations/005-fixes.ts';
 import { strict } from './migrations/006-strict.ts';
 import { limits } from './migrations/007-limits.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
-import { sealedTokens } from './migrations/010-sealed-tokens.ts';
-import { stacks } from './migrations/011-stacks.ts';
+import { sealedTokens } from './migrations/009-sealed-tokens.ts';
+import { stacks } from './migrations/010-stacks.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -22,8 +22,8 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '006-strict': strict,
   '007-limits': limits,
   '008-beside-sentry': besideSentry,
-  '010-sealed-tokens': sealedTokens,
-  '011-stacks': stacks,
+  '009-sealed-tokens': sealedTokens,
+  '010-stacks': stacks,
 };
 
 /** No project has this id, so its lock is free to mean "the schema". */
@@ -46,7 +46,8 @@ export async function migrate(db: Db, engine: Engine): Promise<void> {
 
     for (const [name, statements] of Object.entries(MIGRATIONS)) {
       if (applied.includes(name)) continue;
-      for (const statement of statements(engine.types).split(';')) await sql.raw(statement).execute(trx);
+      for (const statement of statements(engine.types).split(';'))
+        if (statement.trim()) await sql.raw(statement).execute(trx);
       await trx.insertInto('migrations').values({ name }).execute();
     }
   });

@@ -67,6 +67,7 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
       blob: 'bytea',
       // By default such a value is compressed again in vain, and then cut into rows of a side table.
       wideRows: 'with (toast_tuple_target = 8160)',
+      uncompressed: (table, column) => `alter table ${table} alter column ${column} set storage external`,
     },
     async lock(trx, keys) {
       // Always in rising order, so that two relays cannot each hold what the other wants.

@@ -53,7 +53,13 @@ export function sqlite(file: string): Engine {
       createIntrospector: (db) => new SqliteIntrospector(db),
       createDriver: () => createDriver(file),
     },
-    types: { id: 'integer primary key autoincrement', int: 'integer', blob: 'blob', wideRows: '' },
+    types: {
+      id: 'integer primary key autoincrement',
+      int: 'integer',
+      blob: 'blob',
+      wideRows: '',
+      uncompressed: () => '',
+    },
     // `begin immediate` already holds the whole database.
     lock: async () => {},
     skipLocked: '',

@@ -36,6 +36,7 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
   const accounts = new Map<number, Account>();
   /** What the project that went last had used by then. One that was idle starts from here, and cannot save up time. */
   let floor = 0;
+  let last: Account | undefined;
 
   function accountOf({ id }: Waiting): Account {
     const account = accounts.get(id) ?? { used: 0, batchAt: 0, rebuildAt: 0 };
@@ -75,16 +76,24 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
       if (lingers && !rebuilds) continue;
 
       floor = account.used;
-      try {
-        await (rebuilds ? rebuild : ingest)(project, account);
-      } finally {
-        account.used += performance.now() - started;
-      }
+      // The wait for another project's batch to be written is that project's time.
+      if (last && last !== account) await charge(last, pipeline.flush);
+      last = account;
+      await charge(account, () => (rebuilds ? rebuild : ingest)(project, account));
       return true;
     }
     await sleep(Math.min(...waiting.map((project) => accountOf(project).batchAt)) - started);
     return true;
   };
+}
+
+async function charge(account: Account, work: () => Promise<unknown>): Promise<void> {
+  const started = performance.now();
+  try {
+    await work();
+  } finally {
+    account.used += performance.now() - started;
+  }
 }
 
 async function findWaiting(db: Db): Promise<Waiting[]> {

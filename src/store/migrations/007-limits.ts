@@ -1,6 +1,6 @@
 import type { ColumnTypes } from '../dialect.ts';
 
-export function limits({ int }: ColumnTypes): string {
+export function limits({ int, uncompressed }: ColumnTypes): string {
   const project = `project_id ${int} not null references projects on delete cascade`;
   const retried = (table: string) => `
     alter table ${table} add column attempts ${int} not null default 0;
@@ -25,6 +25,10 @@ export function limits({ int }: ColumnTypes): string {
     ${['spans', 'logs', 'feedback'].map(ofUser).join(';')};
 
     alter table upload_chunks add column gzipped ${int} not null default 0;
+    ${uncompressed('upload_chunks', 'data')};
+    ${uncompressed('artifact_parts', 'data')};
+    ${uncompressed('inbox', 'body')};
+    ${uncompressed('outbox', 'body')};
 
     create table deleted_events (
       ${project}, event_id text not null, received_at ${int} not null, primary key (project_id, event_id)

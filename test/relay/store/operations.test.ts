@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { leaseBatch } from '../../../src/ingest/inbox.ts';
+import { BATCH_ROWS, leaseBatch } from '../../../src/ingest/inbox.ts';
 import { holdLease } from '../../../src/store/lease.ts';
 import { asOutage } from '../../../src/store/outages.ts';
 import { toQueued } from '../../../src/store/queued.ts';
@@ -50,8 +50,9 @@ onBothDatabases('operating a relay', (kind) => {
   it("files a quiet project's new bug ahead of a storm that came first", async () => {
     const { relay, store, project: stormy } = await setUp(kind);
     const quiet = await relay.createProject();
-    const storm = Array.from({ length: 1000 }, (_, index) =>
-      errorEvent({ type: index === 300 ? 'MarkerError' : 'TypeError' }),
+    // The storm may have one turn first, so the marker is in its second batch.
+    const storm = Array.from({ length: 2 * BATCH_ROWS }, (_, index) =>
+      errorEvent({ type: index === BATCH_ROWS ? 'MarkerError' : 'TypeError' }),
     );
     const rows = [...storm.map((event) => queued(stormy, event)), queued(quiet, errorEvent())];
     // One commit, so that the whole storm is ahead in line however fast the worker is.
