@@ -10,7 +10,7 @@ export interface ClassNames {
 }
 
 /** A block ends with the class that takes it past this size. */
-const BLOCK_BYTES = 12 * 1024;
+const BLOCK_BYTES = 3 * 1024;
 const MAX_CLASS_BYTES = 16 * MiB;
 const MAX_CLASSES = 2_000_000;
 /** An entry of the index is the CRC-32 of a name and the number of a block, and the entries are sorted. */

@@ -15,7 +15,7 @@ const indexes = new LRUCache<string, Buffer>({
   maxSize: 64 * MiB,
   sizeCalculation: ({ length }) => length + 100,
 });
-const classes = new LRUCache<string, MappedClass>({ maxSize: 64 * MiB });
+const classes = new LRUCache<string, MappedClass>({ maxSize: 32 * MiB });
 
 /** The newest mapping among the files of one debug id. */
 export async function openMapping(db: Db, uploaded: Artifact[]): Promise<FindClasses | undefined> {
