@@ -44,6 +44,7 @@ const UNREAD = 'modules';
  * out. It expires, so that a symbolicator gets to try again, and to mark its uploads as still in use.
  */
 const failures = new LRUCache<string, { failure?: Failure; json?: Buffer }>({
+  max: 4000,
   maxSize: 4 * MiB,
   ttl: MINUTE,
 });

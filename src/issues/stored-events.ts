@@ -32,6 +32,7 @@ const LEAST_SHARED = 400;
 
 /** By digest. A stack is packed when it comes a second time, so one that never repeats stays inside its event. */
 const seen = new LRUCache<string, { frames?: Buffer }>({
+  max: 4000,
   maxSize: 4 * MiB,
   sizeCalculation: ({ frames }) => 200 + (frames?.length ?? 0),
 });
