@@ -1,7 +1,7 @@
 // What a large ProGuard mapping costs: once to index, and then for each event.
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, readFileSync } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
@@ -10,7 +10,7 @@ import { normalizeEvent } from '../dist/src/event/normalize.js';
 import { createScrubber } from '../dist/src/event/scrub/scrubber.js';
 import { openStore } from '../dist/src/store/store.js';
 import { symbolicate } from '../dist/src/symbolicate/index.js';
-import { onEachDatabase, startRelay, TOKEN } from './relay.mjs';
+import { onEachDatabase, startRelay, TOKEN, usageOf } from './relay.mjs';
 
 const CLASSES = 110_000;
 const FRAMES = 20;
@@ -57,18 +57,6 @@ function eventOf(uuid, first) {
     debug_meta: { images: [{ type: 'proguard', uuid }] },
   };
   return normalizeEvent('0'.repeat(32), raw, { receivedAt: 0, drift: 0, earliest: 0, clientAddress: null });
-}
-
-/** Of a process on Linux: its CPU time so far, and its resident memory now and at its peak. */
-function usageOf(pid) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const megabytes = (key) => (Number(new RegExp(`${key}:\\s+(\\d+)`).exec(status)[1]) * 1024) / 1e6;
-  return {
-    seconds: (Number(user) + Number(system)) / 100,
-    now: megabytes('VmRSS'),
-    peak: megabytes('VmHWM'),
-  };
 }
 
 async function measure(database) {

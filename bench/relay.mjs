@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -85,6 +85,18 @@ export async function startRelay({ data, databaseUrl = '' }, { flags = [], nodeF
   }
 
   return { ...relay, call, json, settled, project: await json('/v1/projects/default') };
+}
+
+/** Of a process on Linux: its CPU time so far, and its resident memory now and at its peak. */
+export function usageOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const megabytes = (key) => (Number(new RegExp(`${key}:\\s+(\\d+)`).exec(status)[1]) * 1024) / 1e6;
+  return {
+    seconds: (Number(user) + Number(system)) / 100,
+    now: megabytes('VmRSS'),
+    peak: megabytes('VmHWM'),
+  };
 }
 
 export function percentile(values, fraction) {

@@ -1,7 +1,18 @@
 // npm run bench [-- PART...]. docs/performance.md says what each part measures.
 import { cpus, totalmem } from 'node:os';
 
-const PARTS = ['essences', 'guard', 'strict', 'ingest', 'scale', 'isolation', 'growth', 'mappings', 'memory'];
+const PARTS = [
+  'essences',
+  'guard',
+  'strict',
+  'ingest',
+  'scale',
+  'isolation',
+  'growth',
+  'mappings',
+  'forwarding',
+  'memory',
+];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));
