@@ -39,6 +39,7 @@ inChromium('the list', ({ relay, open }) => {
     expect(await shown(page, TITLES)).toEqual(['TypeError in step2']);
 
     await page.keyboard.type('j\n');
+    await page.waitForURL(/issues\/\w+-2/);
     await page.getByRole('button', { name: 'Copy' }).press('Enter');
     await page.getByText('Copied').waitFor();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(

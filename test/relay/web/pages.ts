@@ -7,8 +7,14 @@ import { ADMIN_TOKEN, useRelay } from '../../support/relay.ts';
 
 export const PHONE = { viewport: { width: 390, height: 844 } };
 
-export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
-export const follow = (scope, name) => scope.getByRole('link', { name, exact: true }).click();
+/** A new page's elements can be found before its style has hidden some of them, and before its script listens. */
+async function click(locator) {
+  await locator.click();
+  await locator.page().waitForLoadState();
+}
+
+export const press = (scope, name) => click(scope.getByRole('button', { name, exact: true }));
+export const follow = (scope, name) => click(scope.getByRole('link', { name, exact: true }));
 /** What a person can read of each match, so without what is folded away. */
 export const shown = (page, selector) => page.locator(selector).filter({ visible: true }).allInnerTexts();
 export const until = (page, selector) => expect.poll(() => shown(page, selector));
@@ -18,6 +24,7 @@ export async function signIn(page, url, token = ADMIN_TOKEN) {
   await page.getByLabel('Token').fill(token);
   await page.getByLabel('Token').press('Enter');
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
+  await page.waitForLoadState();
 }
 
 /**
