@@ -20,7 +20,7 @@ const bugs = (count, fields) =>
   Array.from({ length: count }, (_, n) => ['event', errorEvent({ type: `Bug${n}Error`, ...fields })]);
 
 onBothDatabases('alerts', (kind) => {
-  const relay = useRelay(kind, { env: { ESSENCE_TIMINGS: 'retry=200ms,burst=2s' } });
+  const relay = useRelay(kind, { env: { ESSENCE_TIMINGS: 'retry=200ms,burst=4s' } });
   const command = (...args) => cli(['alerts', ...args, '--url', relay.url, '--token', ADMIN_TOKEN]);
   const statsOf = async ({ slug }) =>
     (await relay.api('GET', '/v1/stats', { token: await relay.createToken(['read'], slug) })).json;
@@ -37,7 +37,8 @@ onBothDatabases('alerts', (kind) => {
       .poll(() => [...Object.values(chats), hook].map(({ taken }) => taken.length))
       .toEqual([2, 2, 2, 13]);
 
-    const [{ data, url }] = hook.taken;
+    // Webhooks are sent side by side, and may arrive in any order.
+    const { data, url } = hook.taken.find(({ data }) => data.shortId.endsWith('-1'));
     expect(url).toBe(`${relay.url}/issues/${data.issueId}`);
     expect(chats.slack.taken.map(({ text }) => text)).toEqual([
       `New: ${data.shortId} ${data.title}`,
