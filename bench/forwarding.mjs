@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip, gzipSync } from 'node:zlib';
+import { post } from './heavy-inputs.mjs';
 import { onEachDatabase, startRelay, usageOf } from './relay.mjs';
 
 const MiB = 2 ** 20;
@@ -29,8 +30,7 @@ async function measure(database, body) {
     const upstreamDsn = `http://${'a'.repeat(32)}@127.0.0.1:${upstream.address().port}/5`;
     const { id, publicKey } = await relay.json('/v1/projects', { slug: 'forwarded', upstreamDsn });
     for (let sent = 0; sent < ENVELOPES; sent++) {
-      const init = { method: 'POST', headers: { 'content-encoding': 'gzip' }, body };
-      const { status } = await fetch(`${relay.url}/api/${id}/envelope/?sentry_key=${publicKey}`, init);
+      const status = await post(`${relay.url}/api/${id}/envelope/?sentry_key=${publicKey}`, body);
       if (status !== 200) throw new Error(`An envelope was answered with ${status}`);
     }
     while ((await relay.json('/v1/stats')).forwardPending > 0) await sleep(200);
