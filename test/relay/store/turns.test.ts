@@ -62,9 +62,12 @@ onBothDatabases('projects side by side', (kind) => {
     await takeTurn();
     await queue(quiet, errorEvent());
     await takeTurn();
+    // Only now is the loud project's first batch sure to be written.
+    const left = (await rowsOf('inbox', loud)).length;
     await takeTurn();
     expect(await rowsOf('essences', quiet)).toMatchObject([{ due_at: null }]);
-    expect((await rowsOf('inbox', loud)).length).toBeGreaterThanOrEqual(1000);
+    expect(await rowsOf('inbox', loud)).toHaveLength(left);
+    expect(left).toBeGreaterThanOrEqual(1000);
   });
 
   it('park a rebuild and a regrouping that keep failing, until they are retried', async () => {
