@@ -40,8 +40,8 @@ const OF_FAILURE = new Set('exception threads stacktrace debug_meta'.split(' '))
 const UNREAD = 'modules';
 
 /**
- * By a checksum of their bytes. A failure is kept when it comes a second time, so that those which never repeat push none
- * out. It expires, so that a symbolicator gets to try again, and to mark its uploads as still in use.
+ * By a checksum of their bytes. A failure is kept when it comes a second time, so that those which never repeat take little
+ * room. It expires, so that a symbolicator gets to try again, and to mark its uploads as still in use.
  */
 const failures = new LRUCache<string, { failure?: Failure; json?: Buffer }>({
   max: 4000,

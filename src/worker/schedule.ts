@@ -36,6 +36,7 @@ export function createSchedule(context: Context, afterBatch: () => Promise<void>
   const accounts = new Map<number, Account>();
   /** What the project that went last had used by then. One that was idle starts from here, and cannot save up time. */
   let floor = 0;
+  /** Of the project that went last, whose batch may still be being written. */
   let last: Account | undefined;
 
   function accountOf({ id }: Waiting): Account {
