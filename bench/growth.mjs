@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { buildEssence } from '../dist/essence/index.js';
 import { createScrubber } from '../dist/src/event/scrub/scrubber.js';
 import { ITEM_TYPES } from '../dist/src/ingest/items.js';
-import { featuresOf } from '../dist/src/issues/materialize/similar.js';
-import { headlineOf } from '../dist/src/issues/record/headline.js';
-import { unpackEvent } from '../dist/src/issues/stored-events.js';
+import { featuresOf } from '../dist/src/issues/analysis/similar.js';
+import { headlineOf } from '../dist/src/issues/recording/headline.js';
+import { unpackEvent } from '../dist/src/issues/stored/events.js';
 import { unpack } from '../dist/src/store/blob.js';
 import { ITEMS, TRACE_ID } from './sample-items.mjs';
 

@@ -8,8 +8,8 @@ import { Worker } from 'node:worker_threads';
 import { createProject } from '../dist/src/projects/projects.js';
 import { setUpStore } from '../dist/src/store/setup.js';
 import { markVocabularies } from '../dist/src/store/vocabularies.js';
-import { readKnown } from '../dist/src/vocabulary/read.js';
-import { INDEX_LIMITS } from '../dist/src/vocabulary/refresh.js';
+import { readKnown } from '../dist/src/source/vocabulary/read.js';
+import { INDEX_LIMITS } from '../dist/src/source/vocabulary/refresh.js';
 
 const FILES = 20_000;
 const WORDS = 'cart order price total line user item tax rate plan seat gift card note page view list'.split(

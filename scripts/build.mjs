@@ -1,6 +1,6 @@
 // Compiles the sources into dist/, then bundles the command into dist/bin/. Without --force, only if they changed.
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const SOURCES = ['api', 'envelope', 'essence', 'mcp', 'src'];
@@ -19,14 +19,11 @@ const tsc = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { s
 if (tsc.status !== 0) process.exit(1);
 
 // dist/bin/ is flat, so a module finds its thread, its assets or the demo's shop beside it, just as in src/.
-// A package is either a dependency or bundled, never both. Those of many small modules are bundled, since loading
-// them one by one would be much of the time to start.
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const { metafile } = await build({
-  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread', 'vocabulary/index-thread'].map(
+await build({
+  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread', 'source/vocabulary/index-thread'].map(
     (name) => `dist/src/${name}.js`,
   ),
-  external: ['./shop.js', 'pg-native', ...Object.keys(dependencies)],
+  packages: 'external',external: ['./shop.js'],
   outdir: 'dist/bin',
   entryNames: '[name]',
   bundle: true,
@@ -37,21 +34,10 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  legalComments: 'none',
-  metafile: true,
-  // Bundled CommonJS still requires Node's own modules.
-  banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  
 });
-cpSync('src/web/assets', 'dist/bin/assets', { recursive: true });
+for (const folder of ['dist/bin', 'dist/src/web']) cpSync('src/web/assets', `${folder}/assets`, { recursive: true });
 cpSync('dist/src/demo/shop.js', 'dist/bin/shop.js');
 
-const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
-);
-const licences = [...bundled].sort().map((folder) => {
-  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  return `${name}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : license}`;
-});
-writeFileSync('dist/bin/LICENSES.txt', licences.join('\n\n'));
+
 writeFileSync('dist/.built', '');

@@ -7,4 +7,6 @@ export interface Context {
   settings: Settings;
   store: Store;
   log: Log;
+  /** Tells this relay's worker of new work, which it would otherwise notice a moment later. */
+  wake(): void;
 }

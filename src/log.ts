@@ -6,9 +6,11 @@ export type Log = Logger;
 const STDERR = 2;
 
 /** JSON lines on standard error, or readable ones when that is a terminal. Each thread makes its own. */
-export function createLog(level: string): Log {
+export async function createLog(level: string): Promise<Log> {
   // A log on a full disk or a closed terminal must not end the relay.
   const stderr = pino.destination({ fd: STDERR, sync: true }).on('error', () => {});
+  const readable =
+    isatty(STDERR) && (await import('pino-pretty')).prettyFactory({ singleLine: true, colorize: false });
   return pino(
     {
       level,
@@ -20,14 +22,9 @@ export function createLog(level: string): Log {
         err: (error: unknown) => (error instanceof Error ? (error.stack ?? error.message) : String(error)),
       },
     },
-    isatty(STDERR) ? { write: (line) => stderr.write(readable(line)) } : stderr,
+    // A logged error may quote a sender, whose control characters must not reach a terminal.
+    readable ? { write: (line) => stderr.write(readable(line).replace(/[^\P{Cc}\n]/gu, '')) } : stderr,
   );
-}
-
-function readable(line: string): string {
-  const { time, level, msg, ...fields } = JSON.parse(line) as { time: string; level: string; msg: string };
-  const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
-  return `${`${time.slice(11, 19)} ${level.padEnd(5)} ${msg}${details.join('')}`.replace(/\p{Cc}/gu, '')}\n`;
 }
 
 /** A `warn` for trouble that comes with every request: it says each message at most once in ten seconds. */

@@ -139,7 +139,7 @@ function ofStore(stats: Stats): Series[] {
     {
       type: 'Gauge',
       name: 'pending',
-      help: 'Envelopes and essences still to be worked on',
+      help: 'Envelopes and jobs still to be worked on',
       value: stats.pending,
     },
     { type: 'Gauge', name: 'backlog_bytes', help: 'Bytes in the inbox', value: stats.inbox.bytes },
@@ -152,7 +152,7 @@ function ofStore(stats: Stats): Series[] {
     {
       type: 'Gauge',
       name: 'parked',
-      help: 'Envelopes, rebuilds and regroupings that kept failing',
+      help: 'Envelopes and jobs that kept failing',
       value: stats.failed,
     },
     { type: 'Gauge', name: 'forward_pending', help: 'Messages in the outbox', label: 'kind', value: waiting },

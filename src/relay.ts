@@ -1,38 +1,45 @@
 // Where the parts are wired together.
+
 import { writeFile } from 'node:fs/promises';
 import type { Context } from './context.ts';
 import { createBodies } from './http/bodies.ts';
-import { checkPorts, drain, listen, listenersOf } from './http/listen.ts';
+import { drain, listen, listenersOf } from './http/listen.ts';
 import type { Services } from './http/services.ts';
 import { createAccept } from './ingest/accept.ts';
 import { createAdmission } from './ingest/admission.ts';
-import { createLog } from './log.ts';
+import type { Log } from './log.ts';
 import { createMetrics } from './metrics.ts';
 import { type Bootstrap, bootstrap } from './projects/bootstrap.ts';
 import { openDirectory } from './projects/directory.ts';
 import { findGrant, hashToken } from './projects/tokens.ts';
 import { addressFile, type Settings } from './settings.ts';
 import { prepareDataFolder, setUpStore } from './store/setup.ts';
-import { startWorker } from './worker/start.ts';
+import type { StartWorker } from './worker/start.ts';
+import { startWorkerThread } from './worker/start.ts';
 
 export interface Relay extends Bootstrap {
   services: Services;
+  /** Where it listens. */
+  address: string;
   /** Finishes the requests in flight and the work in hand, then lets go of everything. */
   close(): Promise<void>;
 }
 
-export async function startRelay(settings: Settings): Promise<Relay> {
-  // First, so that a start that is going to fail does not use up the token that only the first start shows.
+export async function startRelay(
+  settings: Settings,
+  log: Log,
+  startWorker: StartWorker = startWorkerThread,
+): Promise<Relay> {
   const listeners = listenersOf(settings);
-  await checkPorts(listeners);
   if (!settings.adminToken) await prepareDataFolder(settings.data);
   const store = await setUpStore(settings);
-  const context: Context = { settings, store, log: createLog(settings.logLevel) };
 
   const admission = createAdmission(settings, store.timings.commit);
-  const worker = startWorker(context, admission.measured);
+  const worker = startWorker({ settings, store, log }, admission.measured);
+  const context: Context = { settings, store, log, wake: () => worker.tell('wake') };
   const directory = await openDirectory(store.db);
   const givenAdmin = settings.adminToken && hashToken(settings.adminToken);
+  let starting = true;
   let publicUrl = settings.publicUrl ?? '';
   let ingestUrl = settings.ingestUrl ?? publicUrl;
 
@@ -40,9 +47,10 @@ export async function startRelay(settings: Settings): Promise<Relay> {
     ...context,
     directory,
     worker,
-    accept: createAccept(context, directory, admission, worker.wake),
+    accept: createAccept(context, directory, admission),
     metrics: createMetrics(),
     bodies: createBodies(store.timings),
+    isStarting: () => starting,
     publicUrl: () => publicUrl,
     ingestUrl: () => ingestUrl,
     // The given admin token is never stored, so changing the setting revokes it.
@@ -67,16 +75,21 @@ export async function startRelay(settings: Settings): Promise<Relay> {
   }
 
   try {
-    const first = await bootstrap(context);
-    await Promise.all([directory.refresh(), app.ready(), worker.started]);
+    const [failure] = await Promise.all([Promise.race([worker.started, worker.failed]), app.ready()]);
+    if (failure) throw failure;
     const address = await listen(app, listeners.main);
     const ingestAddress = ingest ? await listen(ingest.app, ingest.at) : address;
     publicUrl ||= address;
-    worker.setPublicUrl(publicUrl);
     ingestUrl ||= ingestAddress;
+    worker.tell({ publicUrl });
+    // Last, so that a start that fails does not use up the token that only the first start shows.
+    const first = await bootstrap(context);
+    await directory.refresh();
+    context.wake();
+    starting = false;
     // On PostgreSQL, with a given admin token, there may be no data folder.
     await writeFile(addressFile(settings.data), `${address}\n`).catch(() => {});
-    return { ...first, services, close };
+    return { ...first, services, address, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
 import type { Answer } from '../api/index.ts';
+import { kindsWith } from './jobs/kinds.ts';
+import { IS_PARKED } from './jobs/lease.ts';
 import type { Db } from './store/store.ts';
-import { isWithin, type Within } from './store/within.ts';
+import { inProjects, isWithin, type Within } from './store/within.ts';
 import { SECOND } from './time.ts';
 
 export type Stats = Answer<'read_stats'>;
@@ -10,37 +12,26 @@ interface Totals {
   envelopes: number;
   bytes: number | null;
   oldest: number | null;
-  stale: number;
-  regroupings: number;
-  untallied: number;
-  unindexed: number;
-  reviews: number;
+  jobs: number;
   failed: number;
   issues: number;
 }
 
 /** For one project, or for all. */
 export async function readStats(db: Db, within: Within): Promise<Stats> {
-  const ours = sql<boolean>`project_id in (select id from projects where ${isWithin(within, 'id')})`;
+  const ours = inProjects(within);
+  // A deleted project's last job is still to be waited for.
+  const ourJobs = within === null ? sql`true` : ours;
   // One statement, so that work moving from one queue to the next cannot slip between two counts.
   const { rows } = await sql<Totals>`select
     count(due_at) as envelopes,
-    count(*) - count(due_at) + (select count(*) from essences where error is not null and ${ours})
-      + (select count(*) from replays where error is not null and ${ours}) as failed,
-    sum(size) filter (where due_at is not null) as bytes,
-    min(received_at) filter (where due_at is not null) as oldest,
-    (select count(*) from essences where due_at is not null
-      and exists (select 1 from issues where id = issue_id and ${ours})) as stale,
-    (select count(*) from replays where error is null and ${ours}) as regroupings,
-    (select count(*) from releases where unexamined > 0 and ${ours})
-      + (select count(*) from issues where fix_review_at <= ${Date.now()} and ${ours}) as reviews,
-    (select count(*) from vocabularies where due_at is not null and ${ours}) as unindexed,
-    (select count(*) from issues where tallied = 0 and ${ours})
-      + (select count(*) from issue_hashes where seen_at = 0 and ${ours}) as untallied,
-    (select count(*) from issues where ${ours}) as issues
+    count(*) - count(due_at) + (select count(*) from jobs where ${IS_PARKED} and ${ourJobs}) as failed,
+      sum(size) filter (where due_at is not null) as bytes,
+      min(received_at) filter (where due_at is not null) as oldest,
+      (select count(*) from jobs where due_at is not null and kind not in (${sql.join(kindsWith('routine'))}) and ${ourJobs}) as jobs,
+      (select coalesce(sum(issues), 0) from issue_totals where ${ours}) as issues
     from inbox where ${ours}`.execute(db);
-  const [{ envelopes, bytes, oldest, stale, regroupings, untallied, unindexed, reviews, failed, issues }] =
-    rows as [Totals];
+  const [{ envelopes, bytes, oldest, jobs, failed, issues }] = rows as [Totals];
 
   const lanes = await db
     .selectFrom('outbox')
@@ -82,7 +73,7 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
     );
 
   return {
-    pending: envelopes + untallied + unindexed + regroupings + reviews + stale,
+    pending: envelopes + jobs,
     failed,
     forwardPending: pendingOf('envelope'),
     webhookPending: pendingOf('webhook'),
@@ -115,8 +106,7 @@ export async function readStats(db: Db, within: Within): Promise<Stats> {
 async function readBridges(db: Db, within: Within): Promise<Stats['sentry']> {
   const rows = await db
     .selectFrom('projects')
-    .leftJoin('sentry_bridges', 'project_id', 'projects.id')
-    .select(['slug', 'troubles'])
+    .select(['id', 'slug'])
     .select(
       sql<number>`(select count(distinct issue_id) from sentry_links where sentry_links.project_id = projects.id)`.as(
         'linked',
@@ -125,10 +115,25 @@ async function readBridges(db: Db, within: Within): Promise<Stats['sentry']> {
     .where('sentry', 'is not', null)
     .where(isWithin(within, 'projects.id'))
     .execute();
-  return rows.map(({ slug, linked, troubles }) => {
-    const lines = Object.entries(JSON.parse(troubles ?? '{}')).map(
-      ([task, trouble]) => `${task}: ${trouble}`,
-    );
-    return { project: slug, linked, error: lines.join(' ') || null };
-  });
+  const troubles = await db
+    .selectFrom('jobs')
+    .select(['project_id', 'error'])
+    .where(
+      'kind',
+      'in',
+      kindsWith('routine').filter((kind) => kind.startsWith('sentry-')),
+    )
+    .where(inProjects(within))
+    .where('error', 'is not', null)
+    .orderBy('id')
+    .execute();
+  return rows.map(({ id, slug, linked }) => ({
+    project: slug,
+    linked,
+    error:
+      troubles
+        .filter(({ project_id }) => project_id === id)
+        .map(({ error }) => error)
+        .join(' ') || null,
+  }));
 }

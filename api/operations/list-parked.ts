@@ -20,7 +20,7 @@ const parkedIssue = z.object({
 
 export const listParked = defineOperation({
   name: 'list_parked',
-  summary: 'List envelopes, rebuilds and regroupings that kept failing',
+  summary: 'List envelopes and jobs that kept failing',
   scope: 'admin',
   method: 'GET',
   path: '/v1/parked',
@@ -28,6 +28,10 @@ export const listParked = defineOperation({
   answer: z.object({
     parked: z.array(parkedEnvelope),
     issues: z.array(parkedIssue).optional().describe('Left out when there are none.'),
+    jobs: z
+      .array(z.object({ project: z.string(), work: z.string(), error: z.string() }))
+      .optional()
+      .describe('Any other work, such as a merge. Left out when there is none.'),
   }),
   unscreened: true,
 });

@@ -14,7 +14,7 @@ export const readStats = defineOperation({
     pending: z
       .int()
       .describe('Work still to do. At 0, all that was acknowledged shows in issues and essences.'),
-    failed: z.int().describe('Parked envelopes, rebuilds and regroupings.'),
+    failed: z.int().describe('Parked envelopes and jobs.'),
     forwardPending: z.int(),
     webhookPending: z.int(),
     inbox: z.object({ envelopes: z.int(), bytes: z.int(), oldestSeconds: z.int() }),

@@ -1,4 +1,5 @@
-import type { Data, EventFacts, Json } from '../model/facts.ts';
+import type { Data, EventFacts } from '../model/facts.ts';
+import { fieldSections } from '../model/sections.ts';
 import { showStep, steps } from '../render/breadcrumbs.ts';
 import { join, own, plural, type Safe, timestamp } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
@@ -14,20 +15,24 @@ export const event: Hydration = {
   },
 
   sections({ event, feedback }) {
-    const { request, exceptions } = event;
-    const { headers, ...line } = request ?? {};
-    const messages = [...exceptions.map(({ value }) => value), event.message].filter((text) => text !== null);
+    const printed = (background?: true): Section[] =>
+      fieldSections(event)
+        .filter((section) => section.background === background)
+        .map(({ name, fields: data }) =>
+          untrusted(own`${name}`, [
+            ...(name === 'event' ? [() => own`time: ${timestamp(event.at)}`] : []),
+            ...fields(data),
+          ]),
+        );
+    const messages = [...event.exceptions.map(({ value }) => value), event.message].filter(
+      (text) => text !== null,
+    );
     return [
       untrusted(own`message`, messages.map(sentence)),
       { ...untrusted(own`feedback`, feedback.map(sentence)), ofEvent: false },
-      untrusted(own`event`, [() => own`time: ${timestamp(event.at)}`, ...fields(about(event))]),
-      untrusted(own`request`, fields(line)),
-      untrusted(own`extra`, fields(event.extra)),
-      untrusted(own`tags`, fields(event.tags)),
-      untrusted(own`user`, fields(event.user)),
+      ...printed(),
       untrusted(own`breadcrumbs, newest first`, breadcrumbs(event)),
-      untrusted(own`headers`, fields(headers ?? {})),
-      untrusted(own`contexts`, fields(event.contexts)),
+      ...printed(true),
       untrusted(own`normalization`, event.notes.map(sentence)),
     ];
   },
@@ -40,20 +45,15 @@ function untrusted(name: Safe, items: Section['items']): Section {
   return { name, trust: 'untrusted', ofEvent: true, items };
 }
 
-function about({ level, handled, platform, logger, transaction, release, environment }: EventFacts): Data {
-  return { level, handled, platform, logger, transaction, release, environment };
-}
-
 function sentence(text: string): (screen: Screen) => Safe {
   return (screen) => screen.text(text).value;
 }
 
-function fields(data: Record<string, Json | undefined>): Section['items'] {
-  return Object.entries(data).flatMap(([key, value]) =>
-    value === undefined || value === null
-      ? []
-      : (screen: Screen) =>
-          own`${screen.text(key).value}: ${typeof value === 'string' && !LOOKS_TYPED.test(value) ? screen.text(value).value : screen.data(value)}`,
+function fields(data: Data): Section['items'] {
+  return Object.entries(data).map(
+    ([key, value]) =>
+      (screen: Screen) =>
+        own`${screen.text(key).value}: ${typeof value === 'string' && !LOOKS_TYPED.test(value) ? screen.text(value).value : screen.data(value)}`,
   );
 }
 

@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import type { IssueFacts } from '../model/facts.ts';
 import { type Essence, type Format, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
 import { priced } from '../render/tokens.ts';
@@ -29,39 +27,14 @@ export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOpt
 /** A page's estimate errs high on the whole, but a short one that is mostly hashes and names can miss by a few tokens. */
 const withMargin = (estimate: number): number => estimate + 8;
 
-/** An issue is mostly rebuilt because its counts changed, which no page shows. So prices are kept by what pages do show. */
-const prices = new LRUCache<string, Record<Format, Handle[]>>({ max: 2000 });
-
-/** The handles of each form of the essence. */
-export function handles(facts: IssueFacts, { strict }: TrustPolicy): Record<Format, Handle[]> {
-  const { issueId, event, feedback, suspects, fromHead, changes, similar, began, spans, logs } = facts;
-  const shown: PageFacts = {
-    issueId,
-    event,
-    feedback,
-    suspects,
-    fromHead,
-    changes,
-    similar,
-    began,
-    spans,
-    logs,
-  };
-  if (strict) return price(shown, { strict });
-  const key = hash('sha256', JSON.stringify(shown), 'base64url');
-  const offered = prices.get(key) ?? price(shown, {});
-  prices.set(key, offered);
-  return offered;
-}
-
-/** Each price comes from the very page that the tool answers with. */
-function price(facts: PageFacts, policy: TrustPolicy): Record<Format, Handle[]> {
+/** The handles of each form of the essence. Each price comes from the very page that the tool answers with. */
+export function handles(facts: PageFacts, { strict }: TrustPolicy): Record<Format, Handle[]> {
   const offered: Record<Format, Handle[]> = { json: [], text: [] };
   for (const part of HYDRATION_PARTS) {
     const { missing, reason, sections } = HYDRATIONS[part];
     const why = missing(facts);
     const costOf = (format: Format): number =>
-      why ? 0 : withMargin(renderPage(facts, sections(facts), { ...policy, format }).tokens);
+      why ? 0 : withMargin(renderPage(facts, sections(facts), { strict, format }).tokens);
     const handle = {
       tool: `hydrate_${part}` as const,
       available: !why,

@@ -1,12 +1,14 @@
 import type { EventFacts, Exception, Frame } from './facts.ts';
 
+type Ownership = Pick<Frame, 'inApp' | 'runtime'>;
+
 /** The innermost in-app frame, or the innermost that says anything where none is in-app. */
-export function faultFrame<F extends Frame>({ frames }: { frames: F[] }): F | undefined {
+export function faultFrame<F extends Ownership>({ frames }: { frames: F[] }): F | undefined {
   return frames.find((frame) => frame.inApp) ?? frames.find((frame) => !frame.runtime) ?? frames[0];
 }
 
 /** The `count` frames most worth showing, in the stack's order: the fault, then the app's, then the rest. */
-export function pickFrames<F extends Frame>(
+export function pickFrames<F extends Ownership>(
   exception: { frames: F[] },
   count: number,
   inAppOnly: boolean,

@@ -1,10 +1,11 @@
 // An issue's breakdown as plain lines, labelled as the text essence is.
+
 import type { Contrast } from '../model/facts.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import { cut, identifier, join, own, plural, quote, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { descend, whileOver } from './ladder.ts';
-import { contrastLine, isOwnKey, showKey } from './overview.ts';
+import { contrastLine, isOwnKey, showKey, whoIsHit } from './overview.ts';
 
 /** Unscreened. Keys and values are in order of interest. */
 export interface Breakdown {
@@ -35,7 +36,7 @@ export function renderBreakdown(
   { events, setApartBy, keys }: Breakdown,
   screen: Screen,
 ): Safe {
-  const contrasts = setApartBy.map((contrast) => contrastLine(contrast, screen));
+  const contrasts = setApartBy.map((contrast) => contrastLine(whoIsHit(contrast, screen), contrast));
   const shown = keys.slice(0, GENEROUS.keys).map(({ key, values }) => ({
     key: showKey(key, screen),
     isOwn: isOwnKey(key),

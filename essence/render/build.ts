@@ -1,16 +1,17 @@
-import { handles } from '../hydration/index.ts';
 import type { EventFacts, IssueFacts } from '../model/facts.ts';
 import type { Format } from '../model/schema.ts';
 import type { TrustPolicy } from '../trust/policy.ts';
 import { createScreen } from '../trust/screen.ts';
 import { type Rendered, renderDocument } from './document.ts';
 import type { Headline } from './headline.ts';
+import type { IssueState } from './screened.ts';
+import { screenIssue } from './screened.ts';
 import { screenEvent } from './subject.ts';
 import { renderText } from './text.ts';
 import { screenValues } from './values.ts';
 
 /** Raise it with any change to what the builder or the guard makes of the same facts. Stored essences follow. */
-export const BUILDER_VERSION = 2;
+export const BUILDER_VERSION = 3;
 
 /** Builds both forms of an issue's essence. It drops content to fit, and never fails. */
 export function buildEssence(
@@ -18,10 +19,16 @@ export function buildEssence(
   now: number,
   policy: TrustPolicy = {},
 ): Record<Format, Rendered> {
-  const offered = handles(facts, policy);
+  const screened = screenIssue(facts, policy);
+  const state: IssueState = {
+    ...facts,
+    crashFreeRate: facts.release?.crashFreeRate ?? null,
+    newInLatest: facts.firstRelease?.latest ?? false,
+    shares: facts.setApartBy ?? [],
+  };
   return {
-    json: renderDocument(facts, offered.json, createScreen(policy), now),
-    text: renderText(facts, offered.text, createScreen(policy)),
+    json: renderDocument(screened, state, now),
+    text: renderText(screened, state, createScreen(policy)),
   };
 }
 

@@ -1,7 +1,5 @@
-import type { Handle } from '../hydration/index.ts';
-import type { IssueFacts } from '../model/facts.ts';
 import { type Essence, SCHEMA_VERSION } from '../model/schema.ts';
-import { pickFrames, underlying } from '../model/stack.ts';
+import { pickFrames } from '../model/stack.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
@@ -14,12 +12,12 @@ import {
   type Screened,
   timestamp,
 } from '../trust/safe.ts';
-import type { SafeLabel, Screen } from '../trust/screen.ts';
+import type { SafeLabel } from '../trust/screen.ts';
 import { pickSteps } from './breadcrumbs.ts';
 import { excerpt, markFailingLine, place } from './frames.ts';
 import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from './ladder.ts';
-import { shortSha } from './related.ts';
-import { type Subject, screenIssue } from './subject.ts';
+import type { IssueState, ScreenedIssue } from './screened.ts';
+import type { Subject } from './subject.ts';
 
 export type { Rendered };
 
@@ -29,15 +27,14 @@ const BREADCRUMB_LENGTH = 100;
 const SUMMARY_LENGTH = 80;
 
 /** The essence as compact JSON. */
-export function renderDocument(facts: IssueFacts, handles: Handle[], screen: Screen, now: number): Rendered {
-  const subject = screenIssue(facts, screen);
-  const securityNotice = screen.quarantines > 0 ? SECURITY_NOTICE : null;
+export function renderDocument(issue: ScreenedIssue, state: IssueState, now: number): Rendered {
+  const securityNotice = issue.quarantined.json ? SECURITY_NOTICE : null;
   return descend(GENEROUS, [...LADDER, ...CLAMP], (limits, estimatedTokens) => {
     const document: Document = {
-      ...identity(facts, subject, limits),
-      ...failure(facts, subject, limits),
-      ...circumstances(facts, subject, limits),
-      hydration: handles
+      ...identity(state, issue.subject, limits),
+      ...failure(issue, state, limits),
+      ...circumstances(issue, state, limits),
+      hydration: issue.handles.json
         .filter((handle) => handle.available || limits.unavailableHandles)
         .slice(0, limits.handles),
       securityNotice,
@@ -50,12 +47,12 @@ export function renderDocument(facts: IssueFacts, handles: Handle[], screen: Scr
 
 type Identity = Pick<Document, 'schemaVersion' | 'issueId' | 'shortId' | 'projectSlug' | 'title' | 'culprit'>;
 
-function identity(facts: IssueFacts, { title, culprit }: Subject, limits: Limits): Identity {
+function identity(state: IssueState, { title, culprit }: Subject, limits: Limits): Identity {
   return {
     schemaVersion: SCHEMA_VERSION,
-    issueId: identifier(facts.issueId),
-    shortId: identifier(facts.shortId),
-    projectSlug: identifier(facts.projectSlug),
+    issueId: identifier(state.issueId),
+    shortId: identifier(state.shortId),
+    projectSlug: identifier(state.projectSlug),
     title: limits.namedTitle ? title : cut(title, limits.nameLength),
     culprit: shortName(culprit, limits),
   };
@@ -73,7 +70,11 @@ type Failure = Pick<
   | 'hiddenFrameCount'
 >;
 
-function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits): Failure {
+function failure(
+  { subject, level, frameCount, underlying }: ScreenedIssue,
+  { status }: IssueState,
+  limits: Limits,
+): Failure {
   const name = (text: Safe | null): Safe | null => shortName(text, limits);
   const file = (text: Safe): Safe => name(text) ?? own`<unknown>`;
   const { exceptionType, exceptionValue, cause } = subject;
@@ -88,10 +89,10 @@ function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits
             type: name(cause.type) ?? own`Error`,
             value: shorten(withProseType(cause.type, cause.value) ?? cause.value, limits.causeLength),
             at: cause.frame && place(file(cause.frame.shown.file), cause.frame.line),
-            others: underlying(event).length - 1 || undefined,
+            others: underlying.count - 1 || undefined,
           }
         : undefined,
-    level: event.level,
+    level,
     status,
     actionability: subject.actionability,
     frames: frames.map(({ shown, line, column, inApp, symbolicated = false }) => ({
@@ -105,7 +106,7 @@ function failure({ event, status }: IssueFacts, subject: Subject, limits: Limits
       symbolicated,
       trust: shown.trust,
     })),
-    hiddenFrameCount: event.exceptions[0].frames.length - frames.length,
+    hiddenFrameCount: frameCount - frames.length,
   };
 }
 
@@ -114,9 +115,11 @@ type Circumstances = Pick<
   'breadcrumbs' | 'blastRadius' | 'release' | 'suspectCommits' | 'changeCorrelations' | 'similarIssues'
 >;
 
-function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Circumstances {
-  const { release } = facts;
-  const commit = release?.commit ? shortSha(release.commit) : null;
+function circumstances(
+  { subject, commit, deployedAt }: ScreenedIssue,
+  state: IssueState,
+  limits: Limits,
+): Circumstances {
   // There is no room here for a label, so a version that needs one goes by its commit.
   const version = plainName(subject.version) ?? commit;
   return {
@@ -129,19 +132,19 @@ function circumstances(facts: IssueFacts, subject: Subject, limits: Limits): Cir
       }),
     ),
     blastRadius: {
-      events: facts.events,
-      usersAffected: facts.users,
-      firstSeen: timestamp(facts.firstSeen),
-      lastSeen: timestamp(facts.lastSeen),
+      events: state.events,
+      usersAffected: state.users,
+      firstSeen: timestamp(state.firstSeen),
+      lastSeen: timestamp(state.lastSeen),
       environments: subject.environments.filter(plainName).slice(0, limits.environments),
-      crashFreeRate: release?.crashFreeRate ?? null,
+      crashFreeRate: state.crashFreeRate,
     },
     release:
       version && limits.release
         ? {
             version: cut(version, limits.nameLength),
             commit,
-            deployedAt: release?.deployedAt ? timestamp(release.deployedAt) : null,
+            deployedAt: deployedAt ? timestamp(deployedAt) : null,
           }
         : null,
     suspectCommits: subject.suspects

@@ -7,9 +7,14 @@ import { shortRelease } from './related.ts';
 
 /** Screened once, before any ladder cuts it. */
 export interface Overview {
-  contrasts: Safe[];
+  /** Who is hit, as in `in Safari 17`. Null where the guard objects. */
+  contrasts: (Safe | null)[];
   firstRelease: Safe | null;
+  /** Whether the event that is shown is of another release. */
+  laterEvent: boolean;
 }
+
+export type Shares = Pick<Contrast, 'share' | 'baseline'>;
 
 /** A browser, system or locale of these forms is plain enough to stand without a label. */
 const PLAIN_VALUES = new Map([
@@ -20,21 +25,35 @@ const PLAIN_VALUES = new Map([
 const MOST_PROJECTS = 3;
 
 /** These words come from other events than the pinned one. What the guard objects to is left out, with no notice. */
-export function screenOverview({ setApartBy = [], firstRelease }: IssueFacts, screen: Screen): Overview {
+export function screenOverview(
+  { setApartBy = [], firstRelease, event }: IssueFacts,
+  screen: Screen,
+): Overview {
   const version = firstRelease && screen.name('release', firstRelease.version);
   return {
     contrasts: setApartBy
-      .map((contrast) => contrastLine(contrast, screen))
-      .filter((line) => !line.includes(REDACTED)),
+      .map((contrast) => whoIsHit(contrast, screen))
+      .map((who) => (who.includes(REDACTED) ? null : who)),
+    laterEvent: firstRelease?.version !== event.release,
     firstRelease: version && version !== REDACTED ? version : null,
   };
 }
 
-export function contrastLine({ key, value, share, baseline }: Contrast, screen: Screen): Safe {
+export function contrastLines({ contrasts }: Overview, { shares }: { shares: Shares[] }): Safe[] {
+  return shares.flatMap((share, index) => {
+    const who = contrasts[index];
+    return who ? contrastLine(who, share) : [];
+  });
+}
+
+export function whoIsHit({ key, value }: Contrast, screen: Screen): Safe {
   const [shownKey, shown] = [showKey(key, screen), screen.text(value).value];
   const place = key === 'locale' ? own`in locale ${shown}` : own`in ${shown}`;
   const pair = own`${cut(oneLine(shownKey), 40)}=${cut(oneLine(shown), 40)}`;
-  const who = PLAIN_VALUES.get(key)?.test(shown) ? place : own`with untrusted ${quote(pair)}`;
+  return PLAIN_VALUES.get(key)?.test(shown) ? place : own`with untrusted ${quote(pair)}`;
+}
+
+export function contrastLine(who: Safe, { share, baseline }: Shares): Safe {
   return own`${share === 1 ? own`only` : own`mostly`} ${who}: ${percent(share)} of events, ${percent(baseline)} of traffic`;
 }
 
@@ -53,23 +72,23 @@ export function showKey(key: string, screen: Screen): Safe {
 
 /** Where the issue began, and the release of the event that is shown if that is another. */
 export function releasePhrase(
-  facts: IssueFacts,
-  { firstRelease }: Overview,
+  { newInLatest }: { newInLatest: boolean },
+  { firstRelease, laterEvent }: Overview,
   version: Safe | null,
   length: number,
 ): Safe {
   const named = (release: Safe): Safe => own`release ${cutName(shortRelease(release), length)}`;
   if (!firstRelease) return join([version && named(version)], ', ');
-  const began = facts.firstRelease?.latest ? own`new in the latest` : own`first in`;
-  const other = facts.firstRelease?.version !== facts.event.release && version;
+  const began = newInLatest ? own`new in the latest` : own`first in`;
+  const other = laterEvent && version;
   return join([own`${began} ${named(firstRelease)}`, other && own`this event in ${named(other)}`], ', ');
 }
 
-export function noiseLine({ noise }: IssueFacts): Safe | undefined {
+export function noiseLine({ noise }: Pick<IssueFacts, 'noise'>): Safe | undefined {
   return noise && own`likely noise: ${NOISE_REASONS[noise]}`;
 }
 
-export function echoLine({ causedBy = [] }: IssueFacts, most: number): Safe | false {
+export function echoLine({ causedBy = [] }: Pick<IssueFacts, 'causedBy'>, most: number): Safe | false {
   const causes = causedBy.slice(0, most).map(({ shortId, share, status }, index) => {
     const notes = [
       own`${percent(share)}${index === 0 ? own` of events` : ''}`,
@@ -82,7 +101,7 @@ export function echoLine({ causedBy = [] }: IssueFacts, most: number): Safe | fa
   );
 }
 
-export function traceLine({ traceGoesOnIn = [] }: IssueFacts): Safe | false {
+export function traceLine({ traceGoesOnIn = [] }: Pick<IssueFacts, 'traceGoesOnIn'>): Safe | false {
   const slugs = traceGoesOnIn.slice(0, MOST_PROJECTS).map(identifier);
   return slugs.length > 0 && own`trace goes on in ${join(slugs, ', ')}: pass allProjects=true`;
 }

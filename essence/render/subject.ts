@@ -17,7 +17,14 @@ import {
   showSimilar,
 } from './related.ts';
 
-export type StackFrame = Frame & { shown: ShownFrame };
+export type StackFrame = Pick<Frame, 'line' | 'column' | 'inApp' | 'runtime' | 'symbolicated'> & {
+  shown: ShownFrame;
+};
+
+export function screenFrame(frame: Frame, screen: Screen, radius?: number): StackFrame {
+  const { line, column, inApp, runtime, symbolicated } = frame;
+  return { line, column, inApp, runtime, symbolicated, shown: showFrame(frame, screen, radius) };
+}
 
 export interface Cause {
   type: Safe;
@@ -56,10 +63,10 @@ export function faultRadius({ value }: Exception, fault: Frame): number | undefi
   return fault.inApp ? CONTEXT_RADIUS : 0;
 }
 
-export function screenIssue(facts: IssueFacts, screen: Screen): Subject {
+export function screenSubject(facts: IssueFacts, screen: Screen): Subject {
   const event = screenEvent(facts.event, screen);
   const others = facts.environments
-    .filter((name) => name !== facts.event.environment)
+    .filter((name) => name.toLowerCase() !== facts.event.environment.toLowerCase())
     .slice(0, MOST.environments - 1);
   return {
     ...event,
@@ -80,18 +87,17 @@ export function screenEvent(event: EventFacts, reader: Screen): EventSubject {
   const [cause] = underlying(event);
   return {
     ...headline(event, screen),
-    frames: pickFrames({ frames: fromFault }, MOST.frames, false).map((frame) => ({
-      ...frame,
-      shown: showFrame(frame, screen, frame === fault ? faultRadius(exception, frame) : undefined),
-    })),
+    frames: pickFrames({ frames: fromFault }, MOST.frames, false).map((frame) =>
+      screenFrame(frame, screen, frame === fault ? faultRadius(exception, frame) : undefined),
+    ),
     cause: cause && screenCause(cause, screen),
     breadcrumbs: pickSteps(
       steps(event).filter((step) => isEvidence(step, exception.value)),
       MOST.breadcrumbs,
-    ).map((step) => ({
-      ...step,
-      text: showStep(step, screen),
-    })),
+    ).map((step) => {
+      const { kind, repeat, relativeMs, failed } = step;
+      return { kind, text: showStep(step, screen), repeat, relativeMs, failed };
+    }),
     version: event.release === null ? null : screen.name('release', event.release),
     environment: screen.name('environment', event.environment),
   };
@@ -104,6 +110,6 @@ export function screenCause(cause: Exception, screen: Screen, radius?: number): 
   return {
     type: cause.type === null ? own`Error` : screen.name('type', cause.type, foundIn(cause)),
     value: { ...value, value: oneLine(value.value) },
-    frame: frame && { ...frame, shown: showFrame(frame, screen, radius) },
+    frame: frame && screenFrame(frame, screen, radius),
   };
 }

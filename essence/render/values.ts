@@ -7,8 +7,7 @@ import { join, oneLine, own, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { pathOf } from './breadcrumbs.ts';
 import { localsNamed, namesAtFault, valuesNamed } from './evidence.ts';
-import { showFrame } from './frames.ts';
-import { type Cause, faultRadius, type StackFrame, screenCause } from './subject.ts';
+import { type Cause, faultRadius, type StackFrame, screenCause, screenFrame } from './subject.ts';
 
 export interface Values {
   /** The root cause, or the first members of a group, with source. */
@@ -64,7 +63,7 @@ function frames(exception: Exception, screen: Screen): StackFrame[] {
     .filter((frame, index, all) => frame === fault || !isSameLine(frame, all[index - 1]));
   return pickFrames({ frames: telling }, MOST.frames, false).map((frame) => {
     const radius = frame === fault ? faultRadius(exception, frame) : frame.inApp ? 0 : undefined;
-    return { ...frame, shown: showFrame(frame, screen, radius) };
+    return screenFrame(frame, screen, radius);
   });
 }
 

@@ -1,8 +1,8 @@
 // Source lines come from the project's source, without their comments, and never from the event.
 import type { EventFacts, Frame, Source } from '../model/facts.ts';
 import { faultFrame } from '../model/stack.ts';
-import { isProjectSource } from './source/files.ts';
-import { withoutComments } from './source/lexer.ts';
+import { isProjectSource } from './files.ts';
+import { withoutComments } from './lexer.ts';
 
 /** The frame with no source but the project's own. */
 export function admitFrame(frame: Frame): Frame {

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
 import type { StoreSettings } from '../settings.ts';
-import type { Row } from '../store/tables.ts';
+import type { Row } from '../store/schema.ts';
 import { reuseBundles } from './bundles.ts';
 import { deleteChunks, missingChunks } from './chunks.ts';
 import { LEFTOVER_AGE } from './limits.ts';

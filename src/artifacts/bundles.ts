@@ -1,7 +1,7 @@
 import { type ExpressionBuilder, sql } from 'kysely';
+import { reanalyse, reindex } from '../jobs/reanalyse.ts';
+import type { Row, Tables } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
-import type { Row, Tables } from '../store/tables.ts';
-import { markVocabularies } from '../store/vocabularies.ts';
 
 /** It rises with each upload. Nothing for a project that never had one. */
 export async function readRevision(db: Db, projectId: number): Promise<number | undefined> {
@@ -23,7 +23,9 @@ export async function nextRevision(trx: Db, projectId: number): Promise<number> 
     )
     .returning('revision')
     .executeTakeFirstOrThrow();
-  await markVocabularies(trx, [projectId]);
+  await reindex(trx, projectId);
+  // From its first upload on, a stack that the project's code does not have lowers an issue's priority.
+  if (revision === 1) await reanalyse.project(trx, projectId);
   return revision;
 }
 

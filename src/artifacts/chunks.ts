@@ -5,8 +5,8 @@ import { gunzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../problem.ts';
 import { MiB } from '../settings.ts';
+import type { Row } from '../store/schema.ts';
 import { type Db, inChunks } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 
 /** A chunk is one row and one write, which an acknowledgement may have to wait for. */
 export const CHUNK_BYTES = 2 * MiB;

@@ -1,11 +1,11 @@
 import { promisify } from 'node:util';
 import { inflateRaw } from 'node:zlib';
+import type { Row } from '../store/schema.ts';
 import type { Db } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 import { HOUR } from '../time.ts';
 import { uploadNames, withoutQuery } from './urls.ts';
 
-export type Artifact = Row<'artifacts'>;
+export type Artifact = Row<'artifacts'> & Pick<Row<'bundles'>, 'checksum'>;
 
 /** What an event says of one of its scripts. */
 export interface Script {
@@ -57,11 +57,11 @@ export async function findSource(db: Db, wanted: Script, map: Artifact, url: str
   return source ? readArtifact(db, source) : null;
 }
 
-export async function readArtifact(db: Db, artifact: Artifact): Promise<string> {
+export async function readArtifact(db: Db, artifact: Row<'artifacts'>): Promise<string> {
   return (await readWhole(db, artifact)).toString();
 }
 
-export async function readWhole(db: Db, { bundle_id, number }: Artifact): Promise<Buffer> {
+export async function readWhole(db: Db, { bundle_id, number }: Row<'artifacts'>): Promise<Buffer> {
   const parts = await db
     .selectFrom('artifact_parts')
     .select('data')
@@ -89,6 +89,7 @@ export function linked(db: Db, projectId: number) {
     .innerJoin('bundles', 'bundles.id', 'artifacts.bundle_id')
     .innerJoin('bundle_links', 'bundle_links.bundle_id', 'artifacts.bundle_id')
     .selectAll('artifacts')
+    .select('checksum')
     .where('project_id', '=', projectId)
     .orderBy('revision', 'desc');
 }

@@ -1,6 +1,6 @@
 import { hexId } from '../event/loose.ts';
+import type { Row } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 import { type ArchivedFile, readArchive, refuse } from './archive.ts';
 import { joinChunks, type Uploader } from './chunks.ts';
 import { type DebugFileLabel, storeDebugFile } from './debug-files/unpack.ts';

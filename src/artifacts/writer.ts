@@ -1,7 +1,7 @@
 import { constants, deflateRawSync } from 'node:zlib';
 import { MiB } from '../settings.ts';
+import type { Row } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 
 export type NewArtifact = Omit<Row<'artifacts'>, 'bundle_id' | 'number'>;
 type Part = Omit<Row<'artifact_parts'>, 'bundle_id'>;

@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createCall } from '../http/call.ts';
+import { createLog } from '../log.ts';
 import { dsnOf } from '../projects/projects.ts';
 import { startRelay } from '../relay.ts';
-import { git } from '../repository/git.ts';
 import { DEFAULTS } from '../settings.ts';
+import { git } from '../source/index.ts';
 import { readStats } from '../stats.ts';
 import { forgeEvent, reportShopBug, SHOP } from './report.ts';
 
@@ -22,7 +23,10 @@ export interface Demo {
 /** Reports the shop's bug to a throw-away relay. */
 export async function runDemo(withForgery: boolean): Promise<Demo> {
   const data = await mkdtemp(join(tmpdir(), 'essence-demo-'));
-  const { services, project, close } = await startRelay({ ...DEFAULTS, data, port: 0, project: 'shop' });
+  const { services, project, close } = await startRelay(
+    { ...DEFAULTS, data, port: 0, project: 'shop' },
+    await createLog(DEFAULTS.logLevel),
+  );
   async function essence(issueId: string, format: string, strict = false): Promise<string> {
     while ((await readStats(services.store.db, null)).pending > 0) await sleep(10);
     return createCall(services, { scopes: ['read'], within: null, strict })('issue_essence', {

@@ -42,9 +42,7 @@ export interface ErrorEvent extends EventFacts<EventFrame> {
   /** A log message before its parameters were filled in. */
   template: string | null;
   fingerprint: string[];
-  /** Missing from events that format 1 stored, which have `debugIds` instead. */
   images?: DebugImage[];
-  debugIds?: [path: string, debugId: string][];
   /** Who it happened to. Scrubbing replaces it with a hash. */
   userKey: string | null;
 }

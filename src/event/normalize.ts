@@ -1,29 +1,60 @@
+import type { Data } from '../../essence/model/facts.ts';
+import { readImages } from './images.ts';
 import type { Loose } from './loose.ts';
+import { array, object } from './loose.ts';
 import type { Arrival, ErrorEvent, Pass } from './model.ts';
 import { attributes } from './passes/attributes.ts';
 import { breadcrumbs } from './passes/breadcrumbs.ts';
 import { contexts } from './passes/contexts.ts';
 import { exceptions } from './passes/exceptions.ts';
-import { images } from './passes/images.ts';
 import { message } from './passes/message.ts';
 import { request } from './passes/request.ts';
 import { shapes } from './passes/shapes.ts';
+import { readStack, withoutLocals } from './stack.ts';
 
-const PASSES: Pass[] = [shapes, attributes, message, exceptions, breadcrumbs, request, contexts, images];
-const OF_FAILURE: Pass[] = [message, exceptions, images];
-const OF_CIRCUMSTANCES = PASSES.filter((pass) => !OF_FAILURE.includes(pass));
+const PASSES: Pass[] = [shapes, attributes, message, exceptions, breadcrumbs, request, contexts];
+
+/** An event's stacks and debug images as they were sent, which is what the events of one bug have in common. */
+export interface SentStacks {
+  /** One for each exception, and then for each thread. In place of its locals, a frame has a slot that stands for them. */
+  traces: unknown[];
+  images: unknown;
+}
+
+export interface Outline {
+  /** Without its frames and images. */
+  event: ErrorEvent;
+  stacks: SentStacks;
+  /** The locals that a frame's slot stands for. */
+  locals(slot: Data): Data;
+}
 
 /** Makes an event of any JSON object. A field that cannot be read is dropped and noted, and the event survives. */
 export function normalizeEvent(id: string, payload: Loose, arrival: Arrival): ErrorEvent {
-  return runPasses(PASSES, id, payload, arrival);
+  const { event: outline, stacks, locals } = normalizeOutline(id, payload, arrival);
+  const event = withStacks(outline, stacks);
+  for (const { frames } of [...event.exceptions, ...event.threads])
+    for (const frame of frames) if (frame.locals) frame.locals = locals(frame.locals);
+  return { ...event, notes: [...new Set(event.notes)] };
 }
 
-/** All of an event but its message, exceptions, threads and images. */
-export function normalizeCircumstances(id: string, payload: Loose, arrival: Arrival): ErrorEvent {
-  return runPasses(OF_CIRCUMSTANCES, id, payload, arrival);
+/** A copy of an outline with its frames and images. */
+export function withStacks(outline: ErrorEvent, { traces, images }: SentStacks): ErrorEvent {
+  const read = <T>(owner: T, index: number): T => ({
+    ...owner,
+    frames: readStack(traces[index], outline.platform),
+  });
+  const exceptions = outline.exceptions.map(read) as ErrorEvent['exceptions'];
+  const event = {
+    ...outline,
+    exceptions,
+    threads: outline.threads.map((thread, index) => read(thread, exceptions.length + index)),
+  };
+  readImages(images, event);
+  return event;
 }
 
-function runPasses(passes: Pass[], id: string, payload: Loose, arrival: Arrival): ErrorEvent {
+export function normalizeOutline(id: string, payload: Loose, arrival: Arrival): Outline {
   const event: ErrorEvent = {
     id,
     at: arrival.receivedAt,
@@ -50,8 +81,18 @@ function runPasses(passes: Pass[], id: string, payload: Loose, arrival: Arrival)
     trace: null,
     notes: [],
   };
-  const raw = { ...payload };
-  for (const pass of passes) pass(raw, event, arrival);
-  event.notes = [...new Set(event.notes)];
-  return event;
+  const raw: Loose = { ...payload };
+  for (const pass of PASSES) pass(raw, event, arrival);
+
+  const locals: Data[] = [];
+  const note = (text: string): void => void event.notes.push(text);
+  // The slot's number is a key, which scrubbing leaves alone under any rules.
+  const traces = array(raw.stacktraces).map((trace) =>
+    withoutLocals(trace, event.platform, note, (values) => ({ [locals.push(values) - 1]: null })),
+  );
+  return {
+    event,
+    stacks: { traces, images: object(raw.debug_meta)?.images },
+    locals: (slot) => locals[Number(Object.keys(slot)[0])] ?? {},
+  };
 }

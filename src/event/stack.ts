@@ -16,35 +16,51 @@ const RUNTIME_PATH =
 const PLATFORM_MODULE =
   /^(?:(?:javax?|jdk|sun|kotlinx?|scala|androidx?|dalvik|libcore|jakarta|okhttp3|System|Microsoft|UnityEngine|com\.(?:android|google|sun|fasterxml)|org\.(?:apache|springframework|hibernate|eclipse|junit)|io\.(?:netty|reactivex|grpc))\.|(?:runtime|reflect|testing|net\/http)$)/;
 
-/** Reads a Sentry stack trace, innermost frame first. */
-export function readStack(
+const framesIn = (stacktrace: unknown): Loose[] =>
+  values(Array.isArray(stacktrace) ? stacktrace : array(object(stacktrace)?.frames));
+
+export const hasFrames = (stacktrace: unknown): boolean => framesIn(stacktrace).length > 0;
+
+/** A copy of a Sentry stack trace with no more frames than are kept, each with what `replace` gives for its locals. */
+export function withoutLocals(
   stacktrace: unknown,
   platform: string | null,
   note: (note: string) => void,
-): EventFrame[] {
-  let raw = values(Array.isArray(stacktrace) ? stacktrace : array(object(stacktrace)?.frames));
+  replace: (locals: Data) => Data,
+): Loose {
+  let raw = framesIn(stacktrace);
   if (raw.length > MAX_FRAMES) {
     note(`stack: only the innermost and outermost of over ${MAX_FRAMES} frames are kept`);
     raw = [...raw.slice(0, OUTERMOST_KEPT), ...raw.slice(OUTERMOST_KEPT - MAX_FRAMES)];
   }
+  const frames = raw.map((frame) => {
+    if (frame.vars === undefined) return frame;
+    const locals = data(frame.vars, () => note('vars: nested too deeply'));
+    if (Object.keys(locals).length === 0) return { ...frame, vars: undefined };
+    return {
+      ...frame,
+      vars: replace((name(frame.platform) ?? platform) === 'python' ? (fromRepr(locals) as Data) : locals),
+    };
+  });
+  return { ...object(stacktrace), frames };
+}
+
+/** Reads what `withoutLocals` gave, innermost frame first. */
+export function readStack(stacktrace: unknown, platform: string | null): EventFrame[] {
+  const raw = framesIn(stacktrace);
   const sdkDecided = raw.some((frame) => frame.in_app === true);
   return raw.toReversed().map((frame, index) => {
     const address = addressOf(frame, stacktrace, index === 0);
     // One event may mix languages, as React Native's do.
     const own = name(frame.platform) ?? (address ? 'native' : platform);
-    const read = readFrame(frame, own, sdkDecided, note);
+    const read = readFrame(frame, own, sdkDecided);
     if (address) read.address = address;
     if ((address || own === 'java') && typeof frame.in_app === 'boolean') read.statedInApp = frame.in_app;
     return read;
   });
 }
 
-function readFrame(
-  raw: Loose,
-  platform: string | null,
-  sdkDecided: boolean,
-  note: (note: string) => void,
-): EventFrame {
+function readFrame(raw: Loose, platform: string | null, sdkDecided: boolean): EventFrame {
   const filename = name(raw.filename, PATH_LENGTH);
   const path = name(raw.abs_path, PATH_LENGTH) ?? filename;
   const module = name(raw.module) ?? undefined;
@@ -70,10 +86,7 @@ function readFrame(
   if (binary) frame.package = binary;
   const traitMethod = symbol && traitMethodOf(symbol);
   if (traitMethod) frame.traitMethod = traitMethod;
-  if (Object.keys(object(raw.vars) ?? {}).length > 0) {
-    const locals = data(raw.vars, () => note('vars: nested too deeply'));
-    frame.locals = platform === 'python' ? (fromRepr(locals) as Data) : locals;
-  }
+  if (raw.vars) frame.locals = raw.vars as Data;
   return frame;
 }
 

@@ -1,4 +1,4 @@
-import type { Announcement } from '../store/tables.ts';
+import type { Announcement } from '../store/schema.ts';
 import { type Card, CHAT_FORMATS, type ChatKind } from './chat-formats.ts';
 import { type Destination, refused, unreachable, type Verdict } from './destination.ts';
 import type { Message } from './outbox.ts';

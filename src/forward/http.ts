@@ -30,8 +30,6 @@ export async function open(url: string, request: HttpRequest): Promise<HttpAnswe
   // Loaded on first use, since a relay that sends nothing has no need of it.
   const undici = (await import('undici')).default;
   dispatcher ??= new undici.EnvHttpProxyAgent({
-    httpProxy: proxyIn('http_proxy'),
-    httpsProxy: proxyIn('https_proxy'),
     // Proxies commonly allow CONNECT only to port 443.
     proxyTunnel: false,
     connectTimeout: TIMEOUT,
@@ -71,13 +69,4 @@ export function retryAt(headers: Headers): number | null {
   const stated = headers['retry-after'] ?? '';
   const wait = /^[\d.]+$/.test(stated) ? Number(stated) * SECOND : Date.parse(stated) - Date.now();
   return Number.isNaN(wait) ? null : Date.now() + Math.round(Math.min(Math.max(wait, SECOND), DAY));
-}
-
-/** As curl reads it: in either case, and over HTTP unless it has a scheme. */
-function proxyIn(variable: string): string {
-  const value = (process.env[variable] || process.env[variable.toUpperCase()] || '').trim();
-  const url = value === '' || value.includes('://') ? value : `http://${value}`;
-  if (url === '' || /^(https?|socks5?):$/.test(URL.parse(url)?.protocol ?? '')) return url;
-  const code = `${variable.toUpperCase()} is not the address of a proxy, such as http://host:3128`;
-  throw Object.assign(new Error(code), { code });
 }

@@ -14,8 +14,7 @@ interface Plan {
   open(): Promise<Destination>;
 }
 
-/** How a receiver of alerts stands. */
-export interface Standing {
+export interface ReceiverState {
   gone: boolean;
   quietUntil: number;
   /** Whether its oldest alert came during a quiet time, and so goes with the others. */
@@ -67,7 +66,7 @@ export function planOf(
   };
 }
 
-export async function standingOf(db: Db, lane: Lane): Promise<Standing | undefined> {
+export async function readReceiverState(db: Db, lane: Lane): Promise<ReceiverState | undefined> {
   if (lane.kind !== 'webhook') return undefined;
   const row = await db
     .selectFrom('alert_lanes')
@@ -95,21 +94,21 @@ export async function standingOf(db: Db, lane: Lane): Promise<Standing | undefin
 }
 
 export function markGone(trx: Db, lane: Lane): Promise<void> {
-  return setStanding(trx, lane, { gone: 1 });
+  return setReceiverState(trx, lane, { gone: 1 });
 }
 
 /** After an alert or a summary has gone. */
 export function startQuietTime(
   trx: Db,
   lane: Lane,
-  before: Standing | undefined,
+  before: ReceiverState | undefined,
   { burst }: Timings,
 ): Promise<void> {
   const gap = before?.gathered ? Math.min(2 * before.gap, LONGEST_GAP * burst) : burst;
-  return setStanding(trx, lane, { gap, quiet_until: Date.now() + gap });
+  return setReceiverState(trx, lane, { gap, quiet_until: Date.now() + gap });
 }
 
-async function setStanding(
+async function setReceiverState(
   trx: Db,
   { project_id, lane }: Lane,
   fields: { gone?: 1; gap?: number; quiet_until?: number },

@@ -1,15 +1,16 @@
 import { sql } from 'kysely';
 import type { Context } from '../context.ts';
+import { takeLease } from '../jobs/lease.ts';
 import { MiB } from '../settings.ts';
 import { type CounterName, count } from '../store/counters.ts';
-import { takeLease } from '../store/lease.ts';
 import type { Queued } from '../store/queued.ts';
+import type { Row } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
+import { inProjects, isWithin } from '../store/within.ts';
 import { DAY } from '../time.ts';
 import type { PassedRequest } from './upstream.ts';
 
-export type Message = Row<'inbox'> & Pick<Row<'outbox'>, 'route' | 'sent'>;
+export type Message = Row<'outbox'>;
 
 /** Messages that share a destination, and so its troubles. */
 export type Lane = Pick<Row<'outbox'>, 'project_id' | 'kind' | 'lane'>;
@@ -71,6 +72,7 @@ export async function dueLanes(db: Db): Promise<Lane[]> {
         sql.lit<Lane['kind']>('envelope').as('kind'),
         sql.lit<string>(lane).as('lane'),
       ])
+      .where('deleted', '=', 0)
       .where(({ exists }) =>
         exists(
           due
@@ -82,7 +84,7 @@ export async function dueLanes(db: Db): Promise<Lane[]> {
   return due
     .select(['project_id', 'kind', 'lane'])
     .distinct()
-    .where('project_id', 'in', db.selectFrom('projects').select('id'))
+    .where(inProjects(null))
     .where('kind', '=', 'webhook')
     .unionAll(upstream)
     .execute();
@@ -100,22 +102,21 @@ export function leaseRound(
   return store.write(strict ? [lane.project_id] : [], async (trx) => {
     const next = await trx
       .selectFrom('outbox')
-      .select(['id', 'size', 'route', 'sent', 'due_at'])
+      .select(['id', 'size', 'due_at'])
       .where(inLane(lane))
       .$if(!strict, (query) => query.where('due_at', '<=', Date.now()).modifyEnd(store.skipLocked))
       .$if(!strict && !room, (query) => query.where('size', '<=', SMALL_BYTES))
       .orderBy(ORDERS[order])
       .limit(most)
       .execute();
-    const taken = new Map<number, Pick<Message, 'route' | 'sent'>>();
+    const taken: number[] = [];
     let bytes = 0;
-    for (const { id, size, route, sent, due_at } of next) {
+    for (const { id, size, due_at } of next) {
       if (bytes >= ROUND_BYTES || (due_at ?? 0) > Date.now()) break;
-      taken.set(id, { route, sent });
+      taken.push(id);
       bytes += size;
     }
-    const rows = await takeLease(store, trx, 'outbox', [...taken.keys()]);
-    return rows.map((row) => ({ route: null, sent: null, ...row, ...taken.get(row.id) }));
+    return takeLease(store, trx, 'outbox', taken);
   });
 }
 
@@ -124,6 +125,7 @@ export async function trimOutbox({ store, settings, log }: Context): Promise<boo
   const shares = await store.db
     .selectFrom('outbox')
     .select(['project_id', sql<number>`sum(size)`.as('bytes')])
+    .where(isWithin(null))
     .groupBy('project_id')
     .orderBy('bytes', 'desc')
     .execute();
@@ -139,6 +141,7 @@ export async function trimOutbox({ store, settings, log }: Context): Promise<boo
   const oldest = await store.db
     .selectFrom('outbox')
     .select(['id', 'project_id', 'size', 'received_at'])
+    .where(sql<boolean>`+project_id in (select id from projects)`)
     .$if(excess > 0, (query) => query.where('project_id', '=', fullest.project_id))
     .orderBy('id')
     .limit(TRIM_ROWS)

@@ -1,22 +1,16 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Context } from '../context.ts';
+import { backoff, holdLease } from '../jobs/lease.ts';
+import { POLL } from '../jobs/runner.ts';
 import { listProjects, type Project } from '../projects/projects.ts';
 import { MiB } from '../settings.ts';
 import { type CounterName, count } from '../store/counters.ts';
-import { holdLease } from '../store/lease.ts';
 import type { Db } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 import type { Destination, Verdict } from './destination.ts';
-import { markGone, planOf, type Standing, standingOf, startQuietTime } from './lanes.ts';
-import { dueLanes, type Lane, leaseRound, type Message } from './outbox.ts';
-
-export interface Sender {
-  /** Sets each lane that has something due to work, and waits for none of them. */
-  dispatch(): Promise<void>;
-  /** Waits up to `timeout` milliseconds for the lanes that are at work. */
-  stop(timeout: number): Promise<void>;
-}
+import { markGone, planOf, type ReceiverState, readReceiverState, startQuietTime } from './lanes.ts';
+import { type Lane, leaseRound, type Message } from './outbox.ts';
 
 /** A lane's destination, and how it has been doing. */
 interface Route {
@@ -39,18 +33,19 @@ const BYTES_IN_FLIGHT = 48 * MiB;
 
 const sizeOf = (messages: Message[]): number => messages.reduce((sum, { size }) => sum + size, 0);
 
-/** Alerts hold links, so nothing is sent until `publicUrl` is known. */
-export function createSender(context: Context, publicUrl: () => string | undefined): Sender {
+/** Gives a function that sends what a lane has due, and then says how many milliseconds to leave the lane alone. */
+export function createSender(context: Context): (lane: Lane, publicUrl: string) => Promise<number> {
   const { store, log } = context;
   const { timings } = store;
   const routes = new Map<string, Route>();
-  const atWork = new Map<string, Promise<void>>();
+
   const leasing = pLimit(1);
   let inFlight = 0;
 
   /** A new address starts afresh, which is how a corrected DSN ends the wait. */
-  async function routeOf(key: string, lane: Lane, project: Project, gone: boolean): Promise<Route> {
-    const { address, open } = planOf(lane, project, gone, publicUrl() ?? '', timings);
+  async function routeOf(lane: Lane, project: Project, gone: boolean, publicUrl: string): Promise<Route> {
+    const key = `${lane.kind} ${lane.project_id} ${lane.lane}`;
+    const { address, open } = planOf(lane, project, gone, publicUrl, timings);
     const known = routes.get(key);
     if (known?.address === address) return known;
 
@@ -66,26 +61,26 @@ export function createSender(context: Context, publicUrl: () => string | undefin
     return route;
   }
 
-  async function drain(key: string, lane: Lane): Promise<void> {
-    for (;;) {
+  async function drain(lane: Lane, publicUrl: string): Promise<number> {
+    for (let rest = POLL; ; rest = 0) {
       const projects = await listProjects(store.db);
       const project = projects.find(({ id }) => id === lane.project_id);
-      const standing = await standingOf(store.db, lane);
-      const route = project && (await routeOf(key, lane, project, standing?.gone ?? false));
-      if (!route) return;
+      const receiver = await readReceiverState(store.db, lane);
+      const route = project && (await routeOf(lane, project, receiver?.gone ?? false, publicUrl));
+      if (!route) return POLL;
       const { destination } = route;
       if (
-        Math.max(route.pausedUntil, destination.silentUntil?.() ?? 0, standing?.quietUntil ?? 0) > Date.now()
+        Math.max(route.pausedUntil, destination.silentUntil?.() ?? 0, receiver?.quietUntil ?? 0) > Date.now()
       )
-        return;
+        return POLL;
 
-      const most = destination.summarizes ? (standing?.gathered ? destination.most : 1) : route.window;
+      const most = destination.summarizes ? (receiver?.gathered ? destination.most : 1) : route.window;
       const messages = await leasing(async () => {
         const leased = await leaseRound(store, lane, destination.order, most, inFlight < BYTES_IN_FLIGHT);
         inFlight += sizeOf(leased);
         return leased;
       });
-      if (messages.length === 0) return;
+      if (messages.length === 0) return rest;
       const backlog = messages.filter(({ received_at }) => received_at < Date.now() - BACKLOG_AGE).length;
       const paced =
         backlog > 0 && lane.kind === 'envelope' ? sleep((backlog * SECOND) / BACKLOG_PACE) : setImmediate();
@@ -99,18 +94,18 @@ export function createSender(context: Context, publicUrl: () => string | undefin
         await record(trx, lane, messages, verdicts, (attempts) =>
           backoff(timings.retry, attempts, destination.backoff),
         );
-        await updateStanding(trx, lane, destination, standing, verdicts);
+        await updateReceiver(trx, lane, destination, receiver, verdicts);
       });
       adapt(route, lane, verdicts, project.slug);
       await paced;
     }
   }
 
-  async function updateStanding(
+  async function updateReceiver(
     trx: Db,
     lane: Lane,
     { summarizes }: Destination,
-    before: Standing | undefined,
+    before: ReceiverState | undefined,
     [verdict]: Verdict[],
   ): Promise<void> {
     if (verdict?.is === 'gone') await markGone(trx, lane);
@@ -132,24 +127,7 @@ export function createSender(context: Context, publicUrl: () => string | undefin
     else log.info({ project, kind }, 'Delivery works again.');
   }
 
-  return {
-    async dispatch() {
-      if (publicUrl() === undefined) return;
-      for (const lane of await dueLanes(store.db)) {
-        const key = `${lane.kind} ${lane.project_id} ${lane.lane}`;
-        if (atWork.has(key)) continue;
-        const work = drain(key, lane)
-          .catch((error: unknown) =>
-            log.warn({ err: error }, 'Forwarding was interrupted. It will be tried again.'),
-          )
-          .finally(() => atWork.delete(key));
-        atWork.set(key, work);
-      }
-    },
-    async stop(timeout) {
-      await Promise.race([Promise.all(atWork.values()), sleep(timeout)]);
-    },
-  };
+  return drain;
 }
 
 async function record(
@@ -194,9 +172,4 @@ async function record(
   }
   if (ended.length > 0) await trx.deleteFrom('outbox').where('id', 'in', ended).execute();
   await count(trx, project_id, totals);
-}
-
-/** Doubles from `first` up to `most` times that, less a random part of up to half, so that relays do not retry in step. */
-export function backoff(first: number, failures: number, most: number): number {
-  return Math.round(first * Math.min(most, 2 ** (failures - 1)) * (1 - Math.random() / 2));
 }

@@ -1,5 +1,5 @@
 // Receivers of alerts, as the Standard Webhooks specification treats them.
-import { createHmac } from 'node:crypto';
+import { Webhook } from 'standardwebhooks';
 import { SECOND } from '../time.ts';
 import { type Destination, singly, type Verdict } from './destination.ts';
 import { type Headers, type HttpAnswer, retryAt, send } from './http.ts';
@@ -16,14 +16,11 @@ export function postJson(url: string, body: string, headers: Headers = {}): Prom
 
 /** A message keeps its id across retries, and gets a new time. */
 export function postSigned(url: string, secret: string, id: string, message: object): Promise<HttpAnswer> {
-  const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
-  const body = JSON.stringify(message);
-  const timestamp = String(Math.floor(Date.now() / SECOND));
-  const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+  const [body, now] = [JSON.stringify(message), new Date()];
   return postJson(url, body, {
     'webhook-id': id,
-    'webhook-timestamp': timestamp,
-    'webhook-signature': `v1,${signature}`,
+    'webhook-timestamp': String(Math.floor(now.getTime() / SECOND)),
+    'webhook-signature': new Webhook(secret).sign(id, now, body),
   });
 }
 

@@ -1,6 +1,6 @@
 import { type Call, findOperation, type OperationName } from '../../api/index.ts';
 import { parseInput } from '../../api/operation.ts';
-import { viewOf } from '../issues/read/view.ts';
+import { viewOf } from '../issues/view.ts';
 import { type Grant, requireScope } from '../projects/tokens.ts';
 import { resolveReference } from '../sentry/references.ts';
 import { audienceHandlers } from './handlers/audience.ts';

@@ -5,7 +5,7 @@ import type { Routes } from './services.ts';
 
 const PROBE_TIMEOUT = 2 * SECOND;
 
-export const healthRoutes: Routes = (app, { store, worker }) => {
+export const healthRoutes: Routes = (app, { store, worker, isStarting }) => {
   const open = (summary: string) => ({ schema: { tags: ['operations'], summary, security: [] } });
   let probe: Promise<boolean> | undefined;
 
@@ -32,7 +32,7 @@ export const healthRoutes: Routes = (app, { store, worker }) => {
     // A refusal lapses, since a relay that is not ready gets no envelope that could show its recovery.
     const refusing = Date.now() - (store.refusedAt() ?? 0) < store.timings.unready;
     const checks = { database: !refusing && (await databaseTakesWrites()), worker: worker.isRunning() };
-    const ready = checks.database && checks.worker;
+    const ready = checks.database && checks.worker && !isStarting();
     return reply.code(ready ? 200 : 503).send({ status: ready ? 'ok' : 'unavailable', checks });
   });
 };

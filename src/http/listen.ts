@@ -1,5 +1,4 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { Problem } from '../problem.ts';
 import type { Settings } from '../settings.ts';
 import type { App } from './services.ts';
@@ -21,34 +20,16 @@ export function listenersOf({ port, host, ingestPort, ingestHost }: Settings): L
   return { main };
 }
 
-/** Holds all of the ports for a moment, so that two which are the same fail too. */
-export async function checkPorts(listeners: Listeners): Promise<void> {
-  const probes: Server[] = [];
-  try {
-    for (const listener of Object.values(listeners)) probes.push(await probe(listener));
-  } finally {
-    for (const server of probes) await once(server.close(), 'close');
-  }
-}
-
-async function probe({ port, host, flag }: Listener): Promise<Server> {
-  const server = createServer((socket) => socket.destroy()).listen(port, host);
-  try {
-    await once(server, 'listening');
-    return server;
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    const fault =
+/** Gives the address. */
+export async function listen(app: App, { port, host, flag }: Listener): Promise<string> {
+  await app.listen({ port, host }).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Problem(
+      'conflict',
       code === 'EADDRINUSE'
         ? `Port ${port} is already in use. Stop what is using it, or pass another with ${flag}port.`
-        : `Cannot listen on ${host} port ${port} (${code}). Check ${flag}host and ${flag}port.`;
-    throw new Problem('conflict', fault);
-  }
-}
-
-/** Gives the address. */
-export async function listen(app: App, { port, host }: Listener): Promise<string> {
-  await app.listen({ port, host });
+        : `Cannot listen on ${host} port ${port} (${code}). Check ${flag}host and ${flag}port.`,
+    );
+  });
   const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
   return `http://${name}:${(app.server.address() as AddressInfo).port}`;
 }

@@ -23,6 +23,7 @@ export interface Services extends Context {
   metrics: Metrics;
   /** What a token may do, or nothing for one that is unknown or revoked. */
   authenticate(token: string): Promise<Grant | undefined>;
+  isStarting(): boolean;
   /** The address in links. With port 0 it is known only once the server listens. */
   publicUrl(): string;
   /** The address in DSNs. */

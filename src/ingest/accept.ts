@@ -36,12 +36,11 @@ export type Accept = (project: Project, incoming: Incoming | Passing) => Promise
 
 /** Gives the function that accepts an envelope. SDKs do not retry, so it says `stored` only once the bytes are durable. */
 export function createAccept(
-  { store, log }: Context,
+  { store, log, wake }: Context,
   directory: Directory,
   admission: Admission,
-  onCommit: () => void,
 ): Accept {
-  const submit = createIntake(store, onCommit);
+  const submit = createIntake(store, wake);
   const warn = throttled(log);
   const turns = createTurns();
 
@@ -87,6 +86,8 @@ export function createAccept(
       return (await failOpen(project, forward)) ?? { kind: 'limited', refusal };
     }
 
+    // It may have been deleted while the body was read.
+    if (!directory.all().some(({ id }) => id === project.id)) throw unknownKey();
     try {
       await submit({ pieces, forward: project.upstream && forward });
       return { kind: 'stored', eventId: forward.envelope.event_id };

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import type { Answer } from '../../api/index.ts';
+import { IS_PARKED, takeLease, updateLeased } from '../jobs/lease.ts';
 import { MiB } from '../settings.ts';
-import { takeLease } from '../store/lease.ts';
+import type { Row } from '../store/schema.ts';
 import { type Db, inChunks, type Store } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { iso } from '../time.ts';
 
@@ -12,7 +12,6 @@ export type InboxRow = Row<'inbox'>;
 /** Large enough to share a commit widely, small enough that SQLite's write lock is soon free again. */
 export const BATCH_ROWS = 500;
 const BATCH_BYTES = 4 * MiB;
-const MAX_ATTEMPTS = 3;
 
 /** Leases the envelopes of a project that have waited longest. */
 export function leaseBatch(store: Store, projectId: number): Promise<InboxRow[]> {
@@ -55,29 +54,10 @@ export async function complete(trx: Db, rows: InboxRow[]): Promise<Set<number>> 
 /** Puts leased rows back where they stood in line, untried. */
 export async function release({ db }: Store, rows: InboxRow[]): Promise<void> {
   await inChunks(rows, (chunk) =>
-    db
-      .updateTable('inbox')
+    updateLeased(db, 'inbox', chunk)
       .set({ lease: null, due_at: sql`received_at`, attempts: sql`attempts - 1` })
-      .where(
-        'id',
-        'in',
-        chunk.map(({ id }) => id),
-      )
-      .where('lease', '=', rows[0]?.lease ?? '')
       .execute(),
   );
-}
-
-/** Gives a row that failed another try later, or parks it. Says whether it was parked. */
-export async function fail({ db, timings }: Store, row: InboxRow, error: string): Promise<boolean> {
-  const parked = row.attempts >= MAX_ATTEMPTS;
-  await db
-    .updateTable('inbox')
-    .set({ error, lease: null, due_at: parked ? null : Date.now() + row.attempts * timings.retry })
-    .where('id', '=', row.id)
-    .where('lease', '=', row.lease)
-    .execute();
-  return parked;
 }
 
 /** The bytes that wait, by project. */
@@ -96,7 +76,7 @@ export async function listParked(db: Db, within: Within): Promise<Answer<'list_p
     .selectFrom('inbox')
     .innerJoin('projects', 'projects.id', 'inbox.project_id')
     .select(['inbox.id', 'slug', 'event_id', 'received_at', 'size', 'attempts', 'error'])
-    .where('due_at', 'is', null)
+    .where(IS_PARKED)
     .where(isWithin(within))
     .orderBy('inbox.id', 'desc')
     .limit(1000)
@@ -110,16 +90,4 @@ export async function listParked(db: Db, within: Within): Promise<Answer<'list_p
     attempts,
     error,
   }));
-}
-
-/** Puts one parked envelope, or all, back in line. Gives how many. */
-export async function retryParked(db: Db, id: number | undefined, within: Within): Promise<number> {
-  const { numUpdatedRows } = await db
-    .updateTable('inbox')
-    .set({ due_at: Date.now(), attempts: 0, error: null })
-    .where('due_at', 'is', null)
-    .$if(id !== undefined, (query) => query.where('id', '=', id ?? 0))
-    .where(isWithin(within))
-    .executeTakeFirstOrThrow();
-  return Number(numUpdatedRows);
 }

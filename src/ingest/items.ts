@@ -11,12 +11,13 @@ import { type SessionCount, sessionAggregates, sessionUpdate } from '../event/se
 import { logLines, streamedSpans, type Traced, transactionSpans } from '../event/telemetry.ts';
 import { hashUser } from '../event/user.ts';
 import { sessionVisits, spanVisits, transactionVisits, type Visit } from '../event/visits.ts';
-import { type Sighting, toSightings } from '../issues/audience/traffic.ts';
-import type { Occurrence } from '../issues/record/occurrence.ts';
+import type { Occurrence } from '../issues/recording/occurrence.ts';
+import { type DailyVisit, toDailyVisits } from '../issues/tallies/traffic.ts';
 import type { Project } from '../projects/projects.ts';
 import type { Uploads } from '../symbolicate/symbolicator.ts';
 import { type Chunk, toChunks } from '../telemetry/traces.ts';
-import { readError, readErrorJson, type Sending } from './errors.ts';
+import type { Sending } from './errors.ts';
+import { readError } from './errors.ts';
 import { MAX_CONTAINER_BYTES, MAX_ENTRIES, MAX_EVENT_BYTES, MAX_JSON_VALUES, MAX_TRACES } from './limits.ts';
 
 /** What was read from an item, ready to be written. */
@@ -27,7 +28,7 @@ export interface ItemResult {
   sessions?: SessionCount[];
   requests?: RequestCount[];
   feedback?: Feedback[];
-  sightings?: Sighting[];
+  visits?: DailyVisit[];
 }
 
 /** What a handler knows besides its item. */
@@ -69,12 +70,6 @@ function sendingOf({ project, arrival, uploads, cut, takeEventId }: Delivery): S
   };
 }
 
-const event: Handler = async (item, delivery) => {
-  const occurrence = await readErrorJson(item.payload, sendingOf(delivery));
-  return occurrence && { occurrences: [occurrence] };
-};
-
-/** For the events that the relay makes of other items. */
 async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemResult> {
   const occurrences: Occurrence[] = [];
   for (const payload of payloads) occurrences.push(await readError(payload, sendingOf(delivery)));
@@ -105,8 +100,8 @@ function chunksOf<T extends Span | LogLine>(
   return chunks;
 }
 
-const sightingsOf = (visits: Visit[], { scrub, project }: Delivery): Sighting[] =>
-  toSightings(visits.slice(0, MAX_TRACES), scrub, project.salt);
+const dailyVisitsOf = (visits: Visit[], { scrub, project }: Delivery): DailyVisit[] =>
+  toDailyVisits(visits.slice(0, MAX_TRACES), scrub, project.salt);
 
 /** As an event's are, so that traffic and errors name a release alike. */
 const scrubbedNames = <T extends SessionCount | RequestCount>(counts: T[], scrub: Scrubber): T[] =>
@@ -125,7 +120,7 @@ const spans = (
     const { arrival } = delivery;
     return {
       spans: chunksOf(read(payload, arrival), item, delivery),
-      sightings: sightingsOf(visits(payload, arrival), delivery),
+      visits: dailyVisitsOf(visits(payload, arrival), delivery),
       requests: scrubbedNames(requests(payload, arrival).slice(0, MAX_TRACES), delivery.scrub),
     };
   });
@@ -151,13 +146,13 @@ const sessions = (read: typeof sessionUpdate): Handler =>
       sessions: scrubbedNames(counts.slice(0, MAX_ENTRIES), delivery.scrub).map((count) =>
         scrubFields(count, delivery.scrub),
       ),
-      sightings: sightingsOf(sessionVisits(payload, delivery.arrival), delivery),
+      visits: dailyVisitsOf(sessionVisits(payload, delivery.arrival), delivery),
     };
   });
 
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([
-  ['event', { handle: event, maxBytes: MAX_EVENT_BYTES }],
+  ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
   ['raw_security', { handle: securityReport, maxBytes: MAX_EVENT_BYTES }],
   [
     'transaction',

@@ -46,6 +46,8 @@ const gzip = promisify(zlib.gzip);
 const keepBytes = (type: string): number | null => ITEM_TYPES.get(type)?.maxBytes ?? null;
 const isError = ({ headers }: Item): boolean => ERRORS.includes(headers.type);
 
+const isCheckIn = ({ headers }: Item): boolean => headers.type === 'check_in';
+
 /** A small envelope stays as it was sent. `bytes` is the decompressed body, where that is at hand. */
 export async function splitEnvelope(sent: Sent, bytes: Buffer | null): Promise<Split> {
   const { body, encoding, checkHeaders } = sent;
@@ -59,7 +61,7 @@ export async function splitEnvelope(sent: Sent, bytes: Buffer | null): Promise<S
   return {
     eventId,
     urgent: items.some(isError),
-    checkIn: items.some(({ headers }) => headers.type === 'check_in'),
+    checkIn: items.some(isCheckIn),
     pieces,
   };
 }
@@ -88,6 +90,7 @@ async function splitLarge({ body, encoding, checkHeaders }: Sent): Promise<Split
     if (gathered.length === PIECE_ITEMS || (gathered.length > 0 && gatheredBytes + bytes > PIECE_BYTES))
       await closePiece();
     split.eventId = idAfter(split.eventId, item);
+    split.checkIn ||= isCheckIn(item);
     gathered.push(item);
     gatheredBytes += bytes;
   }

@@ -1,18 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { sql } from 'kysely';
 import type { Alert, SentryInput } from '../../api/projects.ts';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
 import type { NoiseRule } from '../../essence/model/noise.ts';
 import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
+import { reanalyse, reindex } from '../jobs/reanalyse.ts';
 import { Problem } from '../problem.ts';
-import { retireCounters } from '../store/counters.ts';
-import { changeFacts, showing } from '../store/stale.ts';
+import type { Row } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 import { isWithin, type Within } from '../store/within.ts';
-import { completeAccess, forgetOtherSentry, type SentryAccess } from './sentry-access.ts';
-import { unbindTokens } from './tokens.ts';
+import { completeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {
   id: number;
@@ -45,13 +42,15 @@ export interface ProjectSettings {
 
 const DEFAULT_SCRUB: ScrubRules = { fields: [], exempt: [], keepEmails: false, keepIps: false };
 
-export async function listProjects(db: Db, within: Within = null): Promise<Project[]> {
+export async function listProjects(db: Db, within: Within = null, slug?: string): Promise<Project[]> {
   const rows = await db
     .selectFrom('projects')
     .leftJoin('project_keys', 'project_keys.project_id', 'projects.id')
     .selectAll('projects')
     .select(['public_key', 'dsn_id'])
-    .where(isWithin(within, 'projects.id'))
+    .where('deleted', '=', 0)
+    .$if(within !== null, (query) => query.where(isWithin(within, 'projects.id')))
+    .$if(slug !== undefined, (query) => query.where('slug', '=', slug ?? ''))
     .orderBy('projects.id')
     .orderBy('project_keys.id', 'desc')
     .execute();
@@ -66,7 +65,7 @@ export async function listProjects(db: Db, within: Within = null): Promise<Proje
 
 /** To a token that is bound to some projects, no other exists. */
 export async function getProject(db: Db, slug: string, within: Within = null): Promise<Project> {
-  const project = (await listProjects(db, within)).find((candidate) => candidate.slug === slug.toLowerCase());
+  const [project] = await listProjects(db, within, slug.toLowerCase().replaceAll('\0', ' '));
   if (project) return project;
   throw new Problem(
     'not_found',
@@ -117,18 +116,6 @@ export async function updateProject(
 /** The project as it is now that its lock is held. */
 function reread(trx: Db, { slug, id }: Project): Promise<Project> {
   return getProject(trx, slug, [id]);
-}
-
-export async function deleteProject(store: Store, { id }: Project): Promise<void> {
-  await store.write([id], async (trx) => {
-    await trx.deleteFrom('inbox').where('project_id', '=', id).execute();
-    await trx.deleteFrom('outbox').where('project_id', '=', id).execute();
-    await unbindTokens(trx, id);
-    await retireCounters(trx, id);
-    await sql`insert into revoked_keys select public_key, 0 from project_keys where project_id = ${id}
-      on conflict do nothing`.execute(trx);
-    await trx.deleteFrom('projects').where('id', '=', id).execute();
-  });
 }
 
 /** Gives a project one more key: a new one, or an upstream's. False when some project has that key already. */
@@ -197,9 +184,9 @@ async function applySettings(trx: Db, project: Project, settings: ProjectSetting
   };
   const newRepo = repo !== undefined && repo !== project.repo;
   const newRules = row.noise_off !== JSON.stringify(project.noiseRulesOff);
-  await changeFacts(trx, newRepo || newRules ? showing.project(project.id) : showing.nothing, (facts) =>
-    facts.updateTable('projects').set(row).where('id', '=', project.id).execute(),
-  );
+  await trx.updateTable('projects').set(row).where('id', '=', project.id).execute();
+  if (newRepo) await reindex(trx, project.id);
+  if (newRepo || newRules) await reanalyse.project(trx, project.id);
 
   const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
   await applyOutgoing(trx, project, settings, upstreamDsn === undefined ? project.upstream : upstream);
@@ -227,13 +214,7 @@ async function applyOutgoing(
     .where('id', '=', project.id)
     .execute();
 
-  // What went wrong was about the old token.
-  if (given)
-    await trx
-      .updateTable('sentry_bridges')
-      .set({ troubles: '{}' })
-      .where('project_id', '=', project.id)
-      .execute();
+  if (given) await restartBridge(trx, project.id);
 
   // Saving a receiver again gives one that had answered 410 another try.
   const lanes = trx.deleteFrom('alert_lanes').where('project_id', '=', project.id);

@@ -1,6 +1,10 @@
 // A project's access to the web API of its Sentry.
+
+import type { RawBuilder } from 'kysely';
+import { sql } from 'kysely';
 import type { SentryInput } from '../../api/projects.ts';
 import type { Dsn } from '../../envelope/index.ts';
+import { enqueue } from '../jobs/queue.ts';
 import { Problem } from '../problem.ts';
 import type { Db } from '../store/store.ts';
 
@@ -56,7 +60,8 @@ export async function forgetOtherSentry(
   after: SentryAccess | null,
 ): Promise<void> {
   if (before?.url === after?.url && before?.project === after?.project) return;
-  for (const table of ['sentry_bridges', 'sentry_issues', 'sentry_lookups', 'sentry_map_lookups'] as const)
+  await trx.deleteFrom('jobs').where(isBridgeJob(projectId)).execute();
+  for (const table of ['sentry_issues', 'sentry_lookups', 'sentry_map_lookups'] as const)
     await trx.deleteFrom(table).where('project_id', '=', projectId).execute();
 }
 
@@ -64,4 +69,24 @@ export async function forgetOtherSentry(
 function impliedBy({ baseUrl, projectId }: Dsn): { url: string; org?: string; project: string } {
   const [, org, region = 'us'] = /^https?:\/\/o(\d+)\.ingest\.(?:(\w+)\.)?sentry\.io$/.exec(baseUrl) ?? [];
   return { url: org ? `https://${region}.sentry.io` : baseUrl, org, project: projectId };
+}
+
+export const isBridgeJob = (projectId: number): RawBuilder<boolean> =>
+  sql`project_id = ${projectId} and kind like 'sentry-%'`;
+
+export async function startBridge(trx: Db, projectId: number): Promise<void> {
+  for (const kind of ['sentry-links', 'sentry-statuses', 'sentry-maps'] as const)
+    await enqueue(trx, kind, projectId);
+}
+
+/** What went wrong was about the old token, so each job starts afresh. An import goes on from where it was. */
+export async function restartBridge(trx: Db, projectId: number): Promise<void> {
+  await trx.deleteFrom('jobs').where(isBridgeJob(projectId)).where('kind', '!=', 'sentry-import').execute();
+  await trx
+    .updateTable('jobs')
+    .set({ due_at: Date.now(), error: null })
+    .where(isBridgeJob(projectId))
+    .where('error', 'is not', null)
+    .execute();
+  await startBridge(trx, projectId);
 }

@@ -1,20 +1,19 @@
 import type { Change, PostedChange } from '../../essence/index.ts';
-import { CHANGE_WINDOW, changeFacts, showing } from '../store/stale.ts';
+import { CHANGE_WINDOW, reanalyse } from '../jobs/reanalyse.ts';
 import type { Db, Store } from '../store/store.ts';
 
 const MOST_CHANGES = 20;
 
 export async function postChange(store: Store, projectId: number, change: PostedChange): Promise<number> {
-  const { id } = await store.write([projectId], (trx) =>
-    changeFacts(trx, showing.change(projectId, change.at), (facts) =>
-      facts
-        .insertInto('changes')
-        .values({ project_id: projectId, ...change })
-        .returning('id')
-        .executeTakeFirstOrThrow(),
-    ),
-  );
-  return id;
+  return store.write([projectId], async (trx) => {
+    const { id } = await trx
+      .insertInto('changes')
+      .values({ project_id: projectId, ...change })
+      .returning('id')
+      .executeTakeFirstOrThrow();
+    await reanalyse.change(trx, projectId, change.at);
+    return id;
+  });
 }
 
 /** The deploys and posted changes of a period, newest first. */
@@ -80,8 +79,10 @@ export async function changesBefore(
   const reported = await reportedChanges(db, projectId, from, to);
   const deploys = reported.filter((change) => 'version' in change);
   const deployOf = (version: string): Change | undefined =>
-    deploys.find((deploy) => deploy.version === version && deploy.environment === environment) ??
-    deploys.find((deploy) => deploy.version === version);
+    deploys.find(
+      (deploy) =>
+        deploy.version === version && deploy.environment?.toLowerCase() === environment.toLowerCase(),
+    ) ?? deploys.find((deploy) => deploy.version === version);
   return [
     ...reported.filter((change) => !('version' in change) || change === deployOf(change.version)),
     ...sighted

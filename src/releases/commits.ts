@@ -1,5 +1,4 @@
-import type { ReleaseCommit } from '../repository/origin.ts';
-import { changeFacts, showing } from '../store/stale.ts';
+import type { ReleaseCommit } from '../source/index.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { type Release, updateRelease } from './releases.ts';
 
@@ -11,16 +10,14 @@ export async function setCommits(trx: Db, release: Release, commits: ReleaseComm
     position,
     paths: JSON.stringify(paths),
   }));
-  await changeFacts(trx, showing.release(release.id), async (facts) => {
-    await facts.deleteFrom('release_commits').where('release_id', '=', release.id).execute();
-    await inChunks(rows, (chunk) =>
-      facts
-        .insertInto('release_commits')
-        .values(chunk)
-        .onConflict((row) => row.doNothing())
-        .execute(),
-    );
-  });
+  await trx.deleteFrom('release_commits').where('release_id', '=', release.id).execute();
+  await inChunks(rows, (chunk) =>
+    trx
+      .insertInto('release_commits')
+      .values(chunk)
+      .onConflict((row) => row.doNothing())
+      .execute(),
+  );
   await updateRelease(trx, release, { commit_sha: commits[0]?.sha ?? release.commit_sha });
 }
 

@@ -1,16 +1,16 @@
+import { enqueue } from '../jobs/queue.ts';
+import { reanalyse } from '../jobs/reanalyse.ts';
 import { Problem } from '../problem.ts';
-import { changeFacts, showing } from '../store/stale.ts';
 import type { Db } from '../store/store.ts';
 import type { Release } from './releases.ts';
-import { reviewNow } from './reviews.ts';
 
 /** Removes a release with its commits and deploys, unless an issue was seen in it. `trx` must hold the project's lock. */
 export async function deleteRelease(trx: Db, { id, project_id, version }: Release): Promise<void> {
   const seen = await trx
     .selectFrom('issues')
-    .innerJoin('issue_facets', 'issue_facets.issue_id', 'issues.id')
+    .innerJoin('issue_scopes', 'issue_id', 'issues.id')
     .select('issues.id')
-    .where((row) => row.and({ project_id, kind: 'release', value: version }))
+    .where((row) => row.and({ project_id, environment: '', release: version }))
     .limit(1)
     .executeTakeFirst();
   if (seen)
@@ -19,11 +19,10 @@ export async function deleteRelease(trx: Db, { id, project_id, version }: Releas
       `This release cannot be deleted, because issue ${seen.id} was seen in it.`,
     );
   await trx
-    .deleteFrom('sightings')
+    .deleteFrom('release_environments')
     .where((row) => row.and({ project_id, release: version }))
     .execute();
-  await reviewNow(trx, project_id);
-  await changeFacts(trx, showing.project(project_id), (facts) =>
-    facts.deleteFrom('releases').where('id', '=', id).execute(),
-  );
+  await trx.deleteFrom('releases').where('id', '=', id).execute();
+  await enqueue(trx, 'place', project_id);
+  await reanalyse.project(trx, project_id);
 }

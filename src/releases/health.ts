@@ -1,8 +1,7 @@
 import type { SessionCount } from '../event/sessions.ts';
-import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
+import { MOST_TRAFFIC, recordReports } from './environments.ts';
 import type { Release } from './releases.ts';
-import { MOST_TRAFFIC, recordSightings } from './sightings.ts';
 
 /** To three decimals, and never a perfect 1 once something has crashed. Null without sessions. */
 export function crashFreeRate({ sessions, crashed }: Pick<Release, 'sessions' | 'crashed'>): number | null {
@@ -13,7 +12,7 @@ export function crashFreeRate({ sessions, crashed }: Pick<Release, 'sessions' | 
 
 export async function recordSessions(trx: Db, projectId: number, counts: SessionCount[]): Promise<void> {
   const news = await onlyNews(trx, projectId, counts);
-  const releases = await recordSightings(
+  const releases = await recordReports(
     trx,
     projectId,
     news.map((count) => ({ ...count, sessions: count.total })),
@@ -30,11 +29,11 @@ export async function recordSessions(trx: Db, projectId: number, counts: Session
   }
 
   for (const release of releases.values()) {
-    const sum = totals.get(release.version) ?? release;
-    const sameRate = crashFreeRate(sum) === crashFreeRate(release);
-    await changeFacts(trx, sameRate ? showing.nothing : showing.release(release.id), (facts) =>
-      facts.updateTable('releases').set(sum).where('id', '=', release.id).execute(),
-    );
+    await trx
+      .updateTable('releases')
+      .set(totals.get(release.version) ?? {})
+      .where('id', '=', release.id)
+      .execute();
   }
 }
 

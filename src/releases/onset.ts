@@ -1,4 +1,4 @@
-import type { Onset } from '../repository/onset.ts';
+import type { Onset } from '../source/index.ts';
 import type { Db } from '../store/store.ts';
 import { readCommits } from './commits.ts';
 import { commitOf, type Release } from './releases.ts';
@@ -13,10 +13,10 @@ export async function readOnset(db: Db, at: number, release: Release | undefined
     .selectFrom('releases')
     .selectAll()
     .where('project_id', '=', release.project_id)
-    .where('id', '<', release.id)
+    .where('position', '<', release.position ?? Number.MAX_SAFE_INTEGER)
     // Any sender can make up a release, so where a project registers its own, only those count.
     .where('registered', '>=', release.registered)
-    .orderBy('id', 'desc')
+    .orderBy('position', 'desc')
     .limit(EARLIER_RELEASES)
     .execute();
 

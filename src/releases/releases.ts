@@ -1,13 +1,12 @@
 import { sql } from 'kysely';
-import { changeFacts, showing } from '../store/stale.ts';
+import { enqueue } from '../jobs/queue.ts';
+import { reanalyse } from '../jobs/reanalyse.ts';
+import type { Row } from '../store/schema.ts';
 import { type Db, inChunks } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
+import { placeRelease, recordsDeploys } from './order.ts';
 import { HASH_ENDING } from './versions.ts';
 
 export type Release = Row<'releases'>;
-
-/** Its commits may be new, or the checkout may have fetched them since. */
-const EXAMINE_AGAIN = { unexamined: sql<number>`releases.unexamined + 1` };
 
 export async function findReleases(
   db: Db,
@@ -30,28 +29,29 @@ export async function findReleases(
 // Each function below that writes runs in a transaction that holds the project's lock.
 
 /** The releases that senders named, by version. One that is new is recorded as first seen at the given time. */
-export async function sightReleases(
+export async function noteReleases(
   trx: Db,
   projectId: number,
-  sightings: { release: string | null; at: number }[],
+  named: { release: string | null; at: number }[],
 ): Promise<Map<string, Release>> {
   const firstSeen = new Map<string, number>();
-  for (const { release, at } of sightings) {
+  for (const { release, at } of named) {
     if (release !== null) firstSeen.set(release, Math.min(at, firstSeen.get(release) ?? at));
   }
 
   const known = await findReleases(trx, projectId, [...firstSeen.keys()]);
   for (const version of known.keys()) firstSeen.delete(version);
 
-  const added = await changeFacts(trx, showing.nothing, (facts) =>
-    inChunks([...firstSeen], (fresh) =>
-      facts
-        .insertInto('releases')
-        .values(fresh.map(([version, first_seen]) => ({ project_id: projectId, version, first_seen })))
-        .returningAll()
-        .execute(),
-    ),
+  const added = await inChunks([...firstSeen], (fresh) =>
+    trx
+      .insertInto('releases')
+      .values(
+        fresh.map(([version, first_seen]) => ({ project_id: projectId, version, first_seen, unexamined: 1 })),
+      )
+      .returningAll()
+      .execute(),
   );
+  if (added.length > 0) await enqueue(trx, 'place', projectId);
   return new Map([...known.values(), ...added].map((release) => [release.version, release]));
 }
 
@@ -60,18 +60,20 @@ export async function registerRelease(trx: Db, projectId: number, version: strin
   const known = (await findReleases(trx, projectId, [version])).get(version);
   if (known?.registered) return known;
 
-  // Its first sighting now counts as a change before other releases' issues too.
-  const first_seen = known?.first_seen ?? Date.now();
-  return changeFacts(trx, showing.change(projectId, first_seen), (facts) =>
-    facts
-      .insertInto('releases')
-      .values({ project_id: projectId, version, first_seen, registered: 1 })
-      .onConflict((conflict) =>
-        conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1, ...EXAMINE_AGAIN }),
-      )
-      .returningAll()
-      .executeTakeFirstOrThrow(),
-  );
+  const release = await trx
+    .insertInto('releases')
+    .values({ project_id: projectId, version, first_seen: Date.now(), registered: 1 })
+    .onConflict((conflict) =>
+      conflict.columns(['project_id', 'version']).doUpdateSet({ registered: 1, minor: 0 }),
+    )
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  // Its maker may list it next, before a job has looked at its commits.
+  if (release.position === null) await placeRelease(trx, release);
+  await updateRelease(trx, release, {});
+  // That it was first seen now counts as a change before other releases' issues too.
+  await reanalyse.change(trx, projectId, release.first_seen);
+  return release;
 }
 
 export async function updateRelease(
@@ -79,13 +81,21 @@ export async function updateRelease(
   release: Release,
   fields: Partial<Pick<Release, 'commit_sha' | 'released_at' | 'deployed_at'>>,
 ): Promise<void> {
-  await changeFacts(trx, showing.release(release.id), (facts) =>
-    facts
-      .updateTable('releases')
-      .set({ ...fields, ...EXAMINE_AGAIN })
-      .where('id', '=', release.id)
-      .execute(),
+  await trx
+    .updateTable('releases')
+    .set({ registered: 1, ...fields })
+    .where('id', '=', release.id)
+    .execute();
+  await examineAgain(trx, release.project_id, [release.id]);
+  await reanalyse.release(trx, release);
+}
+
+/** Their commits or environments are new, or the checkout may have fetched them since. */
+export async function examineAgain(trx: Db, projectId: number, releaseIds: number[]): Promise<void> {
+  await inChunks(releaseIds, (ids) =>
+    trx.updateTable('releases').set({ unexamined: sql`unexamined + 1` }).where('id', 'in', ids).execute(),
   );
+  await enqueue(trx, 'place', projectId);
 }
 
 /** Clients retry, so a deploy that is already recorded is left alone. */
@@ -95,13 +105,8 @@ export async function recordDeploy(
   environment: string,
   at: number,
 ): Promise<void> {
-  const deploy = {
-    project_id: release.project_id,
-    kind: 'deploy',
-    at,
-    release_id: release.id,
-    environment,
-  } as const;
+  const { project_id } = release;
+  const deploy = { project_id, kind: 'deploy', at, release_id: release.id, environment } as const;
   if (
     await trx
       .selectFrom('changes')
@@ -111,17 +116,20 @@ export async function recordDeploy(
   )
     return;
 
-  await changeFacts(trx, showing.change(release.project_id, at), (facts) =>
-    facts.insertInto('changes').values(deploy).execute(),
-  );
+  if (!(await recordsDeploys(trx, project_id)))
+    await trx
+      .updateTable('releases')
+      .set({ minor: 1 })
+      .where((row) => row.and({ project_id, registered: 0 }))
+      .execute();
+  // The strict view shows an environment's name from its first deploy on.
+  if (!(await recordsDeploys(trx, project_id, environment))) await reanalyse.active(trx, project_id);
+  await trx.insertInto('changes').values(deploy).execute();
+  await reanalyse.change(trx, project_id, at);
   await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
 }
 
 /** The release's commit: an uploaded one, else a hash that its name is or ends in. */
 export function commitOf({ commit_sha, version }: Pick<Release, 'commit_sha' | 'version'>): string | null {
   return commit_sha ?? HASH_ENDING.exec(version)?.[1]?.toLowerCase() ?? null;
-}
-
-export function ancestorsOf({ ancestors }: Release): number[] {
-  return JSON.parse(ancestors) as number[];
 }

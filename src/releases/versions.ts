@@ -16,8 +16,6 @@ const VERSION =
 /** One short hash in 27 has no letter. */
 const MAYBE_HASH = /^(?!20\d\d[01]\d[0-3]\d)\d{7,9}$/;
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
-
 export function parseVersion(release: string): Version | null {
   const [, scope, prefix, numbers, prerelease = '', build = ''] =
     VERSION.exec(release.toLowerCase().replace(HASH_ENDING, '')) ?? [];
@@ -31,23 +29,37 @@ export function compareVersions(a: string, b: string): number | null {
   const [first, second] = [parseVersion(a), parseVersion(b)];
   if (!first || !second || (first.name && second.name && first.name !== second.name)) return null;
 
-  const order =
-    naturally(first.numbers, second.numbers) ||
-    Number(!first.prerelease) - Number(!second.prerelease) ||
-    naturally(first.prerelease, second.prerelease) ||
-    naturally(first.build, second.build);
-  return order || null;
+  return Buffer.compare(keyOf(first), keyOf(second)) || null;
 }
 
-/** Whether `typed` is how a person might write `release`: `1.2.0` for `shop@v1.2.0+77`, or a commit's short hash. */
-export function isShortFor(typed: string, release: string): boolean {
-  const [short, full] = [parseVersion(typed), parseVersion(release)];
-  if (!short) return /^[\da-f]{7,}$/i.test(typed) && release.toLowerCase().includes(typed.toLowerCase());
-  return (
-    short.numbers === full?.numbers &&
-    short.prerelease === full.prerelease &&
-    [full.name, ''].includes(short.name) &&
-    [full.build, ''].includes(short.build) &&
-    !HASH_ENDING.test(typed)
+/** What the `releases` table keeps of a name, so that it can find the next lower and higher version. */
+export function versionColumns(release: string): { version_key: Buffer | null; package: string | null } {
+  const version = parseVersion(release);
+  return { version_key: version && keyOf(version), package: version?.name ?? null };
+}
+
+/** Bytes that sort as versions do. Each number has its length before it, and a prerelease comes before its release. */
+function keyOf({ numbers, prerelease, build }: Version): Buffer {
+  const natural = (text: string): string =>
+    text.replace(/0*(\d+)/g, (_, digits: string) => `0${String.fromCharCode(digits.length)}${digits}`);
+  return Buffer.from(
+    `${natural(numbers)}${prerelease ? `\x01${natural(prerelease)}\x00` : '\x02'}${natural(build)}`,
   );
+}
+
+/** Gives a test for the releases that a person might mean by `typed`: `shop@v1.2.0+77` by `1.2.0`, or a hash by its start. */
+export function longFormsOf(typed: string): (release: string) => boolean {
+  const short = parseVersion(typed);
+  if (!short)
+    return (release) => /^[\da-f]{7,}$/i.test(typed) && release.toLowerCase().includes(typed.toLowerCase());
+  if (HASH_ENDING.test(typed)) return () => false;
+  return (release) => {
+    const full = release.includes(short.numbers) ? parseVersion(release) : null;
+    return (
+      short.numbers === full?.numbers &&
+      short.prerelease === full.prerelease &&
+      [full.name, ''].includes(short.name) &&
+      [full.build, ''].includes(short.build)
+    );
+  };
 }

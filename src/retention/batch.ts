@@ -1,10 +1,9 @@
 import { sql } from 'kysely';
 import { MiB } from '../settings.ts';
 import { count } from '../store/counters.ts';
-import { dropUnusedStacks } from '../store/stacks.ts';
-import { changeFacts, showing } from '../store/stale.ts';
 import type { Db, Store } from '../store/store.ts';
-import { type Aged, EVENTS, type Kind } from './kinds.ts';
+import { inProjects } from '../store/within.ts';
+import type { Aged, Kind } from './kinds.ts';
 
 /** Small enough that ingest waits only milliseconds for the lock. */
 const BATCH_ROWS = 500;
@@ -13,14 +12,24 @@ const BATCH_BYTES = 8 * MiB;
 const ROW_OVERHEAD = 200;
 
 /** Some of the rows from up to the time `until`. Naming the projects lets an index that leads with them find these. */
-export async function expiredRows(db: Db, kind: Kind, until: number, most = BATCH_ROWS): Promise<Aged[]> {
+export async function expiredRows(
+  db: Db,
+  kind: Kind,
+  until: number,
+  most = kind.most ?? BATCH_ROWS,
+): Promise<Aged[]> {
   const { rows } = await sql<Aged>`select ${columnsOf(kind)} from ${sql.table(kind.table)}
-    where project_id in (select id from projects) and ${upTo(kind, until)} limit ${most}`.execute(db);
+    where ${inProjects(null)} and ${upTo(kind, until)} limit ${most}`.execute(db);
   return rows;
 }
 
 /** Oldest first. */
-export async function oldestRows(db: Db, kind: Kind, projectId: number, most = BATCH_ROWS): Promise<Aged[]> {
+export async function oldestRows(
+  db: Db,
+  kind: Kind,
+  projectId: number,
+  most = kind.most ?? BATCH_ROWS,
+): Promise<Aged[]> {
   const { rows } = await sql<Aged>`select ${columnsOf(kind)} from ${sql.table(kind.table)}
     where project_id = ${projectId} and ${kind.only ?? sql`true`} order by ${sql.ref(kind.time)} limit ${most}`.execute(
     db,
@@ -46,27 +55,22 @@ export async function deleteBatch(
     byProject.get(row.project_id)?.push(row) ?? byProject.set(row.project_id, [row]);
   }
 
-  await store.write([...byProject.keys()], async (trx) => {
-    for (const [projectId, rows] of byProject) {
+  for (const [projectId, rows] of byProject) {
+    const keys = rows.map(({ key }) => key);
+    const chosen = sql<boolean>`project_id = ${projectId} and ${sql.ref(kind.key)} in (${sql.join(keys)})
+      and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))}`;
+    const remove = await kind.prepare?.(store, projectId, chosen, keys, wanted !== undefined);
+    await store.write([projectId], async (trx) => {
       // Another relay may have chosen the same rows, so only those that this one deleted are counted.
-      const deletion = sql<{ stack?: string | null }>`delete from ${sql.table(kind.table)}
-        where project_id = ${projectId} and ${sql.ref(kind.key)} in (${sql.join(rows.map(({ key }) => key))})
-        and ${upTo(kind, Math.max(...rows.map(({ at }) => at)))} returning ${kind === EVENTS ? sql`stack` : sql`project_id`}`;
-      const affected = kind.shownBy?.(projectId, rows) ?? showing.nothing;
-      const { rows: gone } = await changeFacts(trx, affected, (facts) => deletion.execute(facts));
-      await dropUnusedStacks(trx, projectId, gone);
-      if (kind.counter !== null)
-        await count(trx, projectId, [[kind.counter ?? 'dropped:retention', gone.length]]);
-      if (kind === EVENTS && wanted !== undefined)
-        await trx
-          .insertInto('deleted_events')
-          .values(
-            rows.map(({ key, at }) => ({ project_id: projectId, event_id: String(key), received_at: at })),
-          )
-          .onConflict((row) => row.doNothing())
-          .execute();
-    }
-  });
+      const gone = remove
+        ? await remove(trx)
+        : Number(
+            (await sql`delete from ${sql.table(kind.table)} where ${chosen}`.execute(trx)).numAffectedRows,
+          );
+      await kind.after?.(trx, projectId, rows);
+      if (kind.counter) await count(trx, projectId, [[kind.counter, gone]]);
+    });
+  }
   return bytes;
 }
 

@@ -1,16 +1,21 @@
 // `sentry import`: each of Sentry's issues becomes one here, with its latest event, its counts and its status.
+
 import { z } from 'zod';
 import type { ImportProgress } from '../../api/operations/import-sentry.ts';
 import { type JsonObject, parseEventId } from '../../envelope/index.ts';
 import { readRevision } from '../artifacts/bundles.ts';
 import { createScrubber } from '../event/scrub/scrubber.ts';
 import { ITEM_TYPES } from '../ingest/items.ts';
-import { recordQuietly } from '../issues/record/index.ts';
-import { openMatcher } from '../issues/record/match.ts';
-import type { Occurrence } from '../issues/record/occurrence.ts';
-import { updateIssue } from '../issues/write.ts';
+import { openMatcher } from '../issues/grouping/match.ts';
+import { recordEvents } from '../issues/recording/index.ts';
+import type { Occurrence } from '../issues/recording/occurrence.ts';
+import { headlineCandidates } from '../issues/recording/pin.ts';
+import { readIssueRow, updateIssue } from '../issues/stored/write.ts';
+import type { Step } from '../jobs/job.ts';
+import { isJob } from '../jobs/queue.ts';
 import type { Db } from '../store/store.ts';
 import { fetchJson, SentryTrouble } from './api.ts';
+import { nextTurn } from './bridges.ts';
 import { fromDisplayForm, unmapped } from './display-form.ts';
 import { type Bridge, link, type SentryIssue, searchIssues } from './issues.ts';
 import { adopt, statusInSentry } from './poll.ts';
@@ -18,39 +23,47 @@ import { readStatus, sentryStatusOf } from './status.ts';
 
 type Outcome = 'imported' | 'known' | 'skipped';
 
-/** As it is stored, after each issue. */
-export interface ImportState extends Omit<ImportProgress, 'error'> {
+interface ImportState extends Omit<ImportProgress, 'error' | 'running'> {
+  /** Sentry's, for the next page. */
   cursor?: string;
-  /** Of the page at the cursor. */
-  doneIds: string[];
+  /** What is left of the page that was last read. */
+  issues?: SentryIssue[];
 }
+
+const NOT_BEGUN: ImportState = { imported: 0, known: 0, skipped: 0, total: null };
 
 const anyObject = z.record(z.string(), z.unknown());
 
-export async function readImport(db: Db, projectId: number): Promise<ImportState | null> {
-  const row = await db
-    .selectFrom('sentry_bridges')
-    .select('import')
-    .where('project_id', '=', projectId)
+export async function readImport(db: Db, projectId: number): Promise<ImportProgress> {
+  const job = await db
+    .selectFrom('jobs')
+    .select(['cursor', 'due_at', 'error'])
+    .where(isJob('sentry-import', projectId))
     .executeTakeFirst();
-  return row?.import ? (JSON.parse(row.import) as ImportState) : null;
+  const { imported, known, skipped, total } =
+    (JSON.parse(job?.cursor ?? 'null') as ImportState | null) ?? NOT_BEGUN;
+  return {
+    running: (job?.due_at ?? null) !== null,
+    imported,
+    known,
+    skipped,
+    total,
+    error: job?.error?.replace(/^import: /, '') ?? null,
+  };
 }
 
-export async function saveImport(db: Db, projectId: number, state: ImportState): Promise<void> {
-  const fields = { import: JSON.stringify(state) };
-  await db
-    .insertInto('sentry_bridges')
-    .values({ project_id: projectId, ...fields })
-    .onConflict((row) => row.column('project_id').doUpdateSet(fields))
-    .execute();
-}
-
-/** Goes on with the page that an import has reached, while `mayGoOn`. Says whether one is under way. */
-export async function importPage(bridge: Bridge, mayGoOn: () => boolean): Promise<boolean> {
-  const { store, project } = bridge;
-  const state = await readImport(store.db, project.id);
-  if (!state?.running) return false;
-
+/** One step reads a page of Sentry's issues, or imports one of them. */
+export async function importIssues(bridge: Bridge, saved: ImportState | null): ReturnType<Step<ImportState>> {
+  const state = saved ?? NOT_BEGUN;
+  const [theirs, ...issues] = state.issues ?? [];
+  if (theirs) {
+    const write = await prepareIssue(bridge, theirs);
+    return async (trx) => {
+      const outcome = typeof write === 'string' ? write : await write(trx);
+      return { cursor: { ...state, issues, [outcome]: state[outcome] + 1 } };
+    };
+  }
+  if (state.issues && state.cursor === undefined) return { result: state };
   // Without a query only unresolved issues come, and this order moves least while paging.
   const page = await searchIssues(bridge, {
     query: '',
@@ -59,23 +72,16 @@ export async function importPage(bridge: Bridge, mayGoOn: () => boolean): Promis
     limit: '100',
     cursor: state.cursor,
   });
-  state.total = page.total ?? state.total;
-  for (const issue of page.issues.filter(({ id }) => !state.doneIds.includes(id))) {
-    state[await importIssue(bridge, issue)]++;
-    state.doneIds.push(issue.id);
-    if (!mayGoOn()) return false;
-    await saveImport(store.db, project.id, state);
-  }
-  await saveImport(store.db, project.id, {
-    ...state,
-    cursor: page.next,
-    doneIds: [],
-    running: page.next !== undefined,
-  });
-  return true;
+  return {
+    cursor: { ...state, total: page.total ?? state.total, cursor: page.next, issues: page.issues },
+    at: nextTurn(bridge, true),
+  };
 }
 
-async function importIssue(bridge: Bridge, theirs: SentryIssue): Promise<Outcome> {
+async function prepareIssue(
+  bridge: Bridge,
+  theirs: SentryIssue,
+): Promise<Outcome | ((trx: Db) => Promise<Outcome>)> {
   const { store, project } = bridge;
   const status = readStatus(theirs.status);
   if (!status || (theirs.issueCategory ?? 'error') !== 'error') return 'skipped';
@@ -100,11 +106,13 @@ async function importIssue(bridge: Bridge, theirs: SentryIssue): Promise<Outcome
   const raw = event && unmapped(event);
   const asSent = raw && (await occurrenceOf(bridge, raw));
 
-  await store.write([project.id], async (trx) => {
+  if (occurrence) await headlineCandidates(store.db, project.id, [occurrence]);
+
+  return async (trx) => {
     const { issueId, opened } = occurrence
       ? await file(trx, project.id, occurrence, asSent)
       : { issueId: linked?.issue_id };
-    if (issueId === undefined) return;
+    if (issueId === undefined || !(await readIssueRow(trx, issueId))) return 'skipped';
     await link(trx, project.id, issueId, theirs);
     // The status of an issue that was here before is left to `syncStatus`.
     const ruled = opened || (await isOnlyImported(trx, issueId));
@@ -117,8 +125,8 @@ async function importIssue(bridge: Bridge, theirs: SentryIssue): Promise<Outcome
       .where((row) => row.and(key))
       .execute();
     await takeOver(trx, project.id, issueId, theirs, ruled);
-  });
-  return 'imported';
+    return 'imported';
+  };
 }
 
 /** Null once Sentry's retention has removed them all. */
@@ -177,7 +185,7 @@ async function file(
   const live = asSent ? matcher.find(asSent.keys) : undefined;
   if (live !== undefined) return { issueId: live };
 
-  const { touched } = await recordQuietly(trx, projectId, [occurrence]);
+  const [assigned] = await recordEvents(trx, projectId, [occurrence], true);
   const stored = await trx
     .selectFrom('events')
     .select('issue_id')
@@ -188,7 +196,7 @@ async function file(
     after.learn(asSent.keys, stored.issue_id);
     await after.save();
   }
-  return { issueId: stored?.issue_id, opened: touched[0]?.opened };
+  return { issueId: stored?.issue_id, opened: assigned?.opened };
 }
 
 /** Whether an earlier part of the import made this issue, and nobody has decided about it since. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseEventId } from '../../envelope/index.ts';
 import type { Context } from '../context.ts';
 import { time } from '../event/loose.ts';
-import { yieldPrefix } from '../issues/sentry-ids.ts';
+import { yieldPrefix } from '../issues/stored/sentry-ids.ts';
 import type { Project } from '../projects/projects.ts';
 import type { SentryAccess } from '../projects/sentry-access.ts';
 import type { Db } from '../store/store.ts';
@@ -60,8 +60,8 @@ export interface IssuePage {
 
 const READ = { of: 'organization', needs: 'event:read' } as const;
 
-export function bridgeOf({ settings, store, log }: Context, project: Project): Bridge | null {
-  return project.sentry && { settings, store, log, project, access: project.sentry };
+export function bridgeOf({ settings, store, log, wake }: Context, project: Project): Bridge | null {
+  return project.sentry && { settings, store, log, wake, project, access: project.sentry };
 }
 
 export async function searchIssues(bridge: Bridge, query: ApiRequest['query']): Promise<IssuePage> {

@@ -1,19 +1,23 @@
 // Follows decisions made in Sentry. Polling needs no public address.
-import { changeStatus } from '../issues/change-status.ts';
-import { NEXT } from '../issues/fix/rules.ts';
-import { linkedPairs } from '../issues/sentry-ids.ts';
-import type { SentryStatus } from '../store/sentry-tables.ts';
+
+import { changeStatus } from '../issues/status/change.ts';
+import { NEXT } from '../issues/stored/fix.ts';
+import { linkedPairs } from '../issues/stored/sentry-ids.ts';
+import type { Progress } from '../jobs/job.ts';
+import type { SentryStatus } from '../store/schema.ts';
 import type { Db } from '../store/store.ts';
+import { nextTurn } from './bridges.ts';
 import { type Bridge, refresh, type SentryIssue, searchIssues } from './issues.ts';
 import { linkFully } from './lookups.ts';
+import { pushStatus } from './push.ts';
 import { AS_SENTRY_STATUS, leastClosed, OUR_STATUS, readStatus } from './status.ts';
 
 const PER_REQUEST = 100;
 
 /** Reads the Sentry issues that were read longest ago. */
-export async function pollStatuses(bridge: Bridge): Promise<boolean> {
+async function pollStatuses(bridge: Bridge): Promise<void> {
   const { store, project, access } = bridge;
-  if (access.syncSince === null) return false;
+  if (access.syncSince === null) return;
   const due = await store.db
     .selectFrom('sentry_issues')
     .select(['sentry_id', 'status'])
@@ -27,7 +31,7 @@ export async function pollStatuses(bridge: Bridge): Promise<boolean> {
     .orderBy('checked_at')
     .limit(PER_REQUEST)
     .execute();
-  if (due.length === 0) return false;
+  if (due.length === 0) return;
 
   const ids = due.map(({ sentry_id }) => sentry_id);
   const { issues } = await searchIssues(bridge, { group: ids, query: '', limit: String(PER_REQUEST) });
@@ -51,8 +55,6 @@ export async function pollStatuses(bridge: Bridge): Promise<boolean> {
     .where('project_id', '=', project.id)
     .where('sentry_id', 'in', ids)
     .execute();
-  // One request for each turn, however many issues there are.
-  return false;
 }
 
 async function follow(
@@ -117,4 +119,11 @@ export async function adopt(
     .values({ issue_id: issueId, project_id: projectId, due_at: 0, agreed: status })
     .onConflict((row) => row.column('issue_id').doUpdateSet({ agreed: status }))
     .execute();
+}
+
+/** One job does both, since a poll that overlapped a push would read the push as a decision made in Sentry. */
+export async function syncStatuses(bridge: Bridge): Promise<Progress<never>> {
+  // A token that cannot write still reads.
+  const more = await pushStatus(bridge).finally(() => pollStatuses(bridge));
+  return { at: nextTurn(bridge, more) };
 }

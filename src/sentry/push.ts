@@ -1,8 +1,7 @@
 // Passes decisions made here on to Sentry. An issue has one to pass on while its status differs from the agreed one.
 import { z } from 'zod';
-import { NEXT } from '../issues/fix/rules.ts';
-import { fixOf } from '../issues/fix/stored.ts';
-import type { SentryStatus } from '../store/sentry-tables.ts';
+import { fixOf, NEXT } from '../issues/stored/fix.ts';
+import type { SentryStatus } from '../store/schema.ts';
 import { fetchJson, SentryTrouble } from './api.ts';
 import { type Bridge, linkByEvents, refresh } from './issues.ts';
 import { linkFully } from './lookups.ts';

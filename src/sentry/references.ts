@@ -1,12 +1,14 @@
 // Turns a Sentry URL or short id from a ticket into the name of an issue here, asking Sentry where it has to.
+
 import { unquote } from '../../api/pasted.ts';
 import { own, type Safe } from '../../essence/trust/safe.ts';
 import type { Context } from '../context.ts';
-import { findIssue, shortIdOf } from '../issues/ids.ts';
-import { linkedIssue, SHORT_ID } from '../issues/sentry-ids.ts';
+import { findIssue, shortIdOf } from '../issues/stored/ids.ts';
+import { linkedIssue, SHORT_ID } from '../issues/stored/sentry-ids.ts';
 import { Problem } from '../problem.ts';
 import { listProjects } from '../projects/projects.ts';
 import type { Within } from '../store/within.ts';
+import { inProjects, isWithin } from '../store/within.ts';
 import { SentryTrouble } from './api.ts';
 import { type Bridge, bridgeOf, linkByEvents, readIssue, searchIssues } from './issues.ts';
 
@@ -32,7 +34,18 @@ export async function resolveReference(context: Context, within: Within, text: s
   if (!name) return text;
 
   const { db } = context.store;
-  const all = (await listProjects(db, within)).flatMap((project) => bridgeOf(context, project) ?? []);
+  const bridged = await db
+    .selectFrom('projects')
+    .select('id')
+    .where('sentry', 'is not', null)
+    .where(isWithin(within, 'id'))
+    .execute();
+  const all = (
+    await listProjects(
+      db,
+      bridged.map(({ id }) => id),
+    )
+  ).flatMap((project) => bridgeOf(context, project) ?? []);
   const bridges = url ? await bridgesAt(url, all) : await bridgesNaming(name, all);
   if (bridges.length === 0 && !(url && isSentrys(url))) return text;
 
@@ -96,11 +109,10 @@ async function issueWithEvent(
   within: Within,
   eventId: string,
 ): Promise<number | undefined> {
-  const projectIds = (await listProjects(store.db, within)).map(({ id }) => id);
   const event = await store.db
     .selectFrom('events')
     .select('issue_id')
-    .where('project_id', 'in', [0, ...projectIds])
+    .where(inProjects(within))
     .where('event_id', '=', eventId.toLowerCase())
     .executeTakeFirst();
   return event?.issue_id;

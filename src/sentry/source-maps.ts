@@ -1,4 +1,5 @@
 // Fetches from Sentry the source maps that issues wait for.
+
 import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { sql } from 'kysely';
@@ -7,10 +8,12 @@ import { assemble } from '../artifacts/assemble.ts';
 import { linkBundle } from '../artifacts/bundles.ts';
 import { CHUNK_BYTES, storeChunk } from '../artifacts/chunks.ts';
 import { MAX_BUNDLE_BYTES } from '../artifacts/limits.ts';
-import { queueRegroupings } from '../issues/regroup/queue.ts';
+import { queueRegroupings } from '../issues/stored/waits.ts';
+import type { Progress } from '../jobs/job.ts';
 import { MiB } from '../settings.ts';
 import { DAY, HOUR, MINUTE } from '../time.ts';
 import { fetchJson, fetchStream, SentryTrouble } from './api.ts';
+import { nextTurn } from './bridges.ts';
 import type { Bridge } from './issues.ts';
 
 /** A sender chooses the ids. One bundle usually answers all those of a build. */
@@ -23,40 +26,41 @@ const LOOKUP = { of: 'project', path: 'artifact-lookup/' } as const;
 const DOWNLOAD_NEEDS = "project:read or project:write, and the organization's access to debug files";
 const found = z.array(z.object({ id: z.string(), type: z.string() }));
 
-/** Gives a task that asks for the next debug id, those of the largest issues first, and says whether there was one. */
-export function createMapFetching(bridge: Bridge): () => Promise<boolean> {
+/** Asks for the next debug id, those of the largest issues first. The cursor is what went wrong with the last. */
+export async function fetchNextMap(bridge: Bridge, lastFault: string | null): Promise<Progress<string>> {
   const { db } = bridge.store;
-  let fault: string | undefined;
+  let fault = lastFault;
 
-  return async () => {
-    const now = Date.now();
-    const asked = db.selectFrom('sentry_map_lookups').where('project_id', '=', bridge.project.id);
-    const next = await db
-      .selectFrom('issue_waits')
-      .innerJoin('issues', 'issues.id', 'issue_id')
-      .select('awaited')
-      .where('issue_waits.project_id', '=', bridge.project.id)
-      .where(sql<boolean>`length(awaited) = 32 and ltrim(awaited, '0123456789abcdef') = ''`)
-      .where('awaited', 'not in', asked.select('debug_id').where('due_at', '>', now))
-      .orderBy('events', 'desc')
-      .orderBy('last_seen', 'desc')
-      .limit(1)
-      .executeTakeFirst();
-    if (next) {
-      const recent = await asked
-        .select('asked_at')
-        .where('asked_at', '>', now - HOUR)
-        .orderBy('asked_at')
-        .execute();
-      if (recent.length >= IDS_PER_HOUR) {
-        const why = `${IDS_PER_HOUR} debug ids were asked for within an hour, and the others wait.`;
-        throw new SentryTrouble(why, undefined, (recent[0]?.asked_at ?? now) + HOUR);
-      }
-      fault = await fetchMap(bridge, next.awaited);
+  const now = Date.now();
+  const asked = db.selectFrom('sentry_map_lookups').where('project_id', '=', bridge.project.id);
+  const next = await db
+    .selectFrom('issue_waits')
+    .innerJoin('issues', 'issues.id', 'issue_id')
+    .select('awaited')
+    .where('issue_waits.project_id', '=', bridge.project.id)
+    .where(sql<boolean>`length(awaited) = 32 and ltrim(awaited, '0123456789abcdef') = ''`)
+    .where('awaited', 'not in', asked.select('debug_id').where('due_at', '>', now))
+    .orderBy('events', 'desc')
+    .orderBy('last_seen', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  if (next) {
+    const recent = await asked
+      .select('asked_at')
+      .where('asked_at', '>', now - HOUR)
+      .orderBy('asked_at')
+      .execute();
+    if (recent.length >= IDS_PER_HOUR) {
+      const why = `${IDS_PER_HOUR} debug ids were asked for within an hour, and the others wait.`;
+      throw new SentryTrouble(why, undefined, (recent[0]?.asked_at ?? now) + HOUR);
     }
-    // It stays in the stats until another id goes well, and holds up none.
-    if (fault) throw new SentryTrouble(fault, undefined, now);
-    return next !== undefined;
+    fault = (await fetchMap(bridge, next.awaited)) ?? null;
+  }
+  // It stays in the stats until another id goes well, and holds up none.
+  return {
+    cursor: fault,
+    trouble: fault === null ? undefined : `source maps: ${fault}`,
+    at: nextTurn(bridge, next !== undefined),
   };
 }
 
@@ -88,7 +92,7 @@ async function fetchMap(bridge: Bridge, debug_id: string): Promise<string | unde
 
 /** Stores a bundle as if it had been uploaded here. Gives why not, where trying again would not help. */
 async function download(bridge: Bridge, id: string): Promise<string | undefined> {
-  const { store, settings, log, project, access } = bridge;
+  const { store, log, project, access } = bridge;
   const answer = await fetchStream(access, { ...LOOKUP, query: { download: id }, needs: DOWNLOAD_NEEDS });
   if (!answer) return undefined;
 
@@ -104,7 +108,7 @@ async function download(bridge: Bridge, id: string): Promise<string | undefined>
   }
 
   const upload = { uploader: project.id, checksum: whole.digest('hex'), chunks, projectIds: [project.id] };
-  const result = await assemble({ store, settings, log }, upload);
+  const result = await assemble(bridge, upload);
   if ('refusal' in result) log.warn({ project: project.slug }, result.refusal);
   if (!('bundles' in result)) return "A bundle from Sentry could not be read. The relay's log says why.";
   await store.write([project.id], async (trx) => {

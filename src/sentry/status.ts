@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Status } from '../../essence/index.ts';
-import type { SentryStatus } from '../store/sentry-tables.ts';
+import type { SentryStatus } from '../store/schema.ts';
 
 export const OUR_STATUS = { unresolved: 'ONGOING', resolved: 'RESOLVED', ignored: 'IGNORED' } as const;
 

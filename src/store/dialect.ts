@@ -1,5 +1,5 @@
 import type { Dialect, Kysely, RawBuilder } from 'kysely';
-import type { Tables } from './tables.ts';
+import type { Tables } from './schema.ts';
 
 /** A connection or a transaction. */
 export type Db = Kysely<Tables>;
@@ -18,23 +18,25 @@ export interface ColumnTypes {
 /** A row of a table that the types do not name. */
 export type AnyRow = Record<string, string | number | Uint8Array | null>;
 
+/** A table whose rows pass through, and its one large column. */
+export type Passing = [table: string, column: string];
+
 /** All that differs between the two databases. */
 export interface Engine {
-  name: 'sqlite' | 'postgres';
-  /** Whether its work is done in another process, so that a thread can do its own meanwhile. */
-  isServer: boolean;
   dialect: Dialect;
   types: ColumnTypes;
   /** Holds the given keys until the transaction ends. */
   lock(trx: Db, keys: number[]): Promise<void>;
   /** Ends a `select` that claims queue rows, so that relays do not wait on each other's. */
   skipLocked: string;
+  /** The hidden column that names a row of any table. */
+  rowId: string;
   /** The transaction lost a race and may simply run again. */
   isConflict(error: unknown): boolean;
   /** The database is down or full, and the query is not to blame. */
   isOutage(error: unknown): boolean;
-  /** How far the rows of these tables go beyond `limit` bytes, or 0. Space that deleted rows left does not count. */
-  bytesOver(db: Db, tables: string[], limit: number): Promise<number>;
+  /** How far the rows of the `kept` tables go beyond `limit` bytes, or 0. The `passing` ones and freed space do not count. */
+  bytesOver(db: Db, tables: { kept: string[]; passing: Passing[] }, limit: number): Promise<number>;
   /** About how many bytes a table's rows take, for each value of `owner`. A large table is sampled. */
   bytesBy(
     db: Db,

@@ -11,6 +11,9 @@ import { limits } from './migrations/007-limits.ts';
 import { besideSentry } from './migrations/008-beside-sentry.ts';
 import { sealedTokens } from './migrations/009-sealed-tokens.ts';
 import { stacks } from './migrations/010-stacks.ts';
+import { jobs } from './migrations/011-jobs.ts';
+import { tallies } from './migrations/012-tallies.ts';
+import { releaseOrder } from './migrations/013-release-order.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -24,31 +27,37 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '008-beside-sentry': besideSentry,
   '009-sealed-tokens': sealedTokens,
   '010-stacks': stacks,
+  '011-jobs': jobs,
+  '012-tallies': tallies,
+  '013-release-order': releaseOrder,
 };
 
+export const MIGRATION_NAMES = Object.keys(MIGRATIONS);
+
 /** No project has this id, so its lock is free to mean "the schema". */
-const SCHEMA_LOCK = 0;
+export const SCHEMA_LOCK = 0;
 
-/** Brings the schema up to date in one transaction. Of relays that start together, one does it and the rest wait. */
-export async function migrate(db: Db, engine: Engine): Promise<void> {
-  await db.transaction().execute(async (trx) => {
-    await engine.lock(trx, [SCHEMA_LOCK]);
-    await sql`create table if not exists migrations (name text primary key)`.execute(trx);
-    const applied = (await trx.selectFrom('migrations').select('name').execute()).map(({ name }) => name);
+/** Applies those of `wanted` that are missing. Of relays that start together, one does it and the rest wait. */
+export async function migrate(trx: Db, engine: Engine, wanted = MIGRATION_NAMES): Promise<void> {
+  await engine.lock(trx, [SCHEMA_LOCK]);
+  await sql`create table if not exists migrations (name text primary key)`.execute(trx);
+  const applied = await appliedMigrations(trx);
+  for (const [name, statements] of Object.entries(MIGRATIONS)) {
+    if (applied.includes(name) || !wanted.includes(name)) continue;
+    for (const statement of statements(engine.types).split(';'))
+      if (statement.trim()) await sql.raw(statement).execute(trx);
+    await trx.insertInto('migrations').values({ name }).execute();
+  }
+}
 
-    const unknown = applied.find((name) => !(name in MIGRATIONS));
-    if (unknown) {
-      throw new Problem(
-        'conflict',
-        `This database was written by a newer release of essence-relay (migration ${unknown}). Upgrade this relay.`,
-      );
-    }
-
-    for (const [name, statements] of Object.entries(MIGRATIONS)) {
-      if (applied.includes(name)) continue;
-      for (const statement of statements(engine.types).split(';'))
-        if (statement.trim()) await sql.raw(statement).execute(trx);
-      await trx.insertInto('migrations').values({ name }).execute();
-    }
-  });
+export async function appliedMigrations(db: Db): Promise<string[]> {
+  const applied = (await db.selectFrom('migrations').select('name').orderBy('name').execute()).map(
+    ({ name }) => name,
+  );
+  const unknown = applied.find((name) => !(name in MIGRATIONS));
+  if (!unknown) return applied;
+  throw new Problem(
+    'conflict',
+    `This database was written by a newer release of essence-relay (migration ${unknown}). Upgrade this relay.`,
+  );
 }

@@ -29,7 +29,10 @@ export class ArrayCompiler extends PostgresQueryCompiler {
 
   protected override visitValues(node: ValuesNode): void {
     const rows = node.values.filter(PrimitiveValueListNode.is);
-    if (rows.length < Math.max(LEAST, node.values.length)) {
+    // An array gives its values a type, which a list in a `with` clause needs. A few large bodies are not worth copying.
+    const fewBodies =
+      rows.length < LEAST && rows.some(({ values }) => values.some((value) => value instanceof Uint8Array));
+    if (fewBodies || rows.length < node.values.length) {
       super.visitValues(node);
       return;
     }

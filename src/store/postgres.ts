@@ -53,8 +53,6 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
   const connect = async () => droppedWhenSilent(await pool.connect().catch(rethrow), config, silence);
 
   return {
-    name: 'postgres',
-    isServer: true,
     dialect: {
       createAdapter: () => new PostgresAdapter(),
       createQueryCompiler: () => new ArrayCompiler(),
@@ -77,6 +75,7 @@ export function postgres(url: string, { silence, lockHold }: Timings): Engine {
       }
     },
     skipLocked: 'for update skip locked',
+    rowId: 'ctid',
     isConflict: (error) => error instanceof pg.DatabaseError && CONFLICT.test(error.code ?? ''),
     isOutage,
     bytesOver,
@@ -188,8 +187,8 @@ function rowBytes(measure: 'pg_column_size' | 'octet_length', columns: string[])
 }
 
 /** Files do not shrink and statistics lag, so once the files are past the limit the live rows are sampled. */
-async function bytesOver(db: Db, tables: string[], limit: number): Promise<number> {
-  const relations = await describe(db, tables);
+async function bytesOver(db: Db, { kept }: { kept: string[] }, limit: number): Promise<number> {
+  const relations = await describe(db, kept);
   const files = relations.reduce((sum, { fileBytes }) => sum + fileBytes, 0);
   if (files <= limit) return 0;
 

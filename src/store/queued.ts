@@ -1,5 +1,5 @@
 import { decompress, type Encoding, type Envelope, parseEnvelope } from '../../envelope/index.ts';
-import type { Row } from './tables.ts';
+import type { Row } from './schema.ts';
 
 /** Who sent a request. */
 export interface Client {

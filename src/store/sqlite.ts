@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import type { RawBuilder } from 'kysely';
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -32,9 +33,10 @@ const STATEMENT_CACHE_LENGTH = 128 * 1024;
 const SAMPLE_ROWS = 5000;
 const ROW_OVERHEAD = 100;
 
+/** An event fills most of a 4 KiB page and wastes the rest. */
+const PAGE_BYTES = 8192;
 const PRAGMAS = [
-  // An event fills most of a 4 KiB page and wastes the rest.
-  'page_size = 8192',
+  `page_size = ${PAGE_BYTES}`,
   'journal_mode = wal',
   'synchronous = full',
   'foreign_keys = on',
@@ -45,8 +47,6 @@ const PRAGMAS = [
 
 export function sqlite(file: string): Engine {
   return {
-    name: 'sqlite',
-    isServer: false,
     dialect: {
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SqliteQueryCompiler(),
@@ -63,15 +63,10 @@ export function sqlite(file: string): Engine {
     // `begin immediate` already holds the whole database.
     lock: async () => {},
     skipLocked: '',
+    rowId: 'rowid',
     isConflict: () => false,
     isOutage,
-    async bytesOver(db, _tables, limit) {
-      // Each table and index has a page even when it is empty.
-      const { rows } = await sql<{ bytes: number }>`select
-        (page_count - freelist_count - (select count(*) from sqlite_master)) * page_size as bytes
-        from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
-      return Math.max(0, (rows[0]?.bytes ?? 0) - limit);
-    },
+    bytesOver,
     bytesBy,
     async *scan(trx, table) {
       const columns = await sql`select name from pragma_table_info(${table})`.execute(trx);
@@ -90,6 +85,22 @@ export function sqlite(file: string): Engine {
     },
   };
 }
+
+const bytesOver: Engine['bytesOver'] = async (db, { passing }, limit) => {
+  // Each table and index has a page even when it is empty.
+  const used = sql`select (page_count - freelist_count - (select count(*) from sqlite_master)) * page_size
+    from pragma_page_count, pragma_freelist_count, pragma_page_size`;
+  const measure = async (bytes: RawBuilder<unknown>): Promise<number> =>
+    (await sql<{ bytes: number }>`select ${bytes} as bytes`.execute(db)).rows[0]?.bytes ?? 0;
+  if ((await measure(sql`(${used})`)) <= limit) return 0;
+
+  // A row can leave as much again of its last page empty. Erring that way keeps what passes from displacing anything.
+  const allowances = passing.map(([table, column]) => {
+    const size = sql`length(${sql.ref(column)})`;
+    return sql`(select total(${size} + min(${size}, ${PAGE_BYTES / 2}) + ${4 * ROW_OVERHEAD}) from ${sql.table(table)})`;
+  });
+  return Math.max(0, (await measure(sql.join([sql`(${used})`, ...allowances], sql` - `))) - limit);
+};
 
 const bytesBy: Engine['bytesBy'] = async (db, name, columns, owner) => {
   const table = sql.table(name);
@@ -161,6 +172,12 @@ function createDriver(file: string): Driver {
   return {
     async init() {
       database = new DatabaseSync(file);
+      // SQLite's own knows only ASCII.
+      database.function(
+        'lower',
+        { deterministic: true },
+        (text: string | null) => text?.toLowerCase() ?? null,
+      );
       for (const pragma of PRAGMAS) await run(`pragma ${pragma}`);
     },
     acquireConnection: () =>

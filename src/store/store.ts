@@ -1,13 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Kysely, type RawBuilder, sql } from 'kysely';
 import { type StoreSettings, TIMINGS, type Timings } from '../settings.ts';
 import type { Db, Engine } from './dialect.ts';
 import { migrate } from './migrate.ts';
-import type { Tables } from './tables.ts';
+import type { Tables } from './schema.ts';
 
 export type { Db };
 
 export interface Store {
+  /** For the keys of caches. One process may open several stores, whose rows have the same ids. */
+  id: string;
   db: Db;
   engine: Engine;
   timings: Timings;
@@ -42,11 +45,12 @@ export async function openStore({ data, databaseUrl, timings: given }: StoreSett
   let refusedAt: number | undefined;
 
   return {
+    id: randomUUID(),
     db,
     engine,
     timings,
     skipLocked: sql.raw(engine.skipLocked),
-    migrate: () => migrate(db, engine),
+    migrate: () => db.transaction().execute((trx) => migrate(trx, engine)),
     close: () => db.destroy(),
     refusedAt: () => refusedAt,
     async write(projectIds, work) {

@@ -3,8 +3,9 @@ import { LRUCache } from 'lru-cache';
 import type { Source } from '../../essence/index.ts';
 import { findInSourceBundle } from '../artifacts/debug-files/lookup.ts';
 import { type Artifact, readArtifact } from '../artifacts/lookup.ts';
-import { parseSource, type SourceFile, sourceAt } from '../repository/source.ts';
 import { MiB } from '../settings.ts';
+import type { SourceFile } from '../source/index.ts';
+import { parseSource, sourceAt } from '../source/index.ts';
 import { keyOfFile } from './debug-files.ts';
 import type { Uploads } from './symbolicator.ts';
 

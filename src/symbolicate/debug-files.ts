@@ -15,7 +15,7 @@ export async function debugFiles(
   debugIds: string[],
 ): Promise<Artifact[]> {
   if (revision === undefined) return [];
-  const keyOf = (debugId: string): string => `${projectId} ${revision} ${debugId}`;
+  const keyOf = (debugId: string): string => `${context.store.id} ${projectId} ${revision} ${debugId}`;
   const remembered = debugIds.map((debugId) => known.get(keyOf(debugId)));
   const unknown = debugIds.filter((_, index) => !remembered[index]);
   const found = unknown.length > 0 ? await findDebugFiles(context.store.db, projectId, unknown) : [];
@@ -27,7 +27,7 @@ export async function debugFiles(
   return [...remembered.flatMap((files) => files ?? []), ...found];
 }
 
-/** Names a stored file in a cache. */
-export function keyOfFile({ bundle_id, number }: Artifact): string {
-  return `${bundle_id}.${number}`;
+/** Names a stored file in a cache, by what it holds. */
+export function keyOfFile({ checksum, number }: Artifact): string {
+  return `${checksum}.${number}`;
 }

@@ -19,7 +19,6 @@ export function awaitedBy(event: ErrorEvent): string[] {
   );
 }
 
-function imagesFor({ imageTypes }: Symbolicator, { images, debugIds = [] }: ErrorEvent): DebugImage[] {
-  const all = images ?? debugIds.map(([codeFile, debugId]) => ({ type: 'sourcemap', codeFile, debugId }));
-  return all.filter(({ type }) => imageTypes.includes(type));
+function imagesFor({ imageTypes }: Symbolicator, { images = [] }: ErrorEvent): DebugImage[] {
+  return images.filter(({ type }) => imageTypes.includes(type));
 }

@@ -15,7 +15,7 @@ export interface Uploads {
 export interface Symbolicator {
   /** The `type`s of Sentry's debug images that it reads. */
   imageTypes: string[];
-  /** Resolves what it can, in place. It runs again after an upload, so it leaves alone what it has resolved. */
+  /** Resolves what it can, in place, and keeps each frame's `locals` as they are. It runs again after an upload, so it leaves alone what it has resolved. */
   symbolicate(event: ErrorEvent, images: DebugImage[], uploads: Uploads): Promise<void>;
   /** The debug ids, as 32 hex digits, or the release keys whose upload would resolve more. Such an upload regroups the issue. */
   awaitedBy(event: ErrorEvent, images: DebugImage[]): string[];

@@ -2,9 +2,9 @@ import { sql } from 'kysely';
 import type { LogLine, Span } from '../../essence/index.ts';
 import type { Traced } from '../event/telemetry.ts';
 import { hashUser } from '../event/user.ts';
+import { reanalyse } from '../jobs/reanalyse.ts';
 import { MiB } from '../settings.ts';
 import { digest, pack, unpackWithin } from '../store/blob.ts';
-import { changeFacts, showing } from '../store/stale.ts';
 import { type Db, inChunks } from '../store/store.ts';
 
 interface Entries {
@@ -72,15 +72,16 @@ export async function storeChunks(
   projectId: number,
   chunks: Chunk[],
 ): Promise<void> {
-  const traceIds = chunks.map(({ trace_id }) => trace_id);
-  await changeFacts(trx, showing.traces(traceIds), (facts) =>
-    inChunks(chunks, (part) =>
-      facts
-        .insertInto(signal)
-        .values(part.map((chunk) => ({ project_id: projectId, ...chunk })))
-        .onConflict((conflict) => conflict.doNothing())
-        .execute(),
-    ),
+  await inChunks(chunks, (part) =>
+    trx
+      .insertInto(signal)
+      .values(part.map((chunk) => ({ project_id: projectId, ...chunk })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute(),
+  );
+  await reanalyse.traces(
+    trx,
+    chunks.map(({ trace_id }) => trace_id),
   );
 }
 

@@ -5,7 +5,9 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Problem } from '../problem.ts';
 import type { StoreSettings } from '../settings.ts';
-import { openExistingStore, releaseSchema } from '../store/setup.ts';
+import { readSchema } from '../store/catalog.ts';
+import { appliedMigrations } from '../store/migrate.ts';
+import { openExistingStore } from '../store/setup.ts';
 import { type Db, databaseFile, type Store } from '../store/store.ts';
 import { VERSION } from '../version.ts';
 import { FORMAT, FORMAT_VERSION, type Header, type Line, type OnRow, toCell } from './format.ts';
@@ -53,14 +55,8 @@ async function checkTarget({ data }: StoreSettings, file: string): Promise<void>
 }
 
 async function* linesOf({ engine }: Store, trx: Db, onRow: OnRow): AsyncIterable<Header | Line> {
-  const schema = await releaseSchema();
-  const applied = await trx.selectFrom('migrations').select('name').orderBy('name').execute();
-  const migrations = applied.map(({ name }) => name);
-  if (migrations.some((name) => !schema.migrations.includes(name)))
-    throw new Problem(
-      'conflict',
-      'This database was written by a newer release of essence-relay. Export it with that one.',
-    );
+  const migrations = await appliedMigrations(trx);
+  const schema = await readSchema(migrations);
   yield { format: FORMAT, version: FORMAT_VERSION, release: VERSION, migrations };
 
   let rows = 0;

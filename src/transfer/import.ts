@@ -1,8 +1,11 @@
 import { sql } from 'kysely';
 import { Problem } from '../problem.ts';
 import { MiB, type StoreSettings } from '../settings.ts';
+import type { Schema } from '../store/catalog.ts';
+import { BOOKKEEPING, readSchema, releaseSchema } from '../store/catalog.ts';
 import type { AnyRow } from '../store/dialect.ts';
-import { releaseSchema, type Schema, setUpStore } from '../store/setup.ts';
+import { MIGRATION_NAMES, migrate, SCHEMA_LOCK } from '../store/migrate.ts';
+import { setUpStore } from '../store/setup.ts';
 import type { Db } from '../store/store.ts';
 import { fromCell, type Line, type OnRow } from './format.ts';
 import { damaged, openExport, tooNew } from './read.ts';
@@ -13,23 +16,30 @@ const INSERT_BYTES = 4 * MiB;
 
 type Value = AnyRow[string];
 
-/** Fills an empty database from an export, in one transaction. */
+/** Fills an empty database from an export, in one transaction. An older export is loaded into its own tables and then migrated. */
 export async function importData(settings: StoreSettings, file: string, onRow: OnRow): Promise<void> {
   const { header, lines } = await openExport(file);
-  const schema = await releaseSchema();
-  if (header.migrations.some((name) => !schema.migrations.includes(name))) throw tooNew(file);
+  if (header.migrations.some((name) => !MIGRATION_NAMES.includes(name))) throw tooNew(file);
+  const schema = await readSchema(header.migrations);
 
   const { db, engine, close } = await setUpStore(settings);
   try {
     await db.transaction().execute(async (trx) => {
-      // The schema's lock: a relay that starts meanwhile waits, and does not make a first project among ours.
-      await engine.lock(trx, [0]);
-      await requireEmpty(trx, schema, settings);
+      // A relay that starts meanwhile waits, and does not make a first project among ours.
+      await engine.lock(trx, [SCHEMA_LOCK]);
+      const current = await releaseSchema();
+      await requireEmpty(trx, current, settings);
+      for (const table of [...current.tables.map(({ name }) => name).reverse(), ...BOOKKEEPING])
+        await trx.schema.dropTable(table).execute();
+      await migrate(trx, engine, header.migrations);
+
       const lastIds = await load(trx, schema, lines, onRow);
       if (!lastIds) throw damaged(file);
-      for (const { name, givesIds } of schema.tables)
-        if (givesIds)
-          await engine.setLastId(trx, name, Math.max(lastIds[name] ?? 0, await engine.lastId(trx, name)));
+      for (const { name, givesIds } of schema.tables) {
+        if (!givesIds) continue;
+        await engine.setLastId(trx, name, Math.max(lastIds[name] ?? 0, await engine.lastId(trx, name)));
+      }
+      await migrate(trx, engine);
     });
   } catch (error) {
     if (error instanceof Problem) throw error;
@@ -58,10 +68,7 @@ async function requireEmpty(
   }
 }
 
-/**
- * Inserts the rows by the names of their columns, so that what later migrations added takes its default.
- * Gives the end line's ids, or nothing when the lines do not add up.
- */
+/** Gives the end line's ids, or nothing when the lines do not add up. */
 async function load(
   trx: Db,
   { tables }: Schema,

@@ -1,9 +1,9 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
+import assets from '@fastify/static';
 import { allows, type Scope } from '../../api/tokens.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
-import { sendAsset } from './assets.ts';
 import { protect } from './protection.ts';
 import { readSession } from './session.ts';
 import { redirect, type Visit } from './visit.ts';
@@ -101,7 +101,13 @@ export const webRoutes: Routes = async (app, services) => {
     });
   }
 
-  app.get('/assets/:name', { schema }, sendAsset);
+  await app.register(assets, {
+    root: new URL('assets', import.meta.url),
+    serve: false,
+  });
+  app.get<{ Params: { name: string } }>('/assets/:name', { schema }, ({ params }, reply) =>
+    /^\w+\.\w+$/.test(params.name) ? reply.sendFile(params.name) : reply.callNotFound(),
+  );
 
   // A browser gets a page for a wrong address, and a program gets the API's answer.
   app.get('/*', { schema }, (request, reply) => {

@@ -1,7 +1,8 @@
 // What the pages need to know beyond what the API reads.
 
 import type { EventFacts } from '../../essence/index.ts';
-import { issuesWithSlug, shortIdOf } from '../issues/ids.ts';
+import { issuesWithSlug, shortIdOf } from '../issues/stored/ids.ts';
+import { ANY } from '../issues/tallies/scopes.ts';
 import type { Db } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 
@@ -21,13 +22,13 @@ export async function facetValues(
   within: Within,
 ): Promise<{ project_id: number; value: string }[]> {
   return db
-    .selectFrom('issue_facets')
+    .selectFrom('issue_scopes')
     .innerJoin('issues', 'issues.id', 'issue_id')
-    .select(['project_id', 'value'])
-    .where('kind', '=', kind)
+    .select(({ fn }) => ['project_id', fn.min(kind === 'release' ? kind : 'spelling').as('value')])
+    .where(kind === 'release' ? 'environment' : 'release', '=', ANY)
     .where('issue_id', 'in', newestIssues(db, within).limit(FACET_ISSUES))
-    .groupBy(['project_id', 'value'])
-    .orderBy(({ fn }) => fn.max('issue_facets.first_seen'), 'desc')
+    .groupBy(['project_id', kind])
+    .orderBy(({ fn }) => fn.max('issue_scopes.first_seen'), 'desc')
     .limit(MOST_CHOICES)
     .execute();
 }

@@ -2,8 +2,8 @@
 // under it. So the secret is no token to the API, the database alone gives none away, and deleting the row ends it.
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { hashToken } from '../projects/tokens.ts';
+import type { Row } from '../store/schema.ts';
 import type { Db } from '../store/store.ts';
-import type { Row } from '../store/tables.ts';
 import { DAY } from '../time.ts';
 
 type Kind = Row<'sealed_tokens'>['kind'];

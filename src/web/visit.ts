@@ -5,7 +5,8 @@ import type { Answer, OperationName } from '../../api/index.ts';
 import type { Screened } from '../../essence/index.ts';
 import { createCall } from '../http/call.ts';
 import type { Services } from '../http/services.ts';
-import { type View, viewOf } from '../issues/read/view.ts';
+import type { View } from '../issues/view.ts';
+import { viewOf } from '../issues/view.ts';
 
 /** One request for a page. */
 export interface Visit {

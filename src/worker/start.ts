@@ -1,75 +1,79 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Context } from '../context.ts';
-import { SECOND } from '../time.ts';
-
-export type ToWorker = 'wake' | 'stop' | { publicUrl: string };
-export type FromWorker = 'ready' | { backlog: Map<number, number> };
+import { Problem } from '../problem.ts';
+import type { FromWorker, ToWorker } from './work.ts';
 
 export interface WorkerHandle {
-  /** Says that there is new work, so that it need not wait until it next polls. */
-  wake(): void;
-  /** For the links in alerts. With port 0 it is known only after the worker has started. */
-  setPublicUrl(url: string): void;
+  tell(message: Exclude<ToWorker, 'stop'>): void;
   isRunning(): boolean;
   /** Resolves when it first runs. */
   started: Promise<void>;
+  /** Resolves, with the reason, if it cannot be started. The relay is then of no use. */
+  failed: Promise<Problem>;
   stop(): Promise<void>;
 }
 
-/** Runs the worker thread, and starts it again should it die. */
-export function startWorker(
-  { settings, store, log }: Context,
+export type StartWorker = (
+  context: Omit<Context, 'wake'>,
   onBacklog: (backlog: Map<number, number>) => void,
-): WorkerHandle {
+) => WorkerHandle;
+
+/** In a row. What ends a thread before it has taken any work is a fault of the installation, and will end the next too. */
+const MOST_FAILED_STARTS = 3;
+
+/** Runs the worker on a thread of its own, and starts it again should it die. */
+export const startWorkerThread: StartWorker = ({ settings, store, log }, onBacklog) => {
   let worker: Worker | undefined;
-  let publicUrl: string | undefined;
-  let running = false;
-  let stopping = false;
+  /** A thread that is started again has to be told it too. */
+  let address: ToWorker | undefined;
+  let [running, stopping, failedStarts] = [false, false, 0];
   let onStarted = (): void => {};
+  let onFailed = (_: Problem): void => {};
 
   function spawn(): void {
     if (stopping) return;
-    worker = new Worker(new URL('./worker-thread.js', import.meta.url), {
-      workerData: settings,
-    });
+    let cause = 'it exited';
+    worker = new Worker(new URL('./worker-thread.js', import.meta.url), { workerData: settings });
     worker.on('message', (message: FromWorker) => {
       if (message !== 'ready') return onBacklog(message.backlog);
-      running = true;
-      if (publicUrl) tell({ publicUrl });
+      [running, failedStarts] = [true, 0];
+      if (address) worker?.postMessage(address);
       onStarted();
     });
-    worker.on('error', (error) =>
-      log.error({ err: error }, 'The worker thread died. It will be started again.'),
-    );
+    worker.on('error', (error) => {
+      cause = error.message;
+      log.error({ err: error }, 'The worker thread died.');
+    });
     worker.on('exit', () => {
-      worker = undefined;
-      running = false;
-      setTimeout(spawn, SECOND).unref();
+      if (!running) failedStarts++;
+      [worker, running] = [undefined, false];
+      if (failedStarts < MOST_FAILED_STARTS) setTimeout(spawn, store.timings.retry);
+      else onFailed(new Problem('unavailable', `The worker thread cannot start: ${cause}.`));
     });
   }
 
-  const tell = (message: ToWorker): void => worker?.postMessage(message);
   spawn();
-
   return {
-    wake: () => tell('wake'),
-    setPublicUrl(url) {
-      publicUrl = url;
-      tell({ publicUrl });
+    tell(message) {
+      if (message !== 'wake') address = message;
+      worker?.postMessage(message);
     },
     isRunning: () => running,
     started: new Promise((resolve) => {
       onStarted = resolve;
     }),
+    failed: new Promise((resolve) => {
+      onFailed = resolve;
+    }),
     async stop() {
       stopping = true;
       if (!worker) return;
-      tell('stop');
+      worker.postMessage('stop' satisfies ToWorker);
       // A worker that is stuck on a dead database is ended. Its leases run out, and nothing is lost.
       await once(worker, 'exit', { signal: AbortSignal.timeout(3 * store.timings.drain) }).catch(() =>
         worker?.terminate(),
       );
     },
   };
-}
+};

@@ -1,7 +1,6 @@
 // Everything that a program may rely on, as a list of short statements. One that disappears is a broken promise.
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { ROOT } from './paths.ts';
+import * as envelope from '../../envelope/index.ts';
+import * as essence from '../../essence/index.ts';
 import { cli } from './relay.ts';
 
 /** For NODE_OPTIONS. It prints each route as it is added, since the OpenAPI document leaves some out. */
@@ -56,33 +55,19 @@ async function commands(words = []) {
   return [name, ...flags.map((flag) => `${name} ${flag}`), ...(await Promise.all(nested)).flat()];
 }
 
-/** Read from the declarations, so that types count too. */
-function exported(file) {
-  const text = readFileSync(file, 'utf8');
-  return [
-    ...[...text.matchAll(/^export (?:declare )?(?:const|function|class|interface|type) (\w+)/gm)].map(
-      ([, name]) => name,
-    ),
-    ...[...text.matchAll(/^export (?:type )?\{(.*?)\}/gm)].flatMap(
-      ([, names]) => names.match(/\w+(?=,| *$)/g) ?? [],
-    ),
-    ...[...text.matchAll(/^export (?:type )?\* from '(.*)\.ts'/gm)].flatMap(([, from]) =>
-      exported(join(dirname(file), `${from}.d.ts`)),
-    ),
-  ];
-}
+
+/** Only what the docs show is promised. */
+const EXPORTS = { envelope: ['parseEnvelope'], essence: ['applyTrustPolicy', 'essenceSchema', 'estimateTokens', 'checkEssence'] };
 
 /** `relay` must have been started with `PRINT_ROUTES`, and `tools` listed for an admin. */
 export async function readOffer(relay, tools) {
-  const libraries = Object.entries(JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).exports);
+  const libraries = { envelope, essence };
   const statements = [
     ...relay.output.stdout.match(/^route .*$/gm),
     ...described(await relay.get('/openapi.json')),
     ...tools.flatMap(({ name, inputSchema }) => fields(`tool ${name}`, inputSchema, 'input')),
     ...(await commands()),
-    ...libraries.flatMap(([path, { types }]) =>
-      types ? exported(join(ROOT, types)).map((name) => `export ${path} ${name}`) : [],
-    ),
+    ...Object.entries(EXPORTS).flatMap(([path, names]) => names.filter((name) => name in libraries[path]).map((name) => `export ./${path} ${name}`)),
   ];
   return [...new Set(statements)].sort();
 }

@@ -3,7 +3,7 @@ import { buildEssence } from '../../essence/index.ts';
 import { refineEvent } from '../../src/event/refine/index.ts';
 import { scrubEvent } from '../../src/event/scrub/event.ts';
 import { createScrubber } from '../../src/event/scrub/scrubber.ts';
-import { groupingKeys, version1Text } from '../../src/issues/grouping/index.ts';
+import { groupingKeys } from '../../src/issues/grouping/index.ts';
 import { factsOf, NOW, normalize } from './facts.ts';
 
 const scrub = createScrubber({ fields: [], exempt: [], keepEmails: false, keepIps: false });
@@ -11,10 +11,10 @@ const scrub = createScrubber({ fields: [], exempt: [], keepEmails: false, keepIp
 /** The event as it would be stored, and its grouping keys. */
 export function receive(payload) {
   const unrefined = normalize(structuredClone(payload));
-  const earlier = version1Text(unrefined, scrub);
+  
   scrubEvent(unrefined, scrub, 'salt');
   const event = refineEvent(unrefined);
-  return { event, keys: groupingKeys(event, unrefined, earlier) };
+  return { event, keys: groupingKeys(event) };
 }
 
 export function essencesOf(payload) {

@@ -1,4 +1,4 @@
-// A real relay in a process of its own, driven only as its users drive it.
+// A real relay, driven only as its users drive it.
 
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { createDatabase } from './database.ts';
 import { envelopeOf } from './events.ts';
+import { startInProcess } from './in-process.ts';
 import { ROOT } from './paths.ts';
 
 export const CLI = join(ROOT, 'dist/bin/main.js');
@@ -31,23 +32,13 @@ export function run(file, args, { env, ...options } = {}) {
 
 export const cli = (args, options) => run(process.execPath, [CLI, ...args], options);
 
-/** Starts `serve` on a database from `createDatabase`. */
-export async function startRelay(database, { flags = [], env = {} } = {}) {
-  const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', ...database.flags, ...flags], {
-    env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ESSENCE_TIMINGS: QUICK, ...env }),
-  });
-  const output = { stdout: '', stderr: '' };
-  const exited = once(child, 'close');
-  const url = await new Promise((resolve, reject) => {
-    child.stderr.on('data', (chunk) => {
-      output.stderr += chunk;
-    });
-    child.stdout.on('data', (chunk) => {
-      output.stdout += chunk;
-      if (output.stdout.includes('mcp add')) resolve(/listening on (\S+)/.exec(output.stdout)[1]);
-    });
-    exited.then(() => reject(new Error(`The relay did not start: ${output.stderr}`)));
-  });
+/**
+ * Starts a relay on a database from `createDatabase`. It runs in the test's process, unless the test is about the
+ * `program` itself or gives it an environment.
+ */
+export async function startRelay(database, { flags = [], env, program = env !== undefined } = {}) {
+  const args = ['serve', '--port', '0', ...database.flags, ...flags];
+  const { url, ...running } = await (program ? startProgram(args, env) : startInProcess(args, ADMIN_TOKEN, QUICK));
 
   /** Any request, as the admin unless `token` says otherwise. `json` is the parsed body where it is JSON. */
   async function api(method, path, { body, token = ADMIN_TOKEN, headers } = {}) {
@@ -73,7 +64,7 @@ export async function startRelay(database, { flags = [], env = {} } = {}) {
   const settled = () =>
     vi.waitFor(async () => expect((await api('GET', '/v1/stats')).json.pending).toBe(0), {
       timeout: 60_000,
-      interval: 50,
+      interval: 15,
     });
 
   /** A project with ways to send to it and read it back. */
@@ -109,10 +100,7 @@ export async function startRelay(database, { flags = [], env = {} } = {}) {
   }
 
   return {
-    url,
-    output,
-    database,
-    pid: child.pid,
+    url,...running,database,
     api,
     ok,
     get,
@@ -121,11 +109,7 @@ export async function startRelay(database, { flags = [], env = {} } = {}) {
     createProject: async (settings = {}) =>
       attach(await ok('POST', '/v1/projects', { slug: `p${randomUUID().slice(0, 6)}`, ...settings })),
     createToken: async (scopes, project) => (await ok('POST', '/v1/tokens', { scopes, project })).token,
-    /** Gives the exit status. */
-    async stop(signal = 'SIGTERM') {
-      child.kill(signal);
-      return (await exited)[0];
-    },
+    
   };
 }
 
@@ -140,4 +124,20 @@ export function useRelay(kind = 'sqlite', options = {}) {
     await relay.database?.remove();
   });
   return relay;
+}
+
+async function startProgram(args, env) {
+  const child = spawn(process.execPath, [CLI, ...args], {env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ESSENCE_TIMINGS: QUICK, ...env })});
+  const output = { stdout: '', stderr: '' };
+  const exited = once(child, 'close');
+  const url = await new Promise((resolve, reject) => {
+    child.stderr.on('data', (chunk) => {output.stderr += chunk;});
+    child.stdout.on('data', (chunk) => {output.stdout += chunk;
+      if (output.stdout.includes('mcp add')) resolve(/listening on (\S+)/.exec(output.stdout)[1]);});
+    exited.then(() => reject(new Error(`The relay did not start: ${output.stderr}`)));
+  });
+  /** Gives the exit status. */
+  async function stop(signal = 'SIGTERM') {child.kill(signal);
+return (await exited)[0];}
+  return { url, output, pid: child.pid, stop };
 }

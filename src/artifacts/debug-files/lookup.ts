@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { storable } from '../../event/loose.ts';
 import { withoutAccount } from '../../event/scrub/accounts.ts';
+import type { Row } from '../../store/schema.ts';
 import { type Db, inChunks } from '../../store/store.ts';
 import { type Artifact, linked, markUsed } from '../lookup.ts';
 import { URL_LENGTH } from '../urls.ts';
@@ -22,7 +23,7 @@ export function findInSourceBundle(
   db: Db,
   { bundle_id }: Artifact,
   path: string,
-): Promise<Artifact | undefined> {
+): Promise<Row<'artifacts'> | undefined> {
   return db
     .selectFrom('artifacts')
     .selectAll()

@@ -2,7 +2,7 @@
 import { buffer } from 'node:stream/consumers';
 import { debugKey } from '../../event/addresses.ts';
 import { MiB } from '../../settings.ts';
-import type { Row } from '../../store/tables.ts';
+import type { Row } from '../../store/schema.ts';
 import { readArchive, refuse, streamZip } from '../archive.ts';
 import type { ChunkedFile } from '../chunks.ts';
 import { MAX_BUNDLE_BYTES } from '../limits.ts';

@@ -19,7 +19,14 @@ export function addParked(program: Command): void {
           WORK: ({ work }) => work,
           ERROR: ({ error }) => error,
         });
-      if (answer.parked.length === 0) return answer.issues ? undefined : print('Nothing is parked.');
+      if (answer.jobs)
+        printTable(answer.jobs, {
+          PROJECT: ({ project }) => project,
+          WORK: ({ work }) => work,
+          ERROR: ({ error }) => error,
+        });
+      if (answer.parked.length === 0)
+        return answer.issues || answer.jobs ? undefined : print('Nothing is parked.');
       printTable(answer.parked, {
         ID: ({ id }) => id,
         PROJECT: ({ project }) => project,

@@ -72,8 +72,11 @@ export function addServe(program: Command): void {
 
 async function serve(flags: Settings): Promise<void> {
   tuneV8();
-  const { startRelay } = await import('../../relay.ts');
-  const relay = await startRelay(await checked(flags));
+  const [{ startRelay }, { createLog }] = await Promise.all([
+    import('../../relay.ts'),
+    import('../../log.ts'),
+  ]);
+  const relay = await startRelay(await checked(flags), await createLog(flags.logLevel));
 
   let stopping = false;
   for (const signal of ['SIGINT', 'SIGTERM']) {
@@ -87,6 +90,9 @@ async function serve(flags: Settings): Promise<void> {
     });
   }
   console.log(await banner(relay));
+  const failure = await relay.services.worker.failed;
+  await relay.close();
+  throw failure;
 }
 
 /** These values may hold secrets, so a message names the flag and never the value. */
@@ -109,6 +115,17 @@ async function checked(flags: Settings): Promise<Settings> {
   const [issue] = error?.issues ?? [];
   if (issue)
     throw new Problem('bad_request', `--${String(issue.path[0]).replace('Url', '-url')} ${issue.message}.`);
+  for (const [name, value] of Object.entries(process.env)) {
+    if (
+      /^https?_proxy$/i.test(name) &&
+      value &&
+      !/^(?:https?|socks5?):$/.test(URL.parse(value)?.protocol ?? '')
+    )
+      throw new Problem(
+        'bad_request',
+        `${name} must be a proxy's address with its scheme, such as http://host:3128.`,
+      );
+  }
   return { ...flags, ...data, adminToken: unquote(process.env.ESSENCE_ADMIN_TOKEN ?? '') || undefined };
 }
 

@@ -1,44 +1,47 @@
 import type { Exception } from '../../../essence/index.ts';
 import { anyText, type Loose, MESSAGE_LENGTH, name, object, text, values } from '../loose.ts';
 import type { EventFrame, Pass } from '../model.ts';
-import { readStack } from '../stack.ts';
+import { hasFrames } from '../stack.ts';
 
 const MAX_EXCEPTIONS = 100;
 const MAX_THREADS = 200;
 
 /**
  * The exceptions as a tree with the reported one first, and the other threads. A message is an exception with no
- * type, and takes whatever stack the event has.
+ * type, and takes whatever stack the event has. Their frames are read later, from `raw.stacktraces`.
  */
 export const exceptions: Pass = (raw, event) => {
   const note = (text: string): void => void event.notes.push(text);
-  const stack = (owner: Loose): EventFrame[] => readStack(owner.stacktrace, event.platform, note);
 
   const all = values(raw.exception).filter(({ type, value, stacktrace }) => type || value || stacktrace);
   if (all.length > MAX_EXCEPTIONS) note(`exception: only the outermost ${MAX_EXCEPTIONS} are kept`);
   const listed = all.slice(-MAX_EXCEPTIONS).reverse();
-  const [thrown = { type: null, value: null, frames: [] }, ...linked] = link(listed).map(
+  const tree = link(listed);
+  const [thrown = { type: null, value: null, frames: [] }, ...linked] = tree.map(
     ([entry, link]): Exception<EventFrame> => ({
       ...describe(entry),
       module: name(entry.module) ?? undefined,
-      frames: stack(entry),
+      frames: [],
       link,
     }),
   );
 
   const threads = values(raw.threads).slice(0, MAX_THREADS);
-  const own = thrown.frames.length === 0 ? failingThread(threads, listed[0]?.thread_id) : undefined;
-  if (thrown.frames.length === 0) thrown.frames = stack(own?.stacktrace ? own : raw);
+  const [first = {}, ...others] = tree.map(([entry]) => entry);
+  const own = hasFrames(first.stacktrace) ? undefined : failingThread(threads, listed[0]?.thread_id);
+  const failing = hasFrames(first.stacktrace) ? first : own?.stacktrace ? own : raw;
+  const otherThreads = threads.filter((thread) => thread !== own && hasFrames(thread.stacktrace));
+  raw.stacktraces = [failing, ...others, ...otherThreads].map(({ stacktrace }) => stacktrace);
 
   if (thrown.type === null) thrown.value ??= event.message;
   if (event.message === thrown.value || event.message === `${thrown.type}: ${thrown.value}`)
     event.message = null;
 
   event.exceptions = [thrown, ...linked];
-  event.threads = threads
-    .filter((thread) => thread !== own)
-    .map((thread) => ({ name: name(thread.name) ?? name(thread.id) ?? 'unnamed', frames: stack(thread) }))
-    .filter(({ frames }) => frames.length > 0);
+  event.threads = otherThreads.map((thread) => ({
+    name: name(thread.name) ?? name(thread.id) ?? 'unnamed',
+    frames: [],
+  }));
 
   const handled = listed.map(({ mechanism }) => object(mechanism)?.handled);
   event.handled = handled.includes(false) ? false : handled.includes(true) || null;

@@ -11,22 +11,30 @@ const KEYS_ONLY = /^(.{0,40}\bcaptured(?: as (?:exception|promise rejection))?) 
 const TELLING_KEY = /^(?:name|type|code|status(?:_?code|Text)?|message|msg|error|reason|title|detail)$/i;
 const OBJECT_LENGTH = 500;
 
-/** Leaves `event` as it is, since grouping version 1 reads it so. */
-export function refineEvent(event: ErrorEvent): ErrorEvent {
-  const exceptions = event.exceptions.map((exception) => ({
-    ...exception,
-    frames: refineFrames(exception.frames, exception.type),
-  })) as ErrorEvent['exceptions'];
-  const [thrown] = exceptions;
-  Object.assign(thrown, describeObject(thrown.value, event.extra));
+export const refineEvent = (event: ErrorEvent): ErrorEvent => findFailure(refineStacks(event));
+
+/** The part that depends only on frames and types. */
+export function refineStacks(event: ErrorEvent): ErrorEvent {
   return {
     ...event,
-    exceptions: unwrap(exceptions),
+    exceptions: event.exceptions.map((exception) => ({
+      ...exception,
+      frames: refineFrames(exception.frames, exception.type),
+    })) as ErrorEvent['exceptions'],
+    threads: event.threads.map((thread) => ({ ...thread, frames: refineFrames(thread.frames, null) })),
     images: event.images?.map((image) => ({
       ...image,
       codeFile: image.codeFile && withoutAccount(image.codeFile),
     })),
-    threads: event.threads.map((thread) => ({ ...thread, frames: refineFrames(thread.frames, null) })),
+  };
+}
+
+/** The part that reads messages. It changes no frame. */
+export function findFailure(event: ErrorEvent): ErrorEvent {
+  const [thrown, ...linked] = event.exceptions;
+  return {
+    ...event,
+    exceptions: unwrap([{ ...thrown, ...describeObject(thrown.value, event.extra) }, ...linked]),
   };
 }
 

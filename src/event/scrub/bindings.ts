@@ -59,7 +59,7 @@ export function maskBound(text: string, isSecret: (key: string) => boolean, find
   return output + text.slice(done);
 }
 
-export const valueInText: ValueFinder = (text, index, key) => {
+const valueInText: ValueFinder = (text, index, key) => {
   const joint = text.slice(index - 2, index);
   if (/[^=]>/.test(joint)) return matchAt(ELEMENT_TEXT, text, index);
   const quoted = matchAt(QUOTED, text, index);

@@ -29,8 +29,8 @@ const ABOUT =
 /** In a setting, a key is nearly always a service's: `STRIPE_KEY`. */
 const SETTING_KEY = /^(?!.*(?:PUBLI|PRIMARY|FOREIGN|CACHE|STORAGE|SORT|PARTITION))[A-Z\d_]+_KEY$/;
 
-/** Apart from `SECRET`, which grouping version 1 depends on. */
-const FURTHER_SECRET = new RegExp(
+/** Keys by what they are for, and people's numbers. Some end in a word that `ABOUT` would excuse. */
+const KEY_OR_NUMBER = new RegExp(
   [
     String.raw`\b(?:raw|plain(?: ?text)?|full|unhashed|decrypted|hmac|aes|rsa|crypto|cipher|shared|service(?: role)?|admin|deploy|consumer|write|stream|recovery|stripe|open ?ai|anthropic|aws|sendgrid|mailgun) ?keys?$`,
     String.raw`\bkey (?:material|bytes|pem)$|\bweb ?hook ur[il]$`,
@@ -46,11 +46,12 @@ const CLIENT_ADDRESS =
   /^(?:(?:x |http )?(?:x )?(?:\w+ )?forwarded(?: for)?|(?:.* )?(?:ip(?: addr(?:ess)?)?|remote addr(?:ess)?|client address|peer address))$/;
 
 export function namesSecret(key: string): boolean {
-  return SETTING_KEY.test(key) || (SECRET.test(words(key)) && !ABOUT.test(words(key)));
-}
-
-export function namesFurtherSecret(key: string): boolean {
-  return FURTHER_SECRET.test(words(key)) && !/ (?:count|length|type|required|error)$/.test(words(key));
+  const name = words(key);
+  return (
+    SETTING_KEY.test(key) ||
+    (SECRET.test(name) && !ABOUT.test(name)) ||
+    (KEY_OR_NUMBER.test(name) && !/ (?:count|length|type|required|error)$/.test(name))
+  );
 }
 
 export function namesVersion(key: string): boolean {

@@ -1,13 +1,6 @@
 import type { Data, Json } from '../../../essence/index.ts';
-import { BINDING_HINT, literalInCode, maskBound, valueInText, valueUnlessComplaint } from './bindings.ts';
-import {
-  namesClientAddress,
-  namesFurtherSecret,
-  namesRoute,
-  namesSecret,
-  namesVersion,
-  words,
-} from './names.ts';
+import { BINDING_HINT, literalInCode, maskBound, valueUnlessComplaint } from './bindings.ts';
+import { namesClientAddress, namesRoute, namesSecret, namesVersion, words } from './names.ts';
 import {
   ADDRESSES,
   CARD,
@@ -42,8 +35,6 @@ export interface Scrubber {
   sourceLine(line: string): string;
   json(value: Json): Json;
   data(data: Data): Data;
-  /** Text as grouping version 1 hashed it. It may still hold secrets, and is never stored. */
-  forVersion1(text: string): string;
 }
 
 type Treatment = 'secret' | 'address' | 'exempt' | 'version' | 'route' | 'plain';
@@ -64,7 +55,7 @@ export function createScrubber(rules: ScrubRules): Scrubber {
 
   const treatmentOfEnd = remembered((key): Treatment => {
     if (exempt.has(words(key))) return 'exempt';
-    if (namesSecret(key) || namesFurtherSecret(key) || isAdded(key)) return 'secret';
+    if (namesSecret(key) || isAdded(key)) return 'secret';
     if (!rules.keepIps && namesClientAddress(key)) return 'address';
     return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
   });
@@ -117,25 +108,16 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     name: remembered((name) => (ASSIGNMENT.test(name) ? route(name) : mask(name, personal))),
     version: masking(SECRETS, isSecret),
     sourceLine: remembered((line) => maskBound(mask(line, SECRETS), isSecret, literalInCode)),
-    forVersion1: masking(
-      [...CREDENTIALS, CARD, ...emails, ...addresses].map(({ unless: _, ...pattern }) => pattern),
-      (key) => isSecret(key) && (namesSecret(key) || isAdded(key)),
-      valueInText,
-    ),
   };
 }
 
 /** Masks secrets by their shapes, and then by the names before them. */
-function masking(
-  patterns: Pattern[],
-  isSecret: (key: string) => boolean,
-  findValue = valueUnlessComplaint,
-): (text: string) => string {
+function masking(patterns: Pattern[], isSecret: (key: string) => boolean): (text: string) => string {
   const anyHint = new RegExp(
     [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
   );
   return remembered((text) =>
-    anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, findValue) : text,
+    anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, valueUnlessComplaint) : text,
   );
 }
 

@@ -1,6 +1,6 @@
-import { getIssue } from '../../issues/ids.ts';
-import { readBreakdown, readBreakdownText } from '../../issues/read/breakdown.ts';
-import { listEvents } from '../../issues/read/events.ts';
+import { readBreakdown, readBreakdownText } from '../../issues/reading/breakdown.ts';
+import { listEvents } from '../../issues/reading/events.ts';
+import { getIssue } from '../../issues/stored/ids.ts';
 import type { Handlers } from './handler.ts';
 
 export const audienceHandlers = {

@@ -1,10 +1,10 @@
 import type { Input } from '../../../api/index.ts';
 import type { HydrationPart } from '../../../essence/index.ts';
 import { renderList } from '../../../essence/render/list.ts';
-import { getIssue } from '../../issues/ids.ts';
-import { readDetail, readEssence, readHydration } from '../../issues/read/issue.ts';
-import { listIssues } from '../../issues/read/list.ts';
-import { deleteIssue } from '../../issues/triage.ts';
+import { readDetail, readEssence, readHydration } from '../../issues/reading/issue.ts';
+import { listIssues } from '../../issues/reading/list.ts';
+import { getIssue } from '../../issues/stored/ids.ts';
+import { runJob } from '../../jobs/queue.ts';
 import { resolveReference, Unmatched } from '../../sentry/references.ts';
 import type { Caller, Handlers } from './handler.ts';
 
@@ -38,7 +38,7 @@ export const issueHandlers = {
     readDetail(caller.store.db, caller.view, await named(caller, issueId)),
 
   issue_essence: async ({ issueId, format = 'json' }, caller) =>
-    readEssence(caller, caller.view, await named(caller, issueId), format),
+    (await readEssence(caller, caller.view, await named(caller, issueId), format)).text,
 
   hydrate_frames: hydration('frames'),
   hydrate_event: hydration('event'),
@@ -47,6 +47,7 @@ export const issueHandlers = {
   hydrate_logs: hydration('logs'),
 
   async delete_issue({ issueId }, caller) {
-    await deleteIssue(caller.store, await named(caller, issueId));
+    const { id, project_id } = await named(caller, issueId);
+    await runJob(caller, 'delete-issue', project_id, id);
   },
 } satisfies Handlers;

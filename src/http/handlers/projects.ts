@@ -3,15 +3,15 @@ import { parseMoment } from '../../../api/arguments.ts';
 import type { ProjectAnswer } from '../../../api/projects.ts';
 import { allows } from '../../../api/tokens.ts';
 import { formatDsn } from '../../../envelope/index.ts';
-import { eraseUser } from '../../issues/erase.ts';
+import { requestErasure } from '../../issues/moving/erase.ts';
+import { deleteProject } from '../../projects/delete.ts';
+import type { Project } from '../../projects/projects.ts';
 import {
   addKey,
   createProject,
-  deleteProject,
   dsnOf,
   getProject,
   listProjects,
-  type Project,
   revokeKey,
   updateProject,
 } from '../../projects/projects.ts';
@@ -73,16 +73,14 @@ export const projectHandlers = {
   },
 
   async erase_user({ slug, id }, caller) {
-    const erased = await eraseUser(caller, await named(caller, slug), id);
-    caller.worker.wake();
-    return erased;
+    return requestErasure(caller, await named(caller, slug), id);
   },
 
   async post_change({ project, kind, summary, at, reference = null }, caller) {
     const when = at === undefined ? Date.now() : parseMoment(at, Date.now());
     const { id: projectId } = await named(caller, project);
     const id = await postChange(caller.store, projectId, { kind, summary, at: when, reference });
-    caller.worker.wake();
+    caller.wake();
     return { id, at: iso(when) };
   },
 } satisfies Handlers;
@@ -123,7 +121,7 @@ function showOutgoing({ alerts, sentry, discardRateLimited }: Project): Partial<
 }
 
 /** This relay acts on changed settings before it answers. The others do within a second. */
-async function applyNow({ directory, worker }: Caller): Promise<void> {
+async function applyNow({ directory, wake }: Caller): Promise<void> {
   await directory.refresh();
-  worker.wake();
+  wake();
 }

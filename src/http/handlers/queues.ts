@@ -1,5 +1,6 @@
-import { listParked, retryParked } from '../../ingest/inbox.ts';
-import { listParkedIssues, retryParkedIssues } from '../../issues/parking.ts';
+import { listParked } from '../../ingest/inbox.ts';
+import { retryParked } from '../../jobs/lease.ts';
+import { listParkedJobs } from '../../jobs/parked.ts';
 import { readStats } from '../../stats.ts';
 import type { Handlers } from './handler.ts';
 
@@ -12,14 +13,18 @@ export const queueHandlers = {
     // An error may quote what caused it.
     const shown = <T>(work: T): T => (view.name === 'strict' ? { ...work, error: WITHHELD } : work);
     const parked = (await listParked(store.db, grant.within)).map(shown);
-    const issues = (await listParkedIssues(store.db, grant.within)).map(shown);
-    return { parked, ...(issues.length > 0 && { issues }) };
+    const { issues, jobs } = await listParkedJobs(store.db, grant.within);
+    return {
+      parked,
+      ...(issues.length > 0 && { issues: issues.map(shown) }),
+      ...(jobs.length > 0 && { jobs: jobs.map(shown) }),
+    };
   },
 
-  async retry_parked({ id }, { store, grant, worker }) {
-    const envelopes = await retryParked(store.db, id, grant.within);
-    const issues = id === undefined ? await retryParkedIssues(store.db, grant.within) : 0;
-    worker.wake();
-    return { retried: envelopes + issues };
+  async retry_parked({ id }, { store, grant, wake }) {
+    const envelopes = await retryParked(store.db, 'inbox', grant.within, id);
+    const jobs = id === undefined ? await retryParked(store.db, 'jobs', grant.within) : 0;
+    wake();
+    return { retried: envelopes + jobs };
   },
 } satisfies Handlers;

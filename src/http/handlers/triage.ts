@@ -1,14 +1,13 @@
 import { allows } from '../../../api/tokens.ts';
 import { join, own } from '../../../essence/trust/safe.ts';
-import { changeStatus } from '../../issues/change-status.ts';
-import { NEXT } from '../../issues/fix/rules.ts';
-import { bearerOf } from '../../issues/history.ts';
-import { findIssue, getIssue, type Issue, shortIdOf } from '../../issues/ids.ts';
-import { rebuild } from '../../issues/materialize/rebuild.ts';
-import { mergeIssue } from '../../issues/merge.ts';
-import { readDetail } from '../../issues/read/issue.ts';
-import { listReleases } from '../../issues/read/releases.ts';
-import { triage } from '../../issues/triage.ts';
+import { requestMerge } from '../../issues/moving/merge.ts';
+import { readDetail } from '../../issues/reading/issue.ts';
+import { listReleases } from '../../issues/reading/releases.ts';
+import { changeStatus } from '../../issues/status/change.ts';
+import { NEXT } from '../../issues/stored/fix.ts';
+import { bearerOf } from '../../issues/stored/history.ts';
+import { findIssue, getIssue, type Issue, shortIdOf } from '../../issues/stored/ids.ts';
+import { awaitJob, isJob } from '../../jobs/queue.ts';
 import { Problem } from '../../problem.ts';
 import type { Caller, Handlers } from './handler.ts';
 
@@ -29,10 +28,12 @@ async function shown({ store, view, grant }: Caller, issue: Issue) {
 export const triageHandlers = {
   async update_issue({ issueId, format, ...change }, caller) {
     const { status } = change;
-    const issue = await triage(caller, await named(caller, issueId), {
-      ...change,
-      by: bearerOf(caller.grant),
-    });
+    const { id, project_id } = await named(caller, issueId);
+    await caller.store.write([project_id], (trx) =>
+      changeStatus(trx, id, { ...change, by: bearerOf(caller.grant) }),
+    );
+    caller.wake();
+    const issue = await named(caller, String(id));
     const detail = await shown(caller, issue);
     if (format !== 'text') return detail ?? { ...namesOf(issue), status };
 
@@ -52,11 +53,12 @@ export const triageHandlers = {
     await caller.store.write(
       [...issues.values()].map(({ project_id }) => project_id),
       async (trx) => {
+        const timelines = new Map();
         for (const id of issues.keys())
-          await changeStatus(trx, id, { ...change, by: bearerOf(caller.grant) });
+          await changeStatus(trx, id, { ...change, by: bearerOf(caller.grant) }, timelines);
       },
     );
-    caller.worker.wake();
+    caller.wake();
     return { issues: [...issues.values()].map((issue) => ({ ...namesOf(issue), status: change.status })) };
   },
 
@@ -68,9 +70,9 @@ export const triageHandlers = {
     if (source.id === target.id && isOwn(issueId) && isOwn(into))
       throw new Problem('bad_request', 'An issue cannot be merged into itself.');
 
-    await mergeIssue(caller.store, source, target, bearerOf(caller.grant));
+    await requestMerge(caller, source, target, bearerOf(caller.grant));
     const merged = await named(caller, into);
-    await rebuild(caller, [merged.id]);
+    await awaitJob(caller, isJob('analyse', merged.project_id, merged.id), caller.store.timings.commit);
     return (await shown(caller, await named(caller, into))) ?? namesOf(merged);
   },
 

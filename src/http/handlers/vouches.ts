@@ -1,6 +1,6 @@
 import { identifier, own } from '../../../essence/trust/safe.ts';
-import { getIssue } from '../../issues/ids.ts';
-import { vouch, withdrawVouch } from '../../issues/vouches.ts';
+import { getIssue } from '../../issues/stored/ids.ts';
+import { vouch, withdrawVouch } from '../../issues/stored/vouches.ts';
 import { refuseStrict } from '../../projects/tokens.ts';
 import type { Handlers } from './handler.ts';
 

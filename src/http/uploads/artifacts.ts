@@ -4,7 +4,7 @@ import { assemble } from '../../artifacts/assemble.ts';
 import { linkBundle } from '../../artifacts/bundles.ts';
 import { CHUNK_BYTES, type Chunk, storeChunk, TOO_LARGE, type Uploader } from '../../artifacts/chunks.ts';
 import { MAX_BUNDLE_BYTES } from '../../artifacts/limits.ts';
-import { queueRegroupings } from '../../issues/regroup/queue.ts';
+import { queueRegroupings } from '../../issues/stored/waits.ts';
 import { Problem } from '../../problem.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { registerRelease } from '../../releases/releases.ts';
@@ -54,7 +54,7 @@ const assembly = z.object({
 export const uploaderOf = ({ within }: Grant): Uploader => within?.[0] ?? null;
 
 export const artifactRoutes: Routes = (app, services) => {
-  const { store, settings, worker } = services;
+  const { store, settings, wake } = services;
 
   app.get(
     `${ORGANIZATION}/chunk-upload/`,
@@ -106,7 +106,7 @@ export const artifactRoutes: Routes = (app, services) => {
             await queueRegroupings(trx, bundle, version, dist);
         }
       });
-      worker.wake();
+      wake();
       return { state: 'ok', missingChunks: [] };
     },
   );

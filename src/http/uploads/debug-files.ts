@@ -7,10 +7,10 @@ import { CHUNK_BYTES, storeChunk, type Uploader } from '../../artifacts/chunks.t
 import { TOO_LARGE } from '../../artifacts/debug-files/unpack.ts';
 import { MAX_BUNDLE_BYTES } from '../../artifacts/limits.ts';
 import { debugKey } from '../../event/addresses.ts';
-import { queueRegroupings } from '../../issues/regroup/queue.ts';
+import { queueRegroupings } from '../../issues/stored/waits.ts';
 import { Problem } from '../../problem.ts';
+import type { Row } from '../../store/schema.ts';
 import type { Db } from '../../store/store.ts';
-import type { Row } from '../../store/tables.ts';
 import type { Routes } from '../services.ts';
 import { namedProjects, PROJECT, words } from './addressing.ts';
 import { sha1, uploaderOf } from './artifacts.ts';
@@ -25,7 +25,7 @@ const assembly = z
 
 /** ProGuard mappings, native debug files and their source bundles. */
 export const debugFileRoutes: Routes = (app, services) => {
-  const { store, worker } = services;
+  const { store, wake } = services;
 
   /** Files that came together are linked together, so that their issues are regrouped once. */
   async function link(projectIds: number[], bundles: Row<'bundles'>[]): Promise<void> {
@@ -36,7 +36,7 @@ export const debugFileRoutes: Routes = (app, services) => {
         await queueRegroupings(trx, bundle, '', '');
       }
     });
-    worker.wake();
+    wake();
   }
 
   app.post(

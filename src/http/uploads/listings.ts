@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Answer } from '../../../api/index.ts';
 import type { Status } from '../../../essence/index.ts';
-import { viewOf } from '../../issues/read/view.ts';
+import { viewOf } from '../../issues/view.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { listProjects, type Project } from '../../projects/projects.ts';
-import { repositoryNames } from '../../repository/names.ts';
+import { repositoryNames } from '../../source/index.ts';
 import { iso } from '../../time.ts';
 import type { Routes } from '../services.ts';
 import { ORGANIZATION } from './addressing.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { NAME_LENGTH, time } from '../../event/loose.ts';
+import { noteWhatRuns } from '../../issues/status/new-releases.ts';
 import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { setCommits } from '../../releases/commits.ts';
 import { deleteRelease } from '../../releases/delete.ts';
-import { checkLatestRelease } from '../../releases/latest.ts';
 import { type Release, recordDeploy, registerRelease, updateRelease } from '../../releases/releases.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
@@ -63,7 +63,7 @@ const deploy = z.object({
 const inProject = z.object({ org: z.string(), project: z.string().optional() });
 const ofRelease = inProject.extend({ version: versionInput });
 
-export const releaseRoutes: Routes = (app, { store, worker }) => {
+export const releaseRoutes: Routes = (app, { store, wake }) => {
   /** Registers the release in each project that the request means, and applies `change` to it there. */
   async function write(
     grant: Grant,
@@ -81,7 +81,7 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
       }
       return earliest;
     });
-    worker.wake();
+    wake();
     return { version, dateCreated: iso(created) };
   }
 
@@ -117,7 +117,7 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
             for (const release of releases) await deleteRelease(trx, release);
           },
         );
-        worker.wake();
+        wake();
         return reply.code(204).send();
       },
     );
@@ -133,7 +133,7 @@ export const releaseRoutes: Routes = (app, { store, worker }) => {
       const at = dateFinished ?? Date.now();
       await write(grant, params, projects, async (trx, release) => {
         await recordDeploy(trx, release, environment, at);
-        await checkLatestRelease(trx, release.project_id);
+        await noteWhatRuns(trx, release.project_id);
       });
       return reply.code(201).send({ environment, name, dateFinished: iso(at) });
     },

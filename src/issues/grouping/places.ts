@@ -49,6 +49,15 @@ export function placeOf(frame: EventFrame): Place {
  * Browsers disagree about unnamed functions, so those count only in a file that has no named one.
  */
 export function pathOf(frames: EventFrame[]): string[] {
+  const path = paths.get(frames) ?? findPath(frames);
+  paths.set(frames, path);
+  return path;
+}
+
+/** The events of one bug share their list of frames. */
+const paths = new WeakMap<EventFrame[], string[]>();
+
+function findPath(frames: EventFrame[]): string[] {
   const app = frames.filter(({ inApp }) => inApp);
   const places = (app.length > 0 ? app : frames.filter(({ runtime }) => !runtime)).map(placeOf);
   const named = new Set(places.filter(({ name }) => name).map(({ file }) => file));

@@ -1,10 +1,10 @@
 // Decides which known statement of a family an event failed at, if any.
 import { digest } from '../../store/blob.ts';
-import type { Statement } from './version-2.ts';
+import type { Statement } from './identity.ts';
 
 /** A statement as some event showed it. Its message is kept as short hashes of the words. */
-export interface Sighting extends Statement {
-  /** The same in all sightings of one statement. */
+export interface KnownStatement extends Statement {
+  /** The same in all forms of one statement. */
   statementId: string;
 }
 
@@ -16,7 +16,7 @@ export function withHashedWords(statement: Statement): Statement {
   return { ...statement, message: kept.map((word) => digest(word).slice(0, 5)).join(' ') };
 }
 
-/** What joins an event to a sighting from another build, the strongest first. */
+/** What joins an event to a known statement from another build, the strongest first. */
 const EVIDENCE: ((seen: Statement, known: Statement) => boolean)[] = [
   (seen, known) => seen.source !== null && seen.source === known.source && seen.message === known.message,
   (seen, known) => seen.source !== null && seen.source === known.source,
@@ -32,15 +32,15 @@ const EVIDENCE: ((seen: Statement, known: Statement) => boolean)[] = [
 ];
 
 /** Within a build the position decides. Across builds the evidence does, and then the nearest line. */
-export function findStatement<S extends Sighting>(seen: Statement, sightings: S[]): S | undefined {
-  const sameBuild = sightings.filter(({ build }) => build === seen.build);
+export function findStatement<S extends KnownStatement>(seen: Statement, forms: S[]): S | undefined {
+  const sameBuild = forms.filter(({ build }) => build === seen.build);
   const samePosition = sameBuild.find(({ position }) => position === seen.position);
   if (samePosition) return samePosition;
 
   // Events without a release may come from any build, so their positions rule nothing out.
   const comparable = seen.build === null ? [] : sameBuild.filter(({ line }) => !line === !seen.line);
   const elsewhere = new Set(comparable.map(({ statementId }) => statementId));
-  const candidates = sightings.filter(({ statementId }) => !elsewhere.has(statementId));
+  const candidates = forms.filter(({ statementId }) => !elsewhere.has(statementId));
   const distance = ({ line }: Statement): number => Math.abs((line ?? 0) - (seen.line ?? 0));
   for (const joins of EVIDENCE) {
     const [nearest] = candidates

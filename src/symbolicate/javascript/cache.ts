@@ -43,7 +43,7 @@ export async function locate(
   point: Point,
 ): Promise<Original | UnmappedReason | null> {
   const { db } = context.store;
-  const key = JSON.stringify([revision, script]);
+  const key = JSON.stringify([context.store.id, revision, script]);
   const pair = await remembered(key, async () => (await findPair(db, script)) ?? null);
   if (pair === null || pair === 'no-map') return pair;
 
@@ -65,7 +65,7 @@ async function remembered<T>(key: string, find: () => Promise<T>): Promise<T> {
 }
 
 async function parsed({ store, log }: Context, { map, script }: Pair): Promise<SourceMap | 'bad-map'> {
-  const key = [map.bundle_id, map.number, script?.bundle_id, script?.number].join();
+  const key = [store.id, map.bundle_id, map.number, script?.bundle_id, script?.number].join();
   let result = maps.get(key);
   if (result) return result;
 

@@ -2,7 +2,7 @@
 import { debugKey } from '../../event/addresses.ts';
 import { storable } from '../../event/loose.ts';
 import type { DebugImage, ErrorEvent, EventFrame } from '../../event/model.ts';
-import { heldName } from '../../repository/functions.ts';
+import { heldName } from '../../source/index.ts';
 import { bundledSource, MOST_SOURCES } from '../bundled-source.ts';
 import { debugFiles, MOST_IMAGES } from '../debug-files.ts';
 import type { Symbolicator, Uploads } from '../symbolicator.ts';

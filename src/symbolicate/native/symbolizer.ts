@@ -1,8 +1,5 @@
 // Runs llvm-symbolizer. It parses uploaded files in C++, so it gets as little of the machine as can be arranged.
 import { execFile, spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { hexAddress } from '../../event/addresses.ts';
@@ -33,60 +30,42 @@ const CPU_SECONDS = 600;
 const MOST_INLINED = 64;
 const NAME_LENGTH = 4096;
 
-/** Programs that confine the command after them. Each is used where it is installed and the system allows it. */
+const SYMBOLIZER = 'llvm-symbolizer';
+/** Each runs the command that follows it. Docker's default profile forbids `unshare`, and macOS has neither. */
 const CONFINEMENTS = [
   {
     without: 'a limit on memory',
-    program: 'prlimit',
-    args: [`--as=${MEMORY_BYTES}`, `--cpu=${CPU_SECONDS}`, '--core=0'],
+    words: ['prlimit', `--as=${MEMORY_BYTES}`, `--cpu=${CPU_SECONDS}`, '--core=0'],
   },
-  { without: 'a network namespace of its own', program: 'unshare', args: ['--map-root-user', '--net'] },
+  { without: 'a network namespace of its own', words: ['unshare', '--map-root-user', '--net'] },
 ];
+/** With nothing more it knows of no debuginfod server, which is the only use that it has for a network. */
+const env = { PATH: process.env.PATH };
 
 let command: Promise<string[] | undefined> | undefined;
 
-/** The words that start llvm-symbolizer, confined. Undefined when it is not installed. It is looked for once. */
+/** The words that start llvm-symbolizer, confined as far as the system allows. Undefined when it is not installed. */
 export function findSymbolizer(log: Log): Promise<string[] | undefined> {
   command ??= confinedCommand(log);
   return command;
 }
 
 async function confinedCommand(log: Log): Promise<string[] | undefined> {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
-  const symbolizer = await newestIn(folders);
-  if (!symbolizer) {
-    log.warn(
-      'Native frames need llvm-symbolizer. Install LLVM, restart the relay and upload the debug files again.',
+  const runs = ([program = '', ...args]: string[]): Promise<boolean> =>
+    promisify(execFile)(program, [...args, '--version'], { env, timeout: 10 * SECOND }).then(
+      () => true,
+      () => false,
     );
-    return undefined;
+  let confined = [SYMBOLIZER];
+  if (!(await runs(confined)))
+    return void log.warn(
+      'Native frames need llvm-symbolizer on the PATH. Install LLVM, restart the relay and upload the debug files again.',
+    );
+  for (const { without, words } of CONFINEMENTS) {
+    if (await runs([...words, ...confined])) confined = [...words, ...confined];
+    else log.warn(`llvm-symbolizer runs without ${without}, since ${words[0]} does not work here.`);
   }
-
-  let words = [symbolizer];
-  for (const { without, program, args } of CONFINEMENTS) {
-    const path = folders.map((folder) => join(folder, program)).find(existsSync) ?? program;
-    try {
-      await promisify(execFile)(path, [...args, ...words, '--version'], { env: {}, timeout: 10 * SECOND });
-      words = [path, ...args, ...words];
-    } catch (error) {
-      log.warn(
-        { err: error },
-        `llvm-symbolizer runs without ${without}, since ${program} does not work here.`,
-      );
-    }
-  }
-  return words;
-}
-
-/** Debian's packages of one version install only a name like `llvm-symbolizer-14`. */
-async function newestIn(folders: string[]): Promise<string | undefined> {
-  const found: { path: string; version: number }[] = [];
-  for (const folder of folders) {
-    for (const entry of await readdir(folder).catch(() => [])) {
-      const [match, version = '999'] = /^llvm-symbolizer(?:-(\d+))?(?:\.exe)?$/.exec(entry) ?? [];
-      if (match) found.push({ path: join(folder, entry), version: Number(version) });
-    }
-  }
-  return found.sort((a, b) => b.version - a.version)[0]?.path;
+  return confined;
 }
 
 /** Starts it on one file of a folder. It stays, with the file parsed, until it is stopped or the relay ends. */
@@ -96,11 +75,10 @@ export function startSymbolizer(
   file: string,
   flags: string[],
 ): Symbolizer {
-  // With an empty environment it knows of no debuginfod server, which is the only use that it has for a network.
   const child = spawn(
     program,
     [...words, `--obj=${file}`, '--output-style=JSON', '--debug-file-directory=.', ...flags],
-    { cwd: folder, env: {}, stdio: ['pipe', 'pipe', 'ignore'] },
+    { cwd: folder, env, stdio: ['pipe', 'pipe', 'ignore'] },
   );
   // Either failure also ends its output, which is what `locate` reports.
   child.on('error', () => {});

@@ -1,15 +1,8 @@
 import type { JSX } from 'preact';
-import {
-  buildEssence,
-  estimateTokens,
-  type Format,
-  type IssueFacts,
-  TOKEN_CEILING,
-} from '../../../essence/index.ts';
-import type { Issue } from '../../issues/ids.ts';
-import { readOverview } from '../../issues/materialize/overview.ts';
-import { readEssence } from '../../issues/read/issue.ts';
-import { strictView } from '../../issues/read/view.ts';
+import { estimateTokens, type Format, type IssueFacts, TOKEN_CEILING } from '../../../essence/index.ts';
+import { readEssence } from '../../issues/reading/issue.ts';
+import type { Issue } from '../../issues/stored/ids.ts';
+import { strictView } from '../../issues/view.ts';
 import { percent } from '../parts/bars.tsx';
 import { Copyable, Tabs } from '../parts/controls.tsx';
 import { count } from '../parts/labels.tsx';
@@ -33,14 +26,13 @@ export async function agentPanel(visit: Visit, issue: Issue, pinned: IssueFacts,
   const own = viewFor(visit);
   const views = own.name === 'strict' ? [own] : [own, strictView(services, own.within)];
   const eventTokens = estimateTokens(JSON.stringify(pinned.event));
-  const overview = (await readOverview(services.store.db, issue, pinned.event)).factsWithin(own.within);
+
   const tabs: [string, JSX.Element][] = [];
   for (const view of views) {
     const strict = view.name === 'strict';
-    const built = buildEssence({ ...pinned, ...overview }, Date.now(), await view.policy(issue.project_id));
+
     for (const { format, name, layOut } of FORMS) {
-      // The labelled essence is stored, and a strict one is built for each read, just as here.
-      const essence = strict ? built[format].text : await readEssence(services, view, issue, format);
+      const { text: essence, dropped } = await readEssence(services, view, issue, format);
       tabs.push([
         strict ? `Strict ${format === 'text' ? format : name}` : name,
         <>
@@ -48,7 +40,7 @@ export async function agentPanel(visit: Visit, issue: Issue, pinned: IssueFacts,
           {strict && (
             <p class="dropped">A strict token gets only words that the project or the relay already has.</p>
           )}
-          <Dropped steps={built[format].dropped} />
+          <Dropped steps={dropped} />
           <Copyable caption={`issue_essence, format ${format}`} exact={essence}>
             {layOut(essence).split('\n').map(colour)}
           </Copyable>

@@ -1,8 +1,8 @@
 import type { Screen } from '../../../essence/index.ts';
 import { shortRelease, showChange } from '../../../essence/render/related.ts';
 import { cutStart } from '../../../essence/trust/safe.ts';
-import type { Issue } from '../../issues/ids.ts';
-import { readHours } from '../../issues/read/issue.ts';
+import { readHours } from '../../issues/reading/issue.ts';
+import type { Issue } from '../../issues/stored/ids.ts';
 import { reportedChanges } from '../../releases/changes.ts';
 import type { Db } from '../../store/store.ts';
 import { DAY, HOUR } from '../../time.ts';

@@ -1,4 +1,5 @@
 import type { Data, IssueFacts, Json, Screen } from '../../../essence/index.ts';
+import { fieldSections, stated } from '../../../essence/model/sections.ts';
 import type { SafeLabel } from '../../../essence/trust/screen.ts';
 import { iso } from '../../time.ts';
 import { indented, joinLines } from '../parts/indented.ts';
@@ -8,27 +9,18 @@ const MOST_FIELDS = 50;
 const MOST_LINES = 200;
 
 export function details({ event }: IssueFacts, screen: Screen, stored: string) {
-  const { id, platform, logger, transaction, message, release, environment, trace } = event;
-  const { headers = {}, ...request } = event.request ?? {};
-  const about = {
-    id,
+  const identity = stated({
+    id: event.id,
     time: iso(event.at),
-    message,
-    transaction,
-    logger,
-    platform,
-    release,
-    environment,
-    trace: trace?.traceId,
-  };
+    message: event.message,
+    trace: event.trace?.traceId,
+  });
   const groups: [name: string, data: Data, open: boolean][] = [
-    ['Event', stated(about), true],
-    ['Request', stated(request), true],
-    ['Extra', event.extra, true],
-    ['Tags', event.tags, true],
-    ['User', event.user, false],
-    ['Headers', headers, false],
-    ['Contexts', event.contexts, false],
+    ...fieldSections(event).map(({ name, fields, background }): [string, Data, boolean] => [
+      name.charAt(0).toUpperCase() + name.slice(1),
+      name === 'event' ? { ...identity, ...fields } : fields,
+      !background,
+    ]),
     ['Changed on arrival', Object.fromEntries(event.notes.map((note, index) => [index + 1, note])), false],
   ];
   return (
@@ -92,11 +84,4 @@ function nested(value: Json, screen: Screen, stored: string | undefined) {
       {lines.length > MOST_LINES && (stored ? <a href={stored}>The rest is in the stored event</a> : '…')}
     </>
   );
-}
-
-/** In the model's own fields a null only means absent. In a sender's data it may be the bug, and stays. */
-function stated(record: Record<string, Json | undefined>): Data {
-  return Object.fromEntries(
-    Object.entries(record).filter(([, value]) => value !== undefined && value !== null),
-  ) as Data;
 }

@@ -1,6 +1,6 @@
 import type { IssueDetail } from '../../../api/issues.ts';
 import type { IssueFacts, Screen } from '../../../essence/index.ts';
-import type { Issue } from '../../issues/ids.ts';
+import type { Issue } from '../../issues/stored/ids.ts';
 import { Message, OutsideLink, StatusLabel, Text, watched } from '../parts/labels.tsx';
 import { Triage } from '../parts/triage.tsx';
 

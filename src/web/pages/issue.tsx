@@ -1,8 +1,8 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
-import { getIssue } from '../../issues/ids.ts';
-import { readFacts } from '../../issues/read/issue.ts';
+import { readFacts } from '../../issues/reading/issue.ts';
+import { getIssue } from '../../issues/stored/ids.ts';
 import { resolveReference } from '../../sentry/references.ts';
 import { Activity } from '../issue/activity.tsx';
 import { agentPanel } from '../issue/agent.tsx';

@@ -1,9 +1,9 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { listIssues } from '../../../api/operations/list-issues.ts';
-import { findIssue, shortIdOf } from '../../issues/ids.ts';
-import { readHours } from '../../issues/read/issue.ts';
-import type { View } from '../../issues/read/view.ts';
+import { readHours } from '../../issues/reading/issue.ts';
+import { findIssue, shortIdOf } from '../../issues/stored/ids.ts';
+import type { View } from '../../issues/view.ts';
 import { getProject, listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';

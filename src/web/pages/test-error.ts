@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { envelopeFromStore, serializeEnvelope } from '../../../envelope/index.ts';
 import { newEventId } from '../../ingest/items.ts';
 import { MAX_ENVELOPE_BYTES } from '../../ingest/limits.ts';
-import { listIssues } from '../../issues/read/list.ts';
+import { listIssues } from '../../issues/reading/list.ts';
 import { Problem } from '../../problem.ts';
 import { getProject } from '../../projects/projects.ts';
 import { SECOND } from '../../time.ts';

@@ -2,8 +2,7 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { Status } from '../../../essence/index.ts';
-import { getIssue, type Issue, shortIdOf } from '../../issues/ids.ts';
-import { rebuild } from '../../issues/materialize/rebuild.ts';
+import { getIssue, type Issue, shortIdOf } from '../../issues/stored/ids.ts';
 import { Problem } from '../../problem.ts';
 import { several } from '../parts/forms.tsx';
 import { isClosed } from '../parts/triage.tsx';
@@ -65,13 +64,8 @@ async function applyStatus(visit: Visit, chosen: Chosen[]): Promise<FastifyReply
     const fix = status === 'RESOLVED' && { pr, release };
     await operate(visit, 'update_issues', { ids, status, expectedStatus, ...fix });
   }
-  // An issue's own page shows its essence, which has to say the same. The list says what has left it.
+  // The list says what has left it.
   const toIssue = page.startsWith('/issues/');
-  if (toIssue)
-    await rebuild(
-      visit.services,
-      issues.slice(0, 1).map(({ id }) => id),
-    );
   return redirect(visit, page, {
     conflict: undefined,
     changed: toIssue ? undefined : issues.map(nameOf).join(' '),

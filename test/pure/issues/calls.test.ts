@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { called } from '../../../src/issues/causes/calls.ts';
+import { called } from '../../../src/issues/analysis/calls.ts';
 
 const error = (project_id, span_id, parent_span_id = null, on_server = 1) => ({
   project_id,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { traitsOf } from '../../../src/event/traits.ts';
-import { findContrasts } from '../../../src/issues/audience/contrast.ts';
+import { findContrasts } from '../../../src/issues/analysis/contrast.ts';
 
 /** Visitors with these traits, each `count` times, numbered from `first`. */
 function sample(first, ...groups) {

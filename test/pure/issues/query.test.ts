@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseQuery } from '../../../src/issues/search/query.ts';
+import { parseQuery } from '../../../src/issues/reading/search/query.ts';
 
 const ID = '4bf92f3577b34da6a3ce929d0e0e4736';
 

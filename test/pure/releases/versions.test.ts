@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { fixedBy } from '../../../src/issues/fix/commits.ts';
+import { fixedBy } from '../../../src/issues/status/commits.ts';
 import { mainEnvironments } from '../../../src/releases/timeline.ts';
 import { compareVersions } from '../../../src/releases/versions.ts';
 

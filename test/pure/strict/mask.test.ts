@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { buildEssence, checkEssence, createScreen, estimateTokens, hydrate } from '../../../essence/index.ts';
 import { maskText } from '../../../essence/strict/mask.ts';
-import { vocabularyOf } from '../../../essence/strict/source/index.ts';
+import { vocabularyOf } from '../../../src/source/vocabulary/extract.ts';
 import { endingsOf, hasLine, mergeTables, tableOf } from '../../../essence/strict/table.ts';
 import { refineFrames } from '../../../src/event/refine/frames.ts';
 import { factsOf, NOW } from '../../support/facts.ts';

@@ -1,9 +1,8 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { DEFAULTS } from '../../../src/settings.ts';
 import { createDatabase } from '../../support/database.ts';
 import { envelopeOf, errorEvent } from '../../support/events.ts';
-import { ADMIN_TOKEN, useRelay } from '../../support/relay.ts';
+import { ADMIN_TOKEN, startRelay, useRelay } from '../../support/relay.ts';
 import { SENTRY_ROUTES } from '../sentry/routes.ts';
 import { WEB_ROUTES } from '../web/routes.ts';
 
@@ -155,8 +154,7 @@ async function registeredRoutes() {
   const database = await createDatabase();
   subscribe('fastify.initialization', listen);
   try {
-    const { startRelay } = await import('../../../dist/src/relay.js');
-    await (await startRelay({ ...DEFAULTS, port: 0, data: database.data, logLevel: 'silent' })).close();
+    await (await startRelay(database)).stop();
   } finally {
     unsubscribe('fastify.initialization', listen);
     await database.remove();

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
-import { expireArtifacts } from '../../../src/artifacts/expiry.ts';
-import { MiB } from '../../../src/settings.ts';
+import { enforceRetention } from '../../../src/retention/index.ts';
+import { DEFAULTS, MiB } from '../../../src/settings.ts';
 import { openStore } from '../../../src/store/store.ts';
 import { DAY, HOUR } from '../../../src/time.ts';
 import { onBothDatabases } from '../../support/database.ts';
@@ -154,7 +154,9 @@ onBothDatabases('artifacts', (database) => {
   it('expire: chunks within hours, and bundles once unused for the retention period', async () => {
     const [project, app, store] = [await relay.createProject(), buildApp(SHOP), await connect()];
     async function filledAfter(age) {
-      while (await expireArtifacts(store, 90, Date.now() + age));
+      await store.db.updateTable('upload_chunks').set({ received_at: Date.now() - age }).execute();
+await store.db.updateTable('bundles').set({ used_at: Date.now() - age }).execute();
+while (await enforceRetention({ store, settings: DEFAULTS }));
       const rows = await Promise.all(
         TABLES.map((table) => store.db.selectFrom(table).selectAll().limit(1).execute()),
       );

@@ -7,7 +7,7 @@ import { serve } from '../../support/http.ts';
 import { postgresUrl } from '../../support/optional.ts';
 import { ADMIN_TOKEN, cli, startRelay } from '../../support/relay.ts';
 
-async function start(database, options) {
+async function start(database, { ...options, program: true }) {
   const relay = await startRelay(database, options);
   onTestFinished(() => relay.stop());
   return relay;

@@ -24,7 +24,7 @@ async function fakeSentry(respond = () => [200]) {
 
 const anError = (event_id = newId()) => envelopeOf({ event_id }, ['event', errorEvent({ event_id })]);
 
-async function ownRelay(database, options) {
+async function ownRelay(database, { ...options, program: true }) {
   const relay = await startRelay(database, options);
   onTestFinished(() => relay.stop('SIGKILL'));
   return relay;

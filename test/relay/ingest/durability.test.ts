@@ -15,7 +15,7 @@ import { run, startRelay } from '../../support/relay.ts';
 const BUGS = ['TypeError', 'RangeError', 'URIError'];
 
 async function start(database) {
-  const relay = await startRelay(database);
+  const relay = await startRelay(database, { program: true });
   onTestFinished(() => relay.stop('SIGKILL'));
   return relay;
 }

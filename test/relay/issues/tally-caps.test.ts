@@ -1,19 +1,16 @@
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
 import { normalizeEvent } from '../../../src/event/normalize.ts';
-import { VISITORS_PER_ISSUE } from '../../../src/issues/audience/sample.ts';
-import { SCOPES_PER_ISSUE } from '../../../src/issues/audience/scopes.ts';
-import { TRIM_EVERY } from '../../../src/issues/audience/tallies.ts';
 import {
   dayOf,
   recordTraffic,
   sampleTraffic,
   VISITORS_PER_DAY,
-} from '../../../src/issues/audience/traffic.ts';
-import { KEYS_PER_ISSUE, VALUES_PER_KEY } from '../../../src/issues/audience/values.ts';
-import { visitorOf } from '../../../src/issues/audience/visitors.ts';
-import { recordQuietly } from '../../../src/issues/record/index.ts';
-import { toOccurrence } from '../../../src/issues/record/occurrence.ts';
+} from '../../../src/issues/tallies/traffic.ts';
+import { KEYS_PER_ISSUE, SCOPES_PER_ISSUE, TRIM_EVERY, VALUES_PER_KEY, VISITORS_PER_ISSUE } from '../../../src/issues/tallies/caps.ts';
+import { visitorOf } from '../../../src/issues/tallies/visitors.ts';
+import { recordEvents } from '../../../src/issues/recording/index.ts';
+import { toOccurrence } from '../../../src/issues/recording/occurrence.ts';
 import { createProject } from '../../../src/projects/projects.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';
@@ -60,7 +57,7 @@ onBothDatabases('tallies', (kind) => {
       }));
       const traffic = await sampleTraffic(store.db, id, sightings);
       await store.write([id], async (trx) => {
-        await recordQuietly(trx, id, numbers.map(unusualEvent));
+        await recordEvents(trx, id, numbers.map(unusualEvent));
         await recordTraffic(trx, id, traffic);
       });
     }

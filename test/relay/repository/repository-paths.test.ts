@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { commitPageOf } from '../../../src/repository/remote.ts';
+import { commitPageOf } from '../../../src/source/git/remote.ts';
 import { errorEvent } from '../../support/events.ts';
 import { createRepository } from '../../support/git.ts';
 import { useRelay } from '../../support/relay.ts';

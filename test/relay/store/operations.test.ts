@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { BATCH_ROWS, leaseBatch } from '../../../src/ingest/inbox.ts';
-import { holdLease } from '../../../src/store/lease.ts';
+import { holdLease } from '../../../src/jobs/lease.ts';
 import { asOutage } from '../../../src/store/outages.ts';
 import { toQueued } from '../../../src/store/queued.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
@@ -18,7 +18,7 @@ import { ADMIN_TOKEN, CLI, childEnv, cli, startRelay } from '../../support/relay
 
 async function setUp(kind) {
   const database = await createDatabase(kind);
-  const relay = await startRelay(database);
+  const relay = await startRelay(database, { program: true });
   const store = await setUpStore(database);
   onTestFinished(async () => {
     await Promise.all([relay.stop('SIGKILL'), store.close()]);

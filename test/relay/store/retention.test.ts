@@ -62,7 +62,7 @@ async function setUp(kind) {
   /** Runs retention to its end as another relay would, and gives what that relay warned of. */
   async function enforce(settings) {
     const warnings = [];
-    const log = Object.assign(createLog('silent'), { warn: (message) => warnings.push(message) });
+    const log = Object.assign(await createLog('silent'), { warn: (message) => warnings.push(message) });
     const context = { store: await openStore(database), settings: { ...DEFAULTS, ...settings }, log };
     while (await enforceRetention(context));
     await context.store.close();

@@ -3,7 +3,10 @@
 import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
-import { listParkedIssues, retryParkedIssues } from '../../../src/issues/parking.ts';
+import { retryParked } from '../../../src/jobs/lease.ts';
+import { listParkedJobs } from '../../../src/jobs/parked.ts';
+import { enqueue } from '../../../src/jobs/queue.ts';
+import { startRunner } from '../../../src/jobs/runner.ts';
 import { createLog } from '../../../src/log.ts';
 import {
   addKey,
@@ -18,8 +21,9 @@ import { readStats } from '../../../src/stats.ts';
 import { toQueued } from '../../../src/store/queued.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { DAY } from '../../../src/time.ts';
-import { processBatch } from '../../../src/worker/process.ts';
-import { createSchedule } from '../../../src/worker/schedule.ts';
+import { processBatch } from '../../../src/ingest/batch.ts';
+import { createLines } from '../../../src/worker/lines.ts';
+import { createSteps } from '../../../src/worker/steps.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';
 import { envelopeOf, errorEvent, newId } from '../../support/events.ts';
 
@@ -36,7 +40,7 @@ onBothDatabases('projects side by side', (kind) => {
       await database.remove();
     });
     const { db } = store;
-    const context = { store, settings: { ...DEFAULTS, ...settings }, log: createLog('silent') };
+    const context = { store, settings: { ...DEFAULTS, ...settings }, log: await createLog('silent') };
     const drain = async (step) => {
       while (await step(context));
     };
@@ -50,28 +54,35 @@ onBothDatabases('projects side by side', (kind) => {
       await queue(project, ...events);
       await drain(() => processBatch(context, project.id));
     }
-    const takeTurn = createSchedule(context, async () => {});
+    const findLines = createLines(context, createSteps(new AbortController().signal), () => undefined);
+/** Runs the worker until `isDone`, which is asked between its turns. */
+async function work(isDone = async () => (await readStats(db, null)).pending === 0) {
+let resolve;
+const promise = new Promise((settle) => {resolve = settle;});
+let done = false;
+const runner = startRunner(context.log, async () => {done ||= await isDone();
+if (done) resolve();
+return done ? [] : findLines(false);});
+await promise;
+await runner.stop(5000);
+}
     const rowsOf = (table, { id }) => db.selectFrom(table).selectAll().where('project_id', '=', id).execute();
     const [loud, quiet] = [await createProject(store, 'loud'), await createProject(store, 'quiet')];
-    return { context, store, db, drain, queue, send, takeTurn, rowsOf, loud, quiet };
+    return { context, store, db, drain, queue, send, work, rowsOf, loud, quiet };
   }
 
   it("read one's event and build its essence before another's backlog is through", async () => {
-    const { queue, takeTurn, rowsOf, loud, quiet } = await setUp();
+    const { queue, work, rowsOf, loud, quiet } = await setUp();
     for (const _ of times(3, Number)) await queue(loud, ...times(500, () => newIssue()));
-    await takeTurn();
-    await queue(quiet, errorEvent());
-    await takeTurn();
-    // Only now is the loud project's first batch sure to be written.
-    const left = (await rowsOf('inbox', loud)).length;
-    await takeTurn();
-    expect(await rowsOf('essences', quiet)).toMatchObject([{ due_at: null }]);
-    expect(await rowsOf('inbox', loud)).toHaveLength(left);
-    expect(left).toBeGreaterThanOrEqual(1000);
+    await work(async () => (await rowsOf('inbox', loud)).length < 1500);
+await queue(quiet, errorEvent());
+const analysed = db.selectFrom('analyses').innerJoin('issues', 'id', 'issue_id').select('id').where('project_id', '=', quiet.id);
+await work(async () => (await analysed.execute()).length > 0);
+expect((await rowsOf('inbox', loud)).length).toBeGreaterThanOrEqual(500);
   });
 
   it('park a rebuild and a regrouping that keep failing, until they are retried', async () => {
-    const { db, drain, send, takeTurn, rowsOf, loud, quiet } = await setUp();
+    const { db, send, work, rowsOf, loud, quiet } = await setUp();
     await send(loud, errorEvent());
     await send(quiet, errorEvent());
     const [{ id }] = await rowsOf('issues', loud);
@@ -79,27 +90,27 @@ onBothDatabases('projects side by side', (kind) => {
     const setPin = (bytes) =>
       db.updateTable('pins').set({ data: bytes }).where('issue_id', '=', id).execute();
     await setPin(Buffer.from('not an event'));
-    await db.insertInto('replays').values({ issue_id: id, project_id: loud.id, due_at: 0 }).execute();
+    await enqueue(db, 'regroup', loud.id, [id]);
 
-    await drain(takeTurn);
+    await work();
     expect(await readStats(db, null)).toMatchObject({ pending: 0, failed: 2 });
-    expect(await listParkedIssues(db, null)).toMatchObject(
-      ['rebuild', 'regroup'].map((work) => ({ issueId: String(id), work })),
+    expect((await listParkedJobs(db, null)).issues).toMatchObject(
+      ['regroup', 'rebuild'].map((work) => ({ issueId: String(id), work })),
     );
-    expect(await listParkedIssues(db, [quiet.id])).toEqual([]);
+    expect((await listParkedJobs(db, [quiet.id])).issues).toEqual([]);
 
     await setPin(data);
-    expect(await retryParkedIssues(db, null)).toBe(2);
-    await drain(takeTurn);
+    expect(await retryParked(db, 'jobs', null)).toBe(2);
+    await work();
     expect(await readStats(db, null)).toMatchObject({ pending: 0, failed: 0 });
   });
 
   it('park a rebuild that never came to an end', async () => {
-    const { db, drain, send, takeTurn, loud } = await setUp();
+    const { db, send, work, loud } = await setUp();
     await send(loud, errorEvent());
-    await db.updateTable('essences').set({ attempts: 5 }).execute();
-    await drain(takeTurn);
-    expect(await listParkedIssues(db, null)).toMatchObject([
+    await db.updateTable('jobs').where('kind', '=', 'analyse').set({ attempts: 5 }).execute();
+    await work();
+    expect((await listParkedJobs(db, null)).issues).toMatchObject([
       { error: expect.stringContaining('worker stopped') },
     ]);
   });
@@ -131,8 +142,8 @@ onBothDatabases('projects side by side', (kind) => {
       const { id } = await db.insertInto('bundles').values(bundle).returning('id').executeTakeFirst();
       await db
         .insertInto('artifact_parts')
-        .values({ bundle_id: id, number: 0, position: 0, data: randomBytes(2 * MiB) })
-        .execute();
+        .values({ bundle_id: id, number: 0, position: 0, data: randomBytes(2 * MiB) }).execute();
+await db.insertInto('bundle_links').values({ bundle_id: id, version: '', dist: '', revision: 1 }).execute();
     }
     await drain(enforceRetention);
     expect(await rowsOf('bundles', loud)).toMatchObject([{ checksum: 'new' }]);

@@ -180,7 +180,7 @@ onBothDatabases('maps that come after their errors', (database) => {
 
   it('finish regrouping after a crash', async () => {
     const own = await createDatabase(database);
-    let current = await startRelay(own);
+    let current = await startRelay(own, { program: true });
     onTestFinished(async () => {
       await current.stop();
       await own.remove();

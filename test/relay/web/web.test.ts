@@ -27,7 +27,7 @@ async function issueOn(relay, fields) {
 }
 
 onBothDatabases('the web page', (kind) => {
-  const relay = useRelay(kind);
+  const relay = useRelay(kind, { program: true });
 
   test('takes a pasted token for a cookie that scripts cannot read and the API does not take', async () => {
     const response = await visit(relay, '/sign-in', { form: { token: ` "${ADMIN_TOKEN}" ` } });
@@ -144,14 +144,14 @@ describe('behind a proxy', () => {
   test('a session is secure, keeps to the public path and outlives its relay', async () => {
     const database = await createDatabase();
     onTestFinished(() => database.remove());
-    const first = await startRelay(database);
+    const first = await startRelay(database, { program: true });
     onTestFinished(() => first.stop());
     const session = await signIn(first);
     const { port } = new URL(first.url);
     await first.stop();
 
     const flags = ['--port', port, '--public-url', 'https://relay.example/errors'];
-    const second = await startRelay(database, { flags });
+    const second = await startRelay(database, { flags, program: true });
     onTestFinished(() => second.stop());
     const proxied = { url: first.url };
     const response = await visit(proxied, '/sign-in', { form: { token: ADMIN_TOKEN } });

@@ -1,0 +1,95 @@
+// Building an essence has a slow half and a quick one. This is the slow one, which guards an issue's text and prices its
+// handles. What it gives is plain JSON without a sender's raw text, so it can be stored and rendered at each read.
+
+import type { Handle } from '../hydration/index.ts';
+import { handles } from '../hydration/index.ts';
+import type { IssueFacts, SuspectReason } from '../model/facts.ts';
+import type { Format, Level } from '../model/schema.ts';
+import { underlying } from '../model/stack.ts';
+import type { TrustPolicy } from '../trust/policy.ts';
+import type { Safe } from '../trust/safe.ts';
+import { createScreen } from '../trust/screen.ts';
+import type { Overview, Shares } from './overview.ts';
+import { screenOverview } from './overview.ts';
+import { shortSha } from './related.ts';
+import type { Subject } from './subject.ts';
+import { screenSubject } from './subject.ts';
+import type { Values } from './values.ts';
+import { screenValues } from './values.ts';
+
+export interface ScreenedIssue {
+  subject: Subject;
+  values: Values;
+  overview: Overview;
+  handles: Record<Format, Handle[]>;
+  /** Whether a form shows something that was quarantined. */
+  quarantined: Record<Format, boolean>;
+  legend: Safe | null;
+  level: Level;
+  handled: boolean | null;
+  frameCount: number;
+  /** The exceptions under the reported one. */
+  underlying: { count: number; as: 'member' | 'cause' };
+  /** What `values.request` describes. */
+  occasion: 'request' | 'page' | 'transaction';
+  commit: Safe | null;
+  deployedAt: number | null;
+  fromHead: boolean;
+  /** For each of the subject's suspects, why it is one. */
+  suspectReasons: (SuspectReason | null)[];
+  /** For each of the subject's changes, whether it is a release's deploy. */
+  deploys: boolean[];
+}
+
+/** What changes from one event or decision to the next, and is added at each read. */
+export interface IssueState
+  extends Pick<
+    IssueFacts,
+    | 'issueId'
+    | 'shortId'
+    | 'projectSlug'
+    | 'status'
+    | 'events'
+    | 'users'
+    | 'firstSeen'
+    | 'lastSeen'
+    | 'fix'
+    | 'causedBy'
+    | 'traceGoesOnIn'
+    | 'noise'
+  > {
+  crashFreeRate: number | null;
+  newInLatest: boolean;
+  /** For each of the overview's contrasts. */
+  shares: Shares[];
+}
+
+export function screenIssue(facts: IssueFacts, policy: TrustPolicy = {}): ScreenedIssue {
+  const { event, release } = facts;
+  const screen = createScreen(policy);
+  const subject = screenSubject(facts, screen);
+  const inSubject = screen.quarantines;
+  const values = screenValues(event, screen);
+  const quarantined = { json: inSubject > 0, text: screen.quarantines > 0 };
+  const below = underlying(event);
+  return {
+    subject,
+    values,
+    quarantined,
+    overview: screenOverview(facts, screen),
+    handles: handles(facts, policy),
+    legend: screen.legend(event),
+    level: event.level,
+    handled: event.handled,
+    frameCount: event.exceptions[0].frames.length,
+    underlying: { count: below.length, as: below[0]?.link?.as === 'member' ? 'member' : 'cause' },
+    occasion: !event.request?.url ? 'transaction' : event.request.method ? 'request' : 'page',
+    commit: release?.commit ? shortSha(release.commit) : null,
+    deployedAt: release?.deployedAt ?? null,
+    fromHead: facts.fromHead === true,
+    suspectReasons: subject.suspects.map((_, index) => facts.suspects[index]?.why ?? null),
+    deploys: subject.changes.map(
+      ({ kind }, index) => kind === 'deploy' && 'version' in (facts.changes[index] ?? {}),
+    ),
+  };
+}

@@ -1,0 +1,106 @@
+import { sql } from 'kysely';
+import type { SettableStatus } from '../../../api/fixes.ts';
+import type { Status } from '../../../essence/index.ts';
+import { Problem } from '../../problem.ts';
+import { noteReleases } from '../../releases/releases.ts';
+import type { Timeline } from '../../releases/timeline.ts';
+import { readTimeline } from '../../releases/timeline.ts';
+import { longFormsOf, parseVersion } from '../../releases/versions.ts';
+import type { Db } from '../../store/store.ts';
+import { forgetLateEvents } from '../recording/late-events.ts';
+import type { Fix } from '../stored/fix.ts';
+import { fixColumns, fixOf, NEXT } from '../stored/fix.ts';
+import { type Actor, addToHistory } from '../stored/history.ts';
+import { getIssue, type Issue, shortIdOf } from '../stored/ids.ts';
+import { updateIssue } from '../stored/write.ts';
+import { readReaches } from './reach.ts';
+import { newFix } from './rules.ts';
+
+export interface StatusChange {
+  status: SettableStatus;
+  /** The version that holds the fix, or `next`. */
+  release?: string;
+  pr?: string;
+  /** The status that the caller last saw. Any other refuses the change. */
+  expectedStatus?: Status;
+  by: Actor;
+}
+
+/** By project. Changes in one transaction may share it. */
+type Timelines = Map<number, Timeline>;
+
+/**
+ * The one way in which a person, a commit or Sentry changes an issue's status. It reads the issue anew and decides
+ * on that, so `trx` must hold the project's lock. Says whether anything changed.
+ */
+export async function changeStatus(
+  trx: Db,
+  issueId: number,
+  change: StatusChange,
+  timelines: Timelines = new Map(),
+): Promise<boolean> {
+  const { status, expectedStatus, by } = change;
+  const release = change.release?.toLowerCase() === NEXT ? NEXT : change.release;
+  if (release !== undefined && status !== 'RESOLVED')
+    throw new Problem(
+      'bad_request',
+      'release names the version that holds a fix, so it needs status RESOLVED.',
+    );
+  const issue = await getIssue(trx, String(issueId), null);
+  if (expectedStatus !== undefined && issue.status !== expectedStatus) {
+    const name = shortIdOf(issue.prefix, issue.number);
+    throw new Problem('conflict', `${name} is now ${issue.status}, so nothing was changed. Read it again.`);
+  }
+
+  const old = fixOf(issue);
+  const again = status === issue.status;
+  const pr = change.pr ?? (again ? issue.pr : null);
+  const anew = !again || (release !== undefined && (release !== old?.release || old.kind === 'plain'));
+  if (!anew && pr === issue.pr) return false;
+
+  const now = Date.now();
+  if (anew) {
+    // A fix that failed is still worth knowing of while the issue is open.
+    const kept = issue.status === 'RESOLVED' ? null : old;
+    const fix =
+      status === 'RESOLVED' ? await beginFix(trx, issue, timelines, { release, pr, at: now }) : kept;
+    await forgetLateEvents(trx, issue.id);
+    await updateIssue(trx, issue.id, { status, status_at: now, pr, ...fixColumns(fix) });
+    await addToHistory(trx, issue, by, {
+      action: status,
+      release: fix === kept ? null : (fix?.release ?? null),
+      pr,
+    });
+  } else {
+    const fix = old && status === 'RESOLVED' ? { ...old, pr } : old;
+    await updateIssue(trx, issue.id, { pr, fix_detail: fixColumns(fix).fix_detail });
+    await addToHistory(trx, issue, by, { action: status, release: null, pr });
+  }
+  return true;
+}
+
+async function beginFix(
+  trx: Db,
+  issue: Issue,
+  timelines: Timelines,
+  given: Parameters<typeof newFix>[2],
+): Promise<Fix> {
+  const named = given.release === NEXT ? null : (given.release ?? null);
+  const { id, project_id } = issue;
+  const timeline = timelines.get(project_id) ?? (await readTimeline(trx, project_id, [named]));
+  timelines.set(project_id, timeline);
+  // A hash or a name that is still unknown gets a row, so that git can place it.
+  if (named !== null && !parseVersion(named) && !(await hasLongForm(trx, project_id, named)))
+    await noteReleases(trx, project_id, [{ release: named, at: given.at }]);
+  return newFix(timeline, (await readReaches(trx, [id]))(id), given);
+}
+
+async function hasLongForm(db: Db, projectId: number, typed: string): Promise<boolean> {
+  const alike = await db
+    .selectFrom('releases')
+    .select('version')
+    .where('project_id', '=', projectId)
+    .where(sql`lower(version)`, 'like', `%${typed.toLowerCase().replace(/\W/g, '_')}%`)
+    .execute();
+  return alike.map(({ version }) => version).some(longFormsOf(typed));
+}

@@ -1,0 +1,91 @@
+// The function behind each kind of job, and the jobs that a start asks for.
+
+import { sql } from 'kysely';
+import { BUILDER_VERSION } from '../../essence/render/build.ts';
+import { analyseIssue, compareIssue } from '../issues/analysis/index.ts';
+import { GROUPING_VERSION } from '../issues/grouping/index.ts';
+import { rekeyEvents, rekeyPins } from '../issues/grouping/rekey.ts';
+import { deleteIssue } from '../issues/moving/delete.ts';
+import { eraseUser } from '../issues/moving/erase.ts';
+import { mergeIssue } from '../issues/moving/merge.ts';
+import { regroupIssue } from '../issues/moving/regroup.ts';
+import { fileStrayFeedback } from '../issues/recording/stray-feedback.ts';
+import { fadeStatuses } from '../issues/status/fade.ts';
+import { placeReleases } from '../issues/status/new-releases.ts';
+import { reviewFixes } from '../issues/status/review.ts';
+import { every } from '../jobs/job.ts';
+import type { JobKind } from '../jobs/kinds.ts';
+import { NO_PROJECT } from '../jobs/kinds.ts';
+import { enqueue, enqueueIssues } from '../jobs/queue.ts';
+import type { Steps } from '../jobs/run.ts';
+import { purgeProject } from '../projects/delete.ts';
+import { listProjects } from '../projects/projects.ts';
+import { startBridge } from '../projects/sentry-access.ts';
+import { enforceRetention } from '../retention/index.ts';
+import { bridgeStep } from '../sentry/bridges.ts';
+import { importIssues } from '../sentry/import.ts';
+import { linkNextIssue } from '../sentry/lookups.ts';
+import { syncStatuses } from '../sentry/poll.ts';
+import { fetchNextMap } from '../sentry/source-maps.ts';
+import { findNewCommits, indexSource } from '../source/index.ts';
+import type { Db } from '../store/dialect.ts';
+import type { Store } from '../store/store.ts';
+import { MINUTE } from '../time.ts';
+import { upgradeIssue } from '../upgrade/issues.ts';
+
+/** `stopping` ends work that would outlast the relay. */
+export function createSteps(stopping: AbortSignal): Steps {
+  const steps = {
+    analyse: analyseIssue,
+    compare: compareIssue,
+    review: reviewFixes,
+    place: placeReleases,
+    index: indexSource(stopping),
+
+    merge: mergeIssue,
+    regroup: regroupIssue,
+    erase: eraseUser,
+    'delete-issue': deleteIssue,
+    'delete-project': purgeProject,
+
+    upgrade: upgradeIssue,
+    'rekey-pins': rekeyPins,
+    'rekey-events': rekeyEvents,
+
+    retention: every(({ retention }) => retention, enforceRetention),
+    'fade-statuses': every(() => 10 * MINUTE, fadeStatuses),
+    'stray-feedback': every(({ strayFeedback }) => strayFeedback / 10, fileStrayFeedback),
+    'find-commits': every(() => MINUTE, findNewCommits),
+    'sentry-links': bridgeStep('linking', linkNextIssue),
+    'sentry-statuses': bridgeStep('statuses', syncStatuses),
+    'sentry-maps': bridgeStep('source maps', fetchNextMap),
+    'sentry-import': bridgeStep('import', importIssues),
+  } satisfies Record<JobKind, unknown>;
+  // Each step reads only the cursors that it wrote.
+  return steps as unknown as Steps;
+}
+
+/** Asks for the routine jobs and, after an upgrade, for what brings stored issues up to this release. */
+export function enqueueAtStart(store: Store): Promise<void> {
+  return store.write([NO_PROJECT], async (trx) => {
+    for (const kind of ['retention', 'fade-statuses', 'stray-feedback', 'find-commits'] as const)
+      await enqueue(trx, kind, NO_PROJECT);
+    const projects = await listProjects(trx);
+    for (const project of projects) if (project.sentry) await startBridge(trx, project.id);
+
+    if (await raiseVersion(trx, 'builder', BUILDER_VERSION)) await enqueueIssues(trx, 'analyse', sql`true`);
+    if (await raiseVersion(trx, 'grouping', GROUPING_VERSION))
+      for (const { id } of projects) await enqueue(trx, 'rekey-pins', id);
+  });
+}
+
+/** Says whether it was lower. */
+async function raiseVersion(trx: Db, name: string, version: number): Promise<boolean> {
+  const raised = await trx
+    .insertInto('versions')
+    .values({ name, version })
+    .onConflict((row) => row.column('name').doUpdateSet({ version }).where('versions.version', '<', version))
+    .returning('name')
+    .executeTakeFirst();
+  return raised !== undefined;
+}
