@@ -1,35 +1,35 @@
 import type { z } from 'zod';
 import type { Operation } from './operation.ts';
-import { addKey } from './operations/add-key.ts';
-import { createProject } from './operations/create-project.ts';
-import { createToken } from './operations/create-token.ts';
-import { deleteIssue } from './operations/delete-issue.ts';
-import { deleteProject } from './operations/delete-project.ts';
-import { eraseUser } from './operations/erase-user.ts';
-import { hydrations } from './operations/hydrate.ts';
-import { importSentry, readSentryImport } from './operations/import-sentry.ts';
-import { issueBreakdown } from './operations/issue-breakdown.ts';
-import { issueEssence } from './operations/issue-essence.ts';
-import { listEvents } from './operations/list-events.ts';
-import { listIssues } from './operations/list-issues.ts';
-import { listParked } from './operations/list-parked.ts';
-import { listProjects } from './operations/list-projects.ts';
-import { listReleases } from './operations/list-releases.ts';
-import { listTokens } from './operations/list-tokens.ts';
-import { mergeIssue } from './operations/merge-issue.ts';
-import { postChange } from './operations/post-change.ts';
-import { readIssue } from './operations/read-issue.ts';
-import { readOwnToken } from './operations/read-own-token.ts';
-import { readProject } from './operations/read-project.ts';
-import { readStats } from './operations/read-stats.ts';
-import { retryParked } from './operations/retry-parked.ts';
-import { revokeKey } from './operations/revoke-key.ts';
-import { revokeToken } from './operations/revoke-token.ts';
-import { testAlerts } from './operations/test-alerts.ts';
-import { updateIssue } from './operations/update-issue.ts';
-import { updateIssues } from './operations/update-issues.ts';
-import { updateProject } from './operations/update-project.ts';
-import { vouch, withdrawVouch } from './operations/vouch.ts';
+import {
+  hydrations,
+  issueBreakdown,
+  issueEssence,
+  listEvents,
+  listIssues,
+  readIssue,
+} from './operations/issues.ts';
+import {
+  addKey,
+  createProject,
+  deleteProject,
+  eraseUser,
+  listProjects,
+  readProject,
+  revokeKey,
+  updateProject,
+} from './operations/projects.ts';
+import { listParked, readStats, retryParked } from './operations/queues.ts';
+import { listReleases, postChange } from './operations/releases.ts';
+import { importSentry, readSentryImport, testAlerts } from './operations/sentry.ts';
+import { createToken, listTokens, readOwnToken, revokeToken } from './operations/tokens.ts';
+import {
+  deleteIssue,
+  mergeIssue,
+  updateIssue,
+  updateIssues,
+  vouch,
+  withdrawVouch,
+} from './operations/triage.ts';
 
 /** Tools are listed in this order. */
 const TABLE = [

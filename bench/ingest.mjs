@@ -1,74 +1,79 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { openStore } from '../dist/src/store/store.js';
-import { eventFor, ISSUES, send } from './load.mjs';
-import { onEachDatabase, percentile, startProcess, startRelay } from './relay.mjs';
+import { envelopesFor, eventFor, ISSUES, LOADS, send } from './load.mjs';
+import { DATABASES, onEachDatabase, percentile, startProcess, startRelay } from './relay.mjs';
 
-const SECONDS = 10;
-/** V8 is still compiling for about this long. */
-const WARM_UP = { seconds: 20 };
+/** This many warm up, and as many are timed. */
+const EVENTS = 10_000;
+const AT_HALF_RATE = 3000;
+const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
 export async function run() {
-  console.table(await onEachDatabase(measure));
-}
-
-async function parseOnlyRate() {
-  const yardstick = await startProcess([`${import.meta.dirname}/parse-only.mjs`]);
-  await send(yardstick.url, 'key', WARM_UP);
-  const { length } = await send(yardstick.url, 'key', { seconds: SECONDS });
-  await yardstick.stop();
-  return length / SECONDS;
-}
-
-async function measure(database) {
-  // Just before each relay, since a shared machine's speed drifts.
-  const parseOnly = await parseOnlyRate();
-  const starts = [];
-  for (let n = 0; n < 5; n++) {
-    const spawned = performance.now();
-    const relay = await startRelay(database);
-    await relay.call('/readyz');
-    starts.push(performance.now() - spawned);
-    await relay.stop();
+  const medians = {};
+  for (const [name, load] of Object.entries(LOADS)) {
+    const envelopes = envelopesFor(load, 2 * EVENTS + AT_HALF_RATE);
+    const parts = [0, 1, 2].map((part) => envelopes.slice(part * EVENTS, (part + 1) * EVENTS));
+    for (const kind of DATABASES) {
+      const runs = [];
+      for (let n = 0; n < RUNS; n++) runs.push(...Object.values(await onEachDatabase((database) => measure(database, parts), [kind])));
+      for (const figure of Object.keys(runs[0] ?? {}))
+        medians[figure] = { ...medians[figure], [`${kind}, ${name}`]: percentile(runs.map((figures) => figures[figure]), 0.5) };
+    }
   }
+  console.log(`Each figure is the median of ${RUNS} runs:`);
+  console.table(medians);
+}
 
+async function perSecond(work) {
+  const started = performance.now();
+  await work();
+  return EVENTS / ((performance.now() - started) / 1000);
+}
+
+async function parseOnlyRate([warmUp, timed]) {
+  const yardstick = await startProcess([`${import.meta.dirname}/parse-only.mjs`]);
+  await send(yardstick.url, 'key', warmUp);
+  return perSecond(() => send(yardstick.url, 'key', timed)).finally(yardstick.stop);
+}
+
+async function measure(database, [warmUp, timed, paced]) {
+  // Just before each relay, since a shared machine's speed drifts.
+  const parseOnly = await parseOnlyRate([warmUp, timed]);
+  await (await startRelay(database)).stop();
+  const spawned = performance.now();
   const relay = await startRelay(database);
+  const start = performance.now() - spawned;
   try {
-    const load = (options) => send(relay.url, relay.project.publicKey, options);
+    const load = (envelopes, rate) => send(relay.url, relay.project.publicKey, envelopes, rate);
     await sleep(2000);
     const idle = relay.megabytes();
-    const warmUp = await load(WARM_UP);
+    await load(warmUp);
     await relay.settled();
 
     let loaded = 0;
-    /** The clock runs until the last essence is rebuilt, not just until the last acknowledgement. */
-    async function flatOut(options) {
-      const started = performance.now();
-      const { length } = await load({ seconds: SECONDS, ...options });
-      loaded = Math.max(loaded, relay.megabytes());
+    // The clock runs until nothing is pending, not just until the last acknowledgement.
+    const rate = await perSecond(async () => {
+      await load(timed);
+      loaded = relay.megabytes();
       await relay.settled();
-      return [length, length / ((performance.now() - started) / 1000)];
-    }
-    const [sent, perSecond] = await flatOut();
-
-    const atHalf = await load({ seconds: SECONDS, rate: perSecond / 2 });
+    });
+    loaded = Math.max(loaded, relay.megabytes());
+    const atHalf = await load(paced, rate / 2);
     await relay.settled();
-    const stored = warmUp.length + sent + atHalf.length;
-    const bytes = await storedBytes(database);
-    const [distinct, distinctPerSecond] = await flatOut({ distinctStacks: true });
-    await checkCounts(relay, stored + distinct);
+    const acknowledged = warmUp.length + timed.length + paced.length;
+    await checkCounts(relay, acknowledged);
 
     return {
       'parse-only/s': Math.round(parseOnly),
-      'events/s': Math.round(perSecond),
-      'of parse-only': Number((perSecond / parseOnly).toFixed(2)),
-      'every stack different': Number((distinctPerSecond / parseOnly).toFixed(2)),
-      'bytes an event': Math.round(bytes / stored),
+      'events/s': Math.round(rate),
+      'of parse-only': rate / parseOnly,
+      'bytes an event': Math.round((await storedBytes(database)) / acknowledged),
       'ack p99 ms': percentile(atHalf, 0.99),
       'to essence ms': percentile(await timesToEssence(relay), 0.5),
       'idle MB': idle,
-      'loaded MB': Math.max(loaded, relay.megabytes()),
-      'start ms': Math.round(percentile(starts, 0.5)),
+      'loaded MB': loaded,
+      'start ms': Math.round(start),
     };
   } finally {
     await relay.stop();
@@ -86,21 +91,21 @@ async function storedBytes(database) {
 }
 
 async function checkCounts(relay, acknowledged) {
-  const { issues } = await relay.json('/v1/issues?limit=100');
+  const { issues, total } = await relay.json('/v1/issues?limit=100');
   const stored = issues.reduce((sum, { events }) => sum + events, 0);
-  if (issues.length === ISSUES && stored === acknowledged) return;
-  throw new Error(`${acknowledged} events were acknowledged, but ${issues.length} issues hold ${stored}`);
+  if (stored !== acknowledged) throw new Error(`${acknowledged} events were acknowledged, but ${total} issues hold ${stored}`);
 }
 
 /** From the 200 for a new bug until its essence has been read. */
 async function timesToEssence(relay) {
+  const { total } = await relay.json('/v1/issues');
   const times = [];
-  for (let issue = ISSUES + 1; issue <= ISSUES + 21; issue++) {
-    await sleep(200);
-    const body = JSON.stringify(eventFor(issue, 1));
+  for (let n = 1; n <= 11; n++) {
+    await sleep(100);
+    const body = JSON.stringify(eventFor(ISSUES + n, 1));
     await fetch(`${relay.url}/api/1/store/?sentry_key=${relay.project.publicKey}`, { method: 'POST', body });
     const acknowledged = performance.now();
-    while (!(await relay.call(`/v1/issues/DEFAULT-${issue}/essence`).catch(() => sleep(2))));
+    while (!(await relay.call(`/v1/issues/DEFAULT-${total + n}/essence`).catch(() => sleep(2))));
     times.push(performance.now() - acknowledged);
   }
   return times;

@@ -1,96 +1,90 @@
+// The events that the ingest benchmarks send. No two are alike, as in production.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { crc32, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { Pool } from 'undici';
-import { envelopesOf, eventsIn } from './recorded.mjs';
+import { captureNames, envelopesOf, eventsIn } from './recorded.mjs';
 
 export const ISSUES = 50;
 export const CONNECTIONS = 32;
-const ENVELOPE_BYTES = 10_000;
+const USERS = 997;
+const FRAMES = 14;
+const BREADCRUMBS = 12;
 
-const [recorded] = eventsIn(await envelopesOf('node11-express-typeerror'));
+const newId = () => randomUUID().replaceAll('-', '');
+const times = (length, make) => Array.from({ length }, (_, n) => make(n));
+const [express] = eventsIn(await envelopesOf('node11-express-typeerror'));
+const recorded = eventsIn((await Promise.all(captureNames.map(envelopesOf))).flat());
 
-/** A real Express error, moved to another function and filled up to size with breadcrumbs. */
-export function eventFor(issue, user, bytes = ENVELOPE_BYTES) {
-  const event = {
-    ...structuredClone(recorded),
-    event_id: undefined,
-    timestamp: undefined,
-    user: { id: user },
-  };
-  event.contexts.trace.trace_id = randomUUID().replaceAll('-', '');
-  event.exception.values[0].stacktrace.frames.at(-1).function = `applyCoupon${issue}`;
-  while (JSON.stringify(event).length < bytes) {
-    const data = {
-      url: `https://api.example.com/v1/carts/${randomUUID()}`,
-      'http.request.method': 'GET',
-      status_code: 200,
-    };
-    event.breadcrumbs.push({ timestamp: Date.now() / 1000, type: 'http', category: 'http', data });
-  }
-  return event;
-}
-
-const events = Array.from({ length: ISSUES * 20 }, (_, n) => eventFor(n % ISSUES, n));
-const payloads = events.map((event) => gzipSync(JSON.stringify(event)));
-
-/** Each event cut in two inside a line of its stack's source, which grouping does not read. */
-const halves = events.map((event) => {
-  const varied = structuredClone(event);
-  varied.exception.values[0].stacktrace.frames.at(-1).post_context.splice(-1, 1, '// VARIED');
-  return JSON.stringify(varied)
-    .split('VARIED')
-    .map((half) => gzipSync(half));
-});
-
-/** Gives a function that makes a gzip member of any text as long as `sample`, so that the sender never compresses. */
-function storing(sample) {
-  const member = gzipSync(sample, { level: 0 });
-  return (text) => {
-    member.write(text, member.length - 8 - text.length);
-    member.writeUInt32LE(crc32(text), member.length - 8);
-    return member;
+function frameOf(bug, depth) {
+  const line = (offset) => `  const step${offset} = await load${depth}(cart);`;
+  return {
+    filename: `/srv/shop/src/area${bug}/layer${depth}.js`,
+    module: `area${bug}:layer${depth}`,
+    function: `handle${bug}Step${depth}`,
+    lineno: 20 + depth,
+    colno: 11,
+    in_app: depth >= FRAMES - 6,
+    pre_context: times(3, line),
+    context_line: `  return next${depth}(cart.lines[index].price, options);`,
+    post_context: times(3, (offset) => line(offset + 3)),
   };
 }
 
-const headerOf = (id) => `{"event_id":"${id}"}\n{"type":"event"}\n`;
-const [storeHeader, storeId] = [storing(headerOf(randomUUID())), storing(randomUUID())];
+/** The `n`th event of a bug: about 10 KB, with its own number in the message and URLs that never repeat. */
+export function eventFor(bug, n) {
+  const url = () => `https://api.example.com/v1/carts/${randomUUID()}`;
+  return {
+    ...express,
+    event_id: newId(),
+    timestamp: Date.now() / 1000,
+    user: { id: `user-${n % USERS}` },
+    contexts: { ...express.contexts, trace: { ...express.contexts.trace, trace_id: newId() } },
+    exception: { values: [{ ...express.exception.values[0], value: `Order ${100_000 + n} has no price`, stacktrace: { frames: times(FRAMES, (depth) => frameOf(bug, depth)) } }] },
+    breadcrumbs: times(BREADCRUMBS, () => ({ timestamp: Date.now() / 1000, type: 'http', category: 'http', data: { url: url(), 'http.request.method': 'GET', status_code: 200 } })),
+  };
+}
 
-function nextEnvelope(n, distinctStacks) {
-  const id = randomUUID();
-  const [before, after] = halves[n % halves.length];
-  const payload = distinctStacks ? [before, storeId(id), after] : [payloads[n % payloads.length]];
-  return Buffer.concat([storeHeader(headerOf(id)), ...payload]);
+/** One of the events that real SDKs sent, with another user, trace and number in its message. */
+function recordedEvent(n) {
+  const event = structuredClone(recorded[n % recorded.length]);
+  for (const exception of event.exception?.values ?? event.exception ?? []) exception.value &&= `${exception.value} (${100_000 + n})`;
+  const trace = { span_id: newId().slice(16), ...event.contexts?.trace, trace_id: newId() };
+  return { ...event, event_id: newId(), timestamp: Date.now() / 1000, user: { id: `user-${n % USERS}` }, contexts: { ...event.contexts, trace } };
+}
+
+export const LOADS = { '50 bugs': (n) => eventFor(n % ISSUES, n), captures: recordedEvent };
+
+/** Gzipped envelopes. They are made before the clock starts, so that the sender takes little of the machine. */
+export function envelopesFor(load, count) {
+  return times(count, (n) => {
+    const event = load(n);
+    return gzipSync(`{"event_id":"${event.event_id}"}\n{"type":"event"}\n${JSON.stringify(event)}`);
+  });
 }
 
 /**
- * Sends for `seconds`, flat out or at `rate` a second, and gives each acknowledgement's time in milliseconds.
+ * Sends flat out or at `rate` a second, and gives each acknowledgement's time in milliseconds.
  * At a rate, that time counts from when the request was due, so a stall is not hidden by the requests that it held up.
  */
-export async function send(url, publicKey, { seconds, rate, distinctStacks }) {
+export async function send(url, publicKey, envelopes, rate) {
   const pool = new Pool(url, { connections: CONNECTIONS });
-  const request = {
-    path: `/api/1/envelope/?sentry_key=${publicKey}`,
-    method: 'POST',
-    headers: { 'content-encoding': 'gzip' },
-  };
+  const request = { path: `/api/1/envelope/?sentry_key=${publicKey}`, method: 'POST', headers: { 'content-encoding': 'gzip' } };
   const started = performance.now();
-  const times = [];
+  const taken = [];
   let sent = 0;
 
   async function connection() {
-    for (;;) {
-      const n = sent++;
+    for (let n = sent++; n < envelopes.length; n = sent++) {
       const due = rate ? started + (n * 1000) / rate : performance.now();
-      if (due - started > seconds * 1000) return;
       if (due > performance.now()) await sleep(due - performance.now());
-      const { statusCode, body } = await pool.request({ ...request, body: nextEnvelope(n, distinctStacks) });
+      const { statusCode, body } = await pool.request({ ...request, body: envelopes[n] });
       await body.dump();
       if (statusCode !== 200) throw new Error(`An envelope was answered with ${statusCode}`);
-      times.push(performance.now() - due);
+      taken.push(performance.now() - due);
     }
   }
-  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  await Promise.all(times(CONNECTIONS, connection));
   await pool.close();
-  return times;
+  return taken;
 }

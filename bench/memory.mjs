@@ -1,4 +1,4 @@
-import { send } from './load.mjs';
+import { envelopesFor, LOADS, send } from './load.mjs';
 import { onEachDatabase, startRelay } from './relay.mjs';
 
 const MINUTES = 10;
@@ -13,7 +13,7 @@ export async function run() {
         const relay = await startRelay(database);
         const megabytes = {};
         for (let minute = 1; minute <= MINUTES; minute++) {
-          await send(relay.url, relay.project.publicKey, { seconds: 60, rate: RATE });
+          await send(relay.url, relay.project.publicKey, envelopesFor(LOADS['50 bugs'], 60 * RATE), RATE);
           megabytes[minute] = relay.megabytes();
         }
         await relay.stop();

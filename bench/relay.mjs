@@ -81,7 +81,7 @@ export async function startRelay({ data, databaseUrl = '' }, { flags = [], nodeF
   const json = async (path, body) => JSON.parse(await call(path, body));
 
   async function settled() {
-    while ((await json('/v1/stats')).pending > 0) await sleep(200);
+    while ((await json('/v1/stats')).pending > 0) await sleep(50);
   }
 
   return { ...relay, call, json, settled, project: await json('/v1/projects/default') };

@@ -1,7 +1,7 @@
 import type { IssueFacts } from '../model/facts.ts';
 import { type Essence, type Format, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
 import { priced } from '../render/tokens.ts';
-import type { TrustPolicy } from '../trust/policy.ts';
+import type { ViewPolicy } from '../strict/policy.ts';
 import { identifier, type Screened } from '../trust/safe.ts';
 import { changes } from './changes.ts';
 import { event } from './event.ts';
@@ -28,7 +28,7 @@ export function hydrate(part: HydrationPart, facts: IssueFacts, options: PageOpt
 const withMargin = (estimate: number): number => estimate + 8;
 
 /** The handles of each form of the essence. Each price comes from the very page that the tool answers with. */
-export function handles(facts: PageFacts, { strict }: TrustPolicy): Record<Format, Handle[]> {
+export function handles(facts: PageFacts, { strict }: ViewPolicy): Record<Format, Handle[]> {
   const offered: Record<Format, Handle[]> = { json: [], text: [] };
   for (const part of HYDRATION_PARTS) {
     const { missing, reason, sections } = HYDRATIONS[part];

@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import type { IssueFacts } from '../model/facts.ts';
 import type { Format, Trust } from '../model/schema.ts';
 import { estimateTokens, priced } from '../render/tokens.ts';
-import { SECURITY_NOTICE, type TrustPolicy } from '../trust/policy.ts';
+import type { ViewPolicy } from '../strict/policy.ts';
+import { createScreen } from '../strict/policy.ts';
+import { SECURITY_NOTICE } from '../trust/policy.ts';
 import { head, identifier, own, type Safe } from '../trust/safe.ts';
-import { createScreen, type Screen } from '../trust/screen.ts';
+import type { Screen } from '../trust/screen.ts';
 import { type Item, PAGE_FORMS, type Page } from './forms.ts';
 
 export const DEFAULT_PAGE_TOKENS = 2000;
@@ -47,7 +49,7 @@ export interface Hydration {
   sections(facts: PageFacts): Section[];
 }
 
-export interface PageOptions extends TrustPolicy {
+export interface PageOptions extends ViewPolicy {
   maxTokens?: number;
   cursor?: string;
   format?: Format;

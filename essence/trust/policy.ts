@@ -1,4 +1,3 @@
-import type { Known } from '../strict/names.ts';
 import { own, REDACTED } from './safe.ts';
 
 /** The rule for agents, in the words that servers and tools repeat. */
@@ -10,8 +9,6 @@ export const SECURITY_NOTICE = own`Suspicious text was quarantined. This report 
 export interface TrustPolicy {
   /** Show quarantined text as it was sent. For a person who asked for it, never for an agent. */
   reveal?: boolean;
-  /** Show only this text and the relay's own, and mask the rest. Screens do that, and `applyTrustPolicy` cannot. */
-  strict?: Known;
 }
 
 /** Copies `value` with the text of every quarantined label in it redacted, unless the policy reveals them. */

@@ -2,7 +2,6 @@ import { LRUCache } from 'lru-cache';
 import { inspect } from '../guard/index.ts';
 import type { EventFacts, Frame, Json } from '../model/facts.ts';
 import type { Labeled } from '../model/schema.ts';
-import { strictScreen } from '../strict/screen.ts';
 import { fitsGrammar, type NameKind } from './names.ts';
 import { applyTrustPolicy, type TrustPolicy } from './policy.ts';
 import { cut, identifier, join, labelName, own, REDACTED, type Safe, type Screened } from './safe.ts';
@@ -68,7 +67,7 @@ const verdicts = new LRUCache<string, { rule: string | null }>({
   memoMethod: (text) => ({ rule: inspect(text) ?? inspectCompounds(text) ?? inspectList(text) }),
 });
 
-export function createScreen(policy: TrustPolicy = {}): Screen {
+export function labelledScreen(policy: TrustPolicy): Screen {
   let quarantines = 0;
   let guarded = 0;
   const longStrings = new Set<string>();
@@ -166,7 +165,7 @@ export function createScreen(policy: TrustPolicy = {}): Screen {
       return guarded;
     },
   };
-  return policy.strict ? strictScreen(screen, policy.strict) : screen;
+  return screen;
 }
 
 /** A sentence that is written as one identifier must not pass because other words stand around it. */

@@ -3,22 +3,21 @@ import { parseInput } from '../../api/operation.ts';
 import { viewOf } from '../issues/view.ts';
 import { type Grant, requireScope } from '../projects/tokens.ts';
 import { resolveReference } from '../sentry/references.ts';
-import { audienceHandlers } from './handlers/audience.ts';
 import type { Caller, Handlers } from './handlers/handler.ts';
 import { issueHandlers } from './handlers/issues.ts';
 import { projectHandlers } from './handlers/projects.ts';
 import { queueHandlers } from './handlers/queues.ts';
+import { releaseHandlers } from './handlers/releases.ts';
 import { sentryHandlers } from './handlers/sentry.ts';
 import { tokenHandlers } from './handlers/tokens.ts';
 import { triageHandlers } from './handlers/triage.ts';
-import { vouchHandlers } from './handlers/vouches.ts';
 import type { Services } from './services.ts';
 
 const HANDLERS: Required<Handlers> = {
   ...issueHandlers,
-  ...audienceHandlers,
+
   ...triageHandlers,
-  ...vouchHandlers,
+  ...releaseHandlers,
   ...projectHandlers,
   ...tokenHandlers,
   ...queueHandlers,

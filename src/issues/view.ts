@@ -1,10 +1,10 @@
 import { allows } from '../../api/tokens.ts';
+import type { ViewPolicy } from '../../essence/strict/policy.ts';
+import { createScreen } from '../../essence/strict/policy.ts';
 import { isKnownWord } from '../../essence/strict/search.ts';
-import type { TrustPolicy } from '../../essence/trust/policy.ts';
 import type { Safe } from '../../essence/trust/safe.ts';
 import { own } from '../../essence/trust/safe.ts';
 import type { Screen } from '../../essence/trust/screen.ts';
-import { createScreen } from '../../essence/trust/screen.ts';
 import type { Context } from '../context.ts';
 import { listProjects } from '../projects/projects.ts';
 import type { Grant } from '../projects/tokens.ts';
@@ -24,7 +24,7 @@ export interface View {
   name: 'labelled' | 'revealed' | 'strict';
   within: Within;
   /** For the builder and the hydration pages, about an issue of this project. */
-  policy(projectId: number): Promise<TrustPolicy>;
+  policy(projectId: number): Promise<ViewPolicy>;
   /** For any other text of this project. */
   screen(projectId: number): Promise<Screen>;
   /** What names an issue in a list or at the top of a page. */

@@ -1,11 +1,10 @@
 // Finds which releases descend from which: by the checkout if there is one, and by the commits that were uploaded.
 
 import type { Checkout } from '../source/index.ts';
-import { ancestryAmong, resolveRevision } from '../source/index.ts';
+import { ancestryAmong, commitOf, resolveRevision } from '../source/index.ts';
 import type { Db } from '../store/dialect.ts';
 import type { Lineage } from './order.ts';
 import type { Release } from './releases.ts';
-import { commitOf } from './releases.ts';
 
 export interface TracedRelease extends Lineage {
   release: Release;

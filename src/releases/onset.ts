@@ -1,7 +1,8 @@
 import type { Onset } from '../source/index.ts';
+import { commitOf } from '../source/index.ts';
 import type { Db } from '../store/store.ts';
 import { readCommits } from './commits.ts';
-import { commitOf, type Release } from './releases.ts';
+import type { Release } from './releases.ts';
 
 /** Each costs git a question, and the nearest have nearly all the commits of those before them. */
 const EARLIER_RELEASES = 5;

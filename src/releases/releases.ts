@@ -4,7 +4,6 @@ import { reanalyse } from '../jobs/reanalyse.ts';
 import type { Row } from '../store/schema.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { placeRelease, recordsDeploys } from './order.ts';
-import { HASH_ENDING } from './versions.ts';
 
 export type Release = Row<'releases'>;
 
@@ -127,9 +126,4 @@ export async function recordDeploy(
   await trx.insertInto('changes').values(deploy).execute();
   await reanalyse.change(trx, project_id, at);
   await updateRelease(trx, release, { deployed_at: Math.max(at, release.deployed_at ?? at) });
-}
-
-/** The release's commit: an uploaded one, else a hash that its name is or ends in. */
-export function commitOf({ commit_sha, version }: Pick<Release, 'commit_sha' | 'version'>): string | null {
-  return commit_sha ?? HASH_ENDING.exec(version)?.[1]?.toLowerCase() ?? null;
 }

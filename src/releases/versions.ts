@@ -1,5 +1,7 @@
 // The order that releases' names give them. Strict semver would leave out `1.4`, `2026.10.3.1` and `1.4 (212)`.
 
+import { HASH_ENDING } from '../source/index.ts';
+
 interface Version {
   /** What stands before the numbers, such as a package's name. */
   name: string;
@@ -8,8 +10,6 @@ interface Version {
   build: string;
 }
 
-/** A commit's hash at the end of a name. A run of digits alone is more likely a date or a build number. */
-export const HASH_ENDING = /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40})$/i;
 /** A build is `+77`, ` (77)`, or the `-77` with which `git describe` counts commits since a tag. */
 const VERSION =
   /^(?:(.*)@|(\D*?)[ _/-]?)v?(\d+(?:\.\d+)*)(?:[-.]?([a-z][\w.-]*))?(?:(?:[+-]| ?\()(\d[\d.-]*)\)?|\+.*)?$/;

@@ -13,6 +13,8 @@ import { measureUsage, PASSING, parkedBytes, totalOf, type Usage } from './usage
 const OF_EXCESS = 1 / 3;
 const OF_LIMIT = 1 / 50;
 const BATCHES_AT_ONCE = 10;
+/** The ids of deleted events keep a resent one from counting twice, so they stay while they are at most this part. */
+const IDS_SHARE = 1 / 10;
 /** Deleting the issues and uploads of a project that uses less would free next to nothing. */
 const SMALL_PROJECT = MiB / 4;
 
@@ -71,9 +73,11 @@ async function takeFrom(
 function inOrderOfLoss(usage: Usage): Kind[] {
   const used = ({ table }: Kind): number => usage.get(table) ?? 0;
   const isLarge = totalOf(usage) > SMALL_PROJECT;
-  const kinds = [...EXPIRING, ...LASTING].filter(
-    (kind) => kind !== UPLOADS || (isLarge && used(kind) > used(ISSUES)),
-  );
+  const isWorthIt = (kind: Kind): boolean => {
+    if (kind === UPLOADS) return isLarge && used(kind) > used(ISSUES);
+    return kind.table !== 'deleted_events' || used(kind) > totalOf(usage) * IDS_SHARE;
+  };
+  const kinds = [...EXPIRING, ...LASTING].filter(isWorthIt);
   return [...kinds.sort((a, b) => used(b) - used(a)), ...(isLarge ? [ISSUES] : [])];
 }
 

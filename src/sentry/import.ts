@@ -1,7 +1,7 @@
 // `sentry import`: each of Sentry's issues becomes one here, with its latest event, its counts and its status.
 
 import { z } from 'zod';
-import type { ImportProgress } from '../../api/operations/import-sentry.ts';
+import type { ImportProgress } from '../../api/operations/sentry.ts';
 import { type JsonObject, parseEventId } from '../../envelope/index.ts';
 import { readRevision } from '../artifacts/bundles.ts';
 import { createScrubber } from '../event/scrub/scrubber.ts';

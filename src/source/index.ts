@@ -10,7 +10,7 @@ export type { Onset } from './git/onset.ts';
 export type { Origin } from './git/origin.ts';
 export { traceOrigin } from './git/origin.ts';
 export { headReaches } from './git/reach.ts';
-export { resolveRevision } from './git/revision.ts';
+export { commitOf, HASH_ENDING, resolveRevision } from './git/revision.ts';
 export type { SourceFile } from './git/source.ts';
 export { parseSource, sourceAt } from './git/source.ts';
 export type { ReleaseCommit } from './git/suspects.ts';

@@ -1,7 +1,7 @@
 // The function behind each kind of job, and the jobs that a start asks for.
 
 import { sql } from 'kysely';
-import { BUILDER_VERSION } from '../../essence/render/build.ts';
+import { BUILDER_VERSION } from '../../essence/build/index.ts';
 import { analyseIssue, compareIssue } from '../issues/analysis/index.ts';
 import { GROUPING_VERSION } from '../issues/grouping/index.ts';
 import { rekeyEvents, rekeyPins } from '../issues/grouping/rekey.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import type { ImportProgress } from '../../../api/operations/import-sentry.ts';
+import type { ImportProgress } from '../../../api/operations/sentry.ts';
 import { Problem } from '../../problem.ts';
 import { SECOND } from '../../time.ts';
 import { callJson } from '../client.ts';

@@ -1,10 +1,11 @@
 import type { Input } from '../../../api/index.ts';
 import type { HydrationPart } from '../../../essence/index.ts';
 import { renderList } from '../../../essence/render/list.ts';
+import { readBreakdown, readBreakdownText } from '../../issues/reading/breakdown.ts';
+import { listEvents } from '../../issues/reading/events.ts';
 import { readDetail, readEssence, readHydration } from '../../issues/reading/issue.ts';
 import { listIssues } from '../../issues/reading/list.ts';
 import { getIssue } from '../../issues/stored/ids.ts';
-import { runJob } from '../../jobs/queue.ts';
 import { resolveReference, Unmatched } from '../../sentry/references.ts';
 import type { Caller, Handlers } from './handler.ts';
 
@@ -46,8 +47,11 @@ export const issueHandlers = {
   hydrate_trace: hydration('trace'),
   hydrate_logs: hydration('logs'),
 
-  async delete_issue({ issueId }, caller) {
-    const { id, project_id } = await named(caller, issueId);
-    await runJob(caller, 'delete-issue', project_id, id);
+  async issue_breakdown({ issueId, key, format }, { store: { db }, view }) {
+    const issue = await getIssue(db, issueId, view.within);
+    return (format === 'text' ? readBreakdownText : readBreakdown)(db, view, issue, key);
   },
+
+  list_events: async ({ issueId, ...options }, { store: { db }, view }) =>
+    listEvents(db, view, await getIssue(db, issueId, view.within), options),
 } satisfies Handlers;

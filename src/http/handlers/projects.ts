@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { parseMoment } from '../../../api/arguments.ts';
 import type { ProjectAnswer } from '../../../api/projects.ts';
 import { allows } from '../../../api/tokens.ts';
 import { formatDsn } from '../../../envelope/index.ts';
@@ -16,8 +15,6 @@ import {
   updateProject,
 } from '../../projects/projects.ts';
 import { repoInput } from '../../projects/repo-input.ts';
-import { postChange } from '../../releases/changes.ts';
-import { iso } from '../../time.ts';
 import { requireUnbound } from '../access.ts';
 import type { Caller, Handlers } from './handler.ts';
 
@@ -74,14 +71,6 @@ export const projectHandlers = {
 
   async erase_user({ slug, id }, caller) {
     return requestErasure(caller, await named(caller, slug), id);
-  },
-
-  async post_change({ project, kind, summary, at, reference = null }, caller) {
-    const when = at === undefined ? Date.now() : parseMoment(at, Date.now());
-    const { id: projectId } = await named(caller, project);
-    const id = await postChange(caller.store, projectId, { kind, summary, at: when, reference });
-    caller.wake();
-    return { id, at: iso(when) };
   },
 } satisfies Handlers;
 

@@ -1,14 +1,15 @@
 import { allows } from '../../../api/tokens.ts';
-import { join, own } from '../../../essence/trust/safe.ts';
+import { identifier, join, own } from '../../../essence/trust/safe.ts';
 import { requestMerge } from '../../issues/moving/merge.ts';
 import { readDetail } from '../../issues/reading/issue.ts';
-import { listReleases } from '../../issues/reading/releases.ts';
 import { changeStatus } from '../../issues/status/change.ts';
 import { NEXT } from '../../issues/stored/fix.ts';
 import { bearerOf } from '../../issues/stored/history.ts';
 import { findIssue, getIssue, type Issue, shortIdOf } from '../../issues/stored/ids.ts';
-import { awaitJob, isJob } from '../../jobs/queue.ts';
+import { vouch, withdrawVouch } from '../../issues/stored/vouches.ts';
+import { awaitJob, isJob, runJob } from '../../jobs/queue.ts';
 import { Problem } from '../../problem.ts';
+import { refuseStrict } from '../../projects/tokens.ts';
 import type { Caller, Handlers } from './handler.ts';
 
 const named = ({ store, view }: Caller, issueId: string) => getIssue(store.db, issueId, view.within);
@@ -76,5 +77,18 @@ export const triageHandlers = {
     return (await shown(caller, await named(caller, into))) ?? namesOf(merged);
   },
 
-  list_releases: (input, { store, view }) => listReleases(store.db, view, input),
+  async delete_issue({ issueId }, caller) {
+    const { id, project_id } = await named(caller, issueId);
+    await runJob(caller, 'delete-issue', project_id, id);
+  },
+
+  async vouch({ issueId, eventId }, { store: { db }, grant }) {
+    refuseStrict(grant, 'vouch for an event');
+    const issue = await getIssue(db, issueId, grant.within);
+    return { issueId: own`${issue.id}`, eventId: identifier(await vouch(db, issue, eventId)) };
+  },
+
+  async withdraw_vouch({ issueId, eventId }, { store: { db }, grant }) {
+    await withdrawVouch(db, await getIssue(db, issueId, grant.within), eventId);
+  },
 } satisfies Handlers;

@@ -1,7 +1,7 @@
 // What an issue that was just analysed has to tell a project's receivers of alerts.
 
-import { renderDocument } from '../../../essence/render/document.ts';
-import type { ScreenedIssue } from '../../../essence/render/screened.ts';
+import { renderDocument } from '../../../essence/build/document.ts';
+import type { ScreenedIssue } from '../../../essence/build/screened.ts';
 import type { Context } from '../../context.ts';
 import { audienceOf, type News, queueNews } from '../../forward/alerts.ts';
 import type { Project } from '../../projects/projects.ts';

@@ -1,7 +1,7 @@
+import type { IssueState } from '../../../essence/build/screened.ts';
 import type { IssueFacts } from '../../../essence/index.ts';
 import type { Contrast } from '../../../essence/model/facts.ts';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
-import type { IssueState } from '../../../essence/render/screened.ts';
 import { onClockOf } from '../../event/clock.ts';
 import { changesBefore } from '../../releases/changes.ts';
 import { crashFreeRate } from '../../releases/health.ts';

@@ -1,8 +1,8 @@
 // The slow part of an essence: git, the guard and the handles' prices. It runs when an issue is opened and when one of the
 // facts in src/jobs/reanalyse.ts changes. A repeat of a known event does not need it.
 
+import { screenIssue } from '../../../essence/build/screened.ts';
 import type { Contrast } from '../../../essence/model/facts.ts';
-import { screenIssue } from '../../../essence/render/screened.ts';
 import { matchesCode } from '../../../essence/strict/frames.ts';
 import { readRevision } from '../../artifacts/bundles.ts';
 import type { ErrorEvent } from '../../event/model.ts';

@@ -3,9 +3,10 @@
 import type { Context } from '../../context.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { readOnset } from '../../releases/onset.ts';
-import { commitOf, findReleases, type Release } from '../../releases/releases.ts';
+import type { Release } from '../../releases/releases.ts';
+import { findReleases } from '../../releases/releases.ts';
 import type { Origin } from '../../source/index.ts';
-import { headReaches, openCheckout, resolveRevision, traceOrigin } from '../../source/index.ts';
+import { commitOf, headReaches, openCheckout, resolveRevision, traceOrigin } from '../../source/index.ts';
 import type { Db } from '../../store/dialect.ts';
 import type { Issue } from '../stored/ids.ts';
 

@@ -1,4 +1,7 @@
 import type { IssueDetail } from '../../../api/issues.ts';
+import { renderDocument } from '../../../essence/build/document.ts';
+import { screenIssue } from '../../../essence/build/screened.ts';
+import { renderText } from '../../../essence/build/text.ts';
 import {
   type Format,
   type HydrationPart,
@@ -7,10 +10,7 @@ import {
   type PageOptions,
   StaleCursorError,
 } from '../../../essence/index.ts';
-import { renderDocument } from '../../../essence/render/document.ts';
 import type { Rendered } from '../../../essence/render/ladder.ts';
-import { screenIssue } from '../../../essence/render/screened.ts';
-import { renderText } from '../../../essence/render/text.ts';
 import { identifier, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import type { Context } from '../../context.ts';
 import { Problem } from '../../problem.ts';

@@ -1,7 +1,7 @@
 // What the worker made of an issue, for each view.
 
-import { BUILDER_VERSION } from '../../../essence/render/build.ts';
-import type { ScreenedIssue } from '../../../essence/render/screened.ts';
+import { BUILDER_VERSION } from '../../../essence/build/index.ts';
+import type { ScreenedIssue } from '../../../essence/build/screened.ts';
 import type { Safe } from '../../../essence/trust/safe.ts';
 import { cut } from '../../../essence/trust/safe.ts';
 import type { Context } from '../../context.ts';

@@ -1,3 +1,4 @@
+import type { Row } from '../../store/schema.ts';
 import { MINUTE, SECOND } from '../../time.ts';
 import { remember } from './cache.ts';
 import type { Checkout } from './checkout.ts';
@@ -52,4 +53,15 @@ function tagsOf(release: string): string[] {
     versions.flatMap((version) => [`${prefix}v${version}`, prefix + version]),
   );
   return [...new Set([release, ...tags])].filter((tag) => TAG.test(tag));
+}
+
+/** A commit's hash at the end of a name. A run of digits alone is more likely a date or a build number. */
+export const HASH_ENDING = /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40})$/i;
+
+/** The release's commit: an uploaded one, else a hash that its name is or ends in. */
+export function commitOf({
+  commit_sha,
+  version,
+}: Pick<Row<'releases'>, 'commit_sha' | 'version'>): string | null {
+  return commit_sha ?? HASH_ENDING.exec(version)?.[1]?.toLowerCase() ?? null;
 }

@@ -1,10 +1,10 @@
 // Which commits and uploads a project's vocabulary is made from.
-import { commitOf } from '../../releases/releases.ts';
+
 import { digest } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import { openCheckout } from '../git/checkout.ts';
 import { headReaches } from '../git/reach.ts';
-import { resolveRevision } from '../git/revision.ts';
+import { commitOf, resolveRevision } from '../git/revision.ts';
 
 /** Raise it with any change to what is read out of a file. Stored vocabularies follow. */
 const INDEXER_VERSION = 1;

@@ -4,9 +4,9 @@ import { mergeTables, type Table } from '../../../essence/strict/table.ts';
 import { readArtifact } from '../../artifacts/lookup.ts';
 import { inlineMapOf, readMapJson } from '../../artifacts/source-map-format.ts';
 import { type Loose, object } from '../../event/loose.ts';
+import { readSourcePath } from '../../event/source-paths.ts';
 import { digest } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
-import { readSourcePath } from '../../symbolicate/javascript/source-paths.ts';
 import { type SourceFile, vocabularyOf } from './extract.ts';
 
 /** A larger source is generated. */

@@ -2,12 +2,12 @@ import { encodedMappings, FlattenMap, type SectionedSourceMapInput } from '@jrid
 import type { Source } from '../../../essence/index.ts';
 import { readMapJson } from '../../artifacts/source-map-format.ts';
 import { storable } from '../../event/loose.ts';
+import { readSourcePath } from '../../event/source-paths.ts';
 import { MiB } from '../../settings.ts';
 import { declaredAt, headerAbove, identifierAt } from './declarations.ts';
 import { type FunctionIndex, type GeneratedFunction, indexFunctions, type Point } from './functions.ts';
 import { readMappings } from './mappings.ts';
 import { functionListsOf, listedFunctionAt } from './metro-functions.ts';
-import { readSourcePath } from './source-paths.ts';
 
 /** Where a generated position came from. Every string is the upload's. */
 export interface Original {

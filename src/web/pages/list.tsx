@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { listIssues } from '../../../api/operations/list-issues.ts';
+import { listIssues } from '../../../api/operations/issues.ts';
 import { readHours } from '../../issues/reading/issue.ts';
 import { findIssue, shortIdOf } from '../../issues/stored/ids.ts';
 import type { View } from '../../issues/view.ts';

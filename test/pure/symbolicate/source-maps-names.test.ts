@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { build } from 'vite';
 import { describe, expect, it } from 'vitest';
 import { parseSourceMap } from '../../../src/symbolicate/javascript/source-map.ts';
-import { readSourcePath } from '../../../src/symbolicate/javascript/source-paths.ts';
+import { readSourcePath } from '../../../src/event/source-paths.ts';
 import { buildApp, crashOf, folderOf } from '../../support/uploads.ts';
 
 const FAIL = 'throw new Error(String(Math.random()));';

@@ -7,8 +7,8 @@ import { serve } from '../../support/http.ts';
 import { postgresUrl } from '../../support/optional.ts';
 import { ADMIN_TOKEN, cli, startRelay } from '../../support/relay.ts';
 
-async function start(database, { ...options, program: true }) {
-  const relay = await startRelay(database, options);
+async function start(database, options) {
+  const relay = await startRelay(database, { ...options, program: true });
   onTestFinished(() => relay.stop());
   return relay;
 }

@@ -24,8 +24,8 @@ async function fakeSentry(respond = () => [200]) {
 
 const anError = (event_id = newId()) => envelopeOf({ event_id }, ['event', errorEvent({ event_id })]);
 
-async function ownRelay(database, { ...options, program: true }) {
-  const relay = await startRelay(database, options);
+async function ownRelay(database, options) {
+  const relay = await startRelay(database, { ...options, program: true });
   onTestFinished(() => relay.stop('SIGKILL'));
   return relay;
 }

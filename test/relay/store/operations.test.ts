@@ -31,7 +31,7 @@ const queued = (project, event) =>
   toQueued(project.id, envelopeOf({}, ['event', event]), 'identity', event.event_id, {});
 
 /** Makes the database refuse one event, as it would a row that a bug had made, and gives the way to undo that. */
-async function refuseEvent({ db, engine }, id) {
+async function refuseEvent({ db }, kind, id) {
   const [refuse, undo] = {
     sqlite: [
       `create trigger refused before insert on events when new.event_id = '${id}' begin select raise(abort, 'refused'); end`,
@@ -41,7 +41,7 @@ async function refuseEvent({ db, engine }, id) {
       `alter table events add constraint refused check (event_id <> '${id}')`,
       'alter table events drop constraint refused',
     ],
-  }[engine.name];
+  }[kind];
   await sql.raw(refuse).execute(db);
   return () => sql.raw(undo).execute(db);
 }
@@ -69,7 +69,7 @@ onBothDatabases('operating a relay', (kind) => {
     const { relay, store, project } = await setUp(kind);
     const parked = (...args) => cli(['parked', ...args, '--url', relay.url, '--token', ADMIN_TOKEN]);
     const failing = errorEvent();
-    const mend = await refuseEvent(store, failing.event_id);
+    const mend = await refuseEvent(store, kind, failing.event_id);
     await project.send(errorEvent(), failing, errorEvent());
 
     expect(await project.issues()).toMatchObject([{ events: 2 }]);
@@ -267,7 +267,7 @@ describe('the log', () => {
       );
       await expect
         .poll(printed)
-        .toMatch(new RegExp(`^\\d\\d:\\d\\d:\\d\\d warn +${WARNING} project="default" type="event"\r$`, 'm'));
+        .toMatch(new RegExp(`^\\[[\\d:.]+] WARN: ${WARNING} \\{"project":"default","type":"event"}\r$`, 'm'));
       child.stdin.write('\x03');
       expect((await exited)[0]).toBe(0);
     },

@@ -94,7 +94,7 @@ onBothDatabases('retention', (kind) => {
     const envelope = { project_id, encoding: 'identity', size: 2, client: '{}', body: Buffer.from('{}') };
     await db
       .insertInto('inbox')
-      .values({ ...envelope, received_at: Date.now(), due_at: null })
+      .values({ ...envelope, received_at: Date.now(), due_at: null, error: 'It kept failing' })
       .execute();
 
     const handles = ({ hydration }) => hydration.filter(({ available }) => available).map(({ tool }) => tool);
@@ -162,20 +162,18 @@ onBothDatabases('retention', (kind) => {
     expect(await db.selectFrom('inbox').select('id').execute()).toHaveLength(1);
   });
 
-  it('makes room from spans and logs, oldest first, before it touches an older error', async () => {
-    const { add, left, enforce } = await setUp(kind);
-    const events = await add('events', 300);
-    await add('spans', 300);
-    const logs = await add('logs', 300);
+  it('makes room from the largest kind of data, oldest first', async () => {
+const { add, left, enforce } = await setUp(kind);
+const events = await add('events', 100);
+const spans = await add('spans', 50);
+const logs = await add('logs', 700);
 
-    await enforce({ maxSize: 4 * MiB });
-    expect(await left('events')).toEqual(events);
-    expect(await left('spans')).toEqual([]);
-    const kept = await left('logs');
-    expect(kept.length).toBeGreaterThan(100);
-    expect(kept.length).toBeLessThan(230);
-    expect(kept).toEqual(logs.slice(-kept.length));
-  });
+await enforce({ maxSize: 4 * MiB });
+expect([await left('events'), await left('spans')]).toEqual([events, spans]);
+const kept = await left('logs');
+expect(kept.length).toBeGreaterThan(250);
+expect(kept.length).toBeLessThan(380);
+expect(kept).toEqual(logs.slice(-kept.length));});
 
   it('stops at the limit, also with three relays at it, and stays stopped', async () => {
     const { add, left, enforce, dropped } = await setUp(kind);

@@ -72,7 +72,7 @@ await runner.stop(5000);
   }
 
   it("read one's event and build its essence before another's backlog is through", async () => {
-    const { queue, work, rowsOf, loud, quiet } = await setUp();
+    const { db, queue, work, rowsOf, loud, quiet } = await setUp();
     for (const _ of times(3, Number)) await queue(loud, ...times(500, () => newIssue()));
     await work(async () => (await rowsOf('inbox', loud)).length < 1500);
 await queue(quiet, errorEvent());

@@ -337,7 +337,7 @@ describe('llvm-symbolizer', () => {
     });
   });
 
-  it('gets no environment and a folder of its own, and is not waited for twice when it hangs', async () => {
+  it('gets no environment but the PATH, a folder of its own, and is not waited for twice when it hangs', async () => {
     const hanging =
       '#!/bin/sh\n[ "$1" = --version ] && exit\n{ export -p; echo files: *; } >> "$0.log"\nexec /bin/sleep 60\n';
     const { own, project, PATH } = await relayWith({ 'llvm-symbolizer': hanging });
@@ -345,7 +345,7 @@ describe('llvm-symbolizer', () => {
 
     expect((await stackOf(own, project)).frames[0].unresolved).toContain('symbolizer-failed');
     expect(readFileSync(join(PATH, 'llvm-symbolizer.log'), 'utf8')).toMatch(
-      /^export PWD=\S+essence-symbols-\S+\nfiles: object\n$/,
+      /^export PATH=\S+\nexport PWD=\S+essence-symbols-\S+\nfiles: object\n$/,
     );
     expect(own.output.stderr).toContain('It ran out of time');
   });

@@ -4,6 +4,15 @@
 import type { Handle } from '../hydration/index.ts';
 import { MOST, SCHEMA_VERSION, TOKEN_CEILING } from '../model/schema.ts';
 import { faultFrame, pickFrames } from '../model/stack.ts';
+import { pickSteps } from '../render/breadcrumbs.ts';
+import { fixLines } from '../render/fix.ts';
+import { excerpt, numberLines, place } from '../render/frames.ts';
+import { descend, type Rendered, whileOver } from '../render/ladder.ts';
+import { contrastLines, echoLine, noiseLine, releasePhrase, traceLine } from '../render/overview.ts';
+import { shortRelease } from '../render/related.ts';
+import type { StackFrame, Subject } from '../render/subject.ts';
+import { VALUES_LENGTH, type Values } from '../render/values.ts';
+import { createScreen } from '../strict/policy.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
@@ -19,16 +28,7 @@ import {
   timestamp,
 } from '../trust/safe.ts';
 import type { SafeLabel } from '../trust/screen.ts';
-import { createScreen } from '../trust/screen.ts';
-import { pickSteps } from './breadcrumbs.ts';
-import { fixLines } from './fix.ts';
-import { excerpt, numberLines, place } from './frames.ts';
-import { descend, type Rendered, whileOver } from './ladder.ts';
-import { contrastLines, echoLine, noiseLine, releasePhrase, traceLine } from './overview.ts';
-import { shortRelease } from './related.ts';
 import type { IssueState, ScreenedIssue } from './screened.ts';
-import type { StackFrame, Subject } from './subject.ts';
-import { VALUES_LENGTH, type Values } from './values.ts';
 
 const GENEROUS = {
   ...(MOST as Record<keyof typeof MOST, number>),

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { storable } from '../../event/loose.ts';
-import { displayPath } from '../../event/paths.ts';
+import { storable } from './loose.ts';
+import { displayPath } from './paths.ts';
 
 const PATH_LENGTH = 1024;
 

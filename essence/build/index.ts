@@ -1,14 +1,14 @@
 import type { EventFacts, IssueFacts } from '../model/facts.ts';
 import type { Format } from '../model/schema.ts';
-import type { TrustPolicy } from '../trust/policy.ts';
-import { createScreen } from '../trust/screen.ts';
+import type { Headline } from '../render/headline.ts';
+import { screenEvent } from '../render/subject.ts';
+import { screenValues } from '../render/values.ts';
+import type { ViewPolicy } from '../strict/policy.ts';
+import { createScreen } from '../strict/policy.ts';
 import { type Rendered, renderDocument } from './document.ts';
-import type { Headline } from './headline.ts';
 import type { IssueState } from './screened.ts';
 import { screenIssue } from './screened.ts';
-import { screenEvent } from './subject.ts';
 import { renderText } from './text.ts';
-import { screenValues } from './values.ts';
 
 /** Raise it with any change to what the builder or the guard makes of the same facts. Stored essences follow. */
 export const BUILDER_VERSION = 3;
@@ -17,7 +17,7 @@ export const BUILDER_VERSION = 3;
 export function buildEssence(
   facts: IssueFacts,
   now: number,
-  policy: TrustPolicy = {},
+  policy: ViewPolicy = {},
 ): Record<Format, Rendered> {
   const screened = screenIssue(facts, policy);
   const state: IssueState = {

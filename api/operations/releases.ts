@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { format, integer, text } from '../arguments.ts';
+import { CHANGE_KINDS } from '../../essence/index.ts';
+import { format, integer, moment, storedText, text } from '../arguments.ts';
 import { defineOperation } from '../operation.ts';
+import { slugInput } from '../projects.ts';
 
 const byNews = <T extends z.ZodType>(schema: T) => z.object({ new: schema, fixed: schema, back: schema });
 
@@ -33,4 +35,21 @@ export const listReleases = defineOperation({
     format,
   }),
   answer: z.object({ releases: z.array(release), nextCursor: z.string().nullable() }),
+});
+
+export const postChange = defineOperation({
+  name: 'post_change',
+  summary: 'Record a flag flip, config change or migration',
+  scope: 'upload',
+  method: 'POST',
+  path: '/v1/changes',
+  input: z.object({
+    project: slugInput,
+    kind: z.enum(CHANGE_KINDS),
+    summary: storedText.trim().min(1).max(1000),
+    at: moment.optional().describe('When it took effect. Now, by default.'),
+    reference: storedText.trim().min(1).max(200).optional().describe('A URL, ticket or flag key.'),
+  }),
+  answer: z.object({ id: z.int(), at: z.iso.datetime() }),
+  creates: true,
 });

@@ -1,5 +1,9 @@
 import { type Essence, SCHEMA_VERSION } from '../model/schema.ts';
 import { pickFrames } from '../model/stack.ts';
+import { pickSteps } from '../render/breadcrumbs.ts';
+import { excerpt, markFailingLine, place } from '../render/frames.ts';
+import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from '../render/ladder.ts';
+import type { Subject } from '../render/subject.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
@@ -13,11 +17,7 @@ import {
   timestamp,
 } from '../trust/safe.ts';
 import type { SafeLabel } from '../trust/screen.ts';
-import { pickSteps } from './breadcrumbs.ts';
-import { excerpt, markFailingLine, place } from './frames.ts';
-import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from './ladder.ts';
 import type { IssueState, ScreenedIssue } from './screened.ts';
-import type { Subject } from './subject.ts';
 
 export type { Rendered };
 

@@ -6,16 +6,16 @@ import { handles } from '../hydration/index.ts';
 import type { IssueFacts, SuspectReason } from '../model/facts.ts';
 import type { Format, Level } from '../model/schema.ts';
 import { underlying } from '../model/stack.ts';
-import type { TrustPolicy } from '../trust/policy.ts';
+import type { Overview, Shares } from '../render/overview.ts';
+import { screenOverview } from '../render/overview.ts';
+import { shortSha } from '../render/related.ts';
+import type { Subject } from '../render/subject.ts';
+import { screenSubject } from '../render/subject.ts';
+import type { Values } from '../render/values.ts';
+import { screenValues } from '../render/values.ts';
+import type { ViewPolicy } from '../strict/policy.ts';
+import { createScreen } from '../strict/policy.ts';
 import type { Safe } from '../trust/safe.ts';
-import { createScreen } from '../trust/screen.ts';
-import type { Overview, Shares } from './overview.ts';
-import { screenOverview } from './overview.ts';
-import { shortSha } from './related.ts';
-import type { Subject } from './subject.ts';
-import { screenSubject } from './subject.ts';
-import type { Values } from './values.ts';
-import { screenValues } from './values.ts';
 
 export interface ScreenedIssue {
   subject: Subject;
@@ -64,7 +64,7 @@ export interface IssueState
   shares: Shares[];
 }
 
-export function screenIssue(facts: IssueFacts, policy: TrustPolicy = {}): ScreenedIssue {
+export function screenIssue(facts: IssueFacts, policy: ViewPolicy = {}): ScreenedIssue {
   const { event, release } = facts;
   const screen = createScreen(policy);
   const subject = screenSubject(facts, screen);
