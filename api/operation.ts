@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { withoutBlanks } from './arguments.ts';
-import type { Scope } from './tokens.ts';
+import type { Scope } from './scopes.ts';
 
 /** One thing that a token can do. REST, OpenAPI, MCP and the command line are all made from these. */
 export interface Operation {

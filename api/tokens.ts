@@ -1,7 +1,5 @@
 import { z } from 'zod';
-
-const SCOPES = ['read', 'triage', 'upload', 'admin'] as const;
-export type Scope = (typeof SCOPES)[number];
+import { SCOPES } from './scopes.ts';
 
 export const scopes = z
   .array(z.enum(SCOPES, `must be one of ${SCOPES.join(', ')}`))
@@ -18,7 +16,3 @@ export const tokenSummary = z.object({
 });
 
 export type TokenSummary = z.infer<typeof tokenSummary>;
-
-export function allows({ scopes }: { scopes: Scope[] }, scope: Scope | 'any'): boolean {
-  return scope === 'any' || scopes.includes(scope) || scopes.includes('admin');
-}

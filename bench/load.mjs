@@ -48,7 +48,7 @@ export function eventFor(bug, n) {
 /** One of the events that real SDKs sent, with another user, trace and number in its message. */
 function recordedEvent(n) {
   const event = structuredClone(recorded[n % recorded.length]);
-  for (const exception of event.exception?.values ?? event.exception ?? []) exception.value &&= `${exception.value} (${100_000 + n})`;
+  for (const exception of Array.isArray(event.exception) ? event.exception : (event.exception?.values ?? [])) exception.value &&= `${exception.value} (${100_000 + n})`;
   const trace = { span_id: newId().slice(16), ...event.contexts?.trace, trace_id: newId() };
   return { ...event, event_id: newId(), timestamp: Date.now() / 1000, user: { id: `user-${n % USERS}` }, contexts: { ...event.contexts, trace } };
 }

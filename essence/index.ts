@@ -17,6 +17,7 @@ export type * from './model/facts.ts';
 export { jsonSchema } from './model/json-schema.ts';
 export * from './model/schema.ts';
 export { faultFrame, isMinified } from './model/stack.ts';
+export * from './model/terms.ts';
 export { CLAMP, LADDER } from './render/ladder.ts';
 export { estimateTokens } from './render/tokens.ts';
 export { createScreen } from './strict/policy.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { withoutBlanks } from '../api/arguments.ts';
 import { type Answer, type Call, OPERATIONS } from '../api/index.ts';
 import { ignoredArguments, type Operation } from '../api/operation.ts';
-import { allows } from '../api/tokens.ts';
+import { allows } from '../api/scopes.ts';
 import { DEFAULT_PAGE_TOKENS, type Format, TRUST_RULE } from '../essence/index.ts';
 
 const TOOLS = OPERATIONS.filter(({ tool }) => tool !== undefined);

@@ -1,5 +1,5 @@
 // Times are epoch milliseconds everywhere past the edges.
-import type { Safe } from '../essence/index.ts';
+import type { Safe } from '../essence/trust/safe.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

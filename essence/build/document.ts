@@ -1,5 +1,6 @@
-import { type Essence, SCHEMA_VERSION } from '../model/schema.ts';
+import type { Essence } from '../model/schema.ts';
 import { pickFrames } from '../model/stack.ts';
+import { SCHEMA_VERSION } from '../model/terms.ts';
 import { pickSteps } from '../render/breadcrumbs.ts';
 import { excerpt, markFailingLine, place } from '../render/frames.ts';
 import { CLAMP, descend, GENEROUS, LADDER, type Limits, type Rendered } from '../render/ladder.ts';

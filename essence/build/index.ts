@@ -1,5 +1,5 @@
 import type { EventFacts, IssueFacts } from '../model/facts.ts';
-import type { Format } from '../model/schema.ts';
+import type { Format } from '../model/terms.ts';
 import type { Headline } from '../render/headline.ts';
 import { screenEvent } from '../render/subject.ts';
 import { screenValues } from '../render/values.ts';

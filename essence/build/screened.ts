@@ -4,8 +4,8 @@
 import type { Handle } from '../hydration/index.ts';
 import { handles } from '../hydration/index.ts';
 import type { IssueFacts, SuspectReason } from '../model/facts.ts';
-import type { Format, Level } from '../model/schema.ts';
 import { underlying } from '../model/stack.ts';
+import type { Format, Level } from '../model/terms.ts';
 import type { Overview, Shares } from '../render/overview.ts';
 import { screenOverview } from '../render/overview.ts';
 import { shortSha } from '../render/related.ts';

@@ -2,8 +2,8 @@
 // label, so that it cannot pass for another line.
 
 import type { Handle } from '../hydration/index.ts';
-import { MOST, SCHEMA_VERSION, TOKEN_CEILING } from '../model/schema.ts';
 import { faultFrame, pickFrames } from '../model/stack.ts';
+import { MOST, SCHEMA_VERSION, TOKEN_CEILING } from '../model/terms.ts';
 import { pickSteps } from '../render/breadcrumbs.ts';
 import { fixLines } from '../render/fix.ts';
 import { excerpt, numberLines, place } from '../render/frames.ts';

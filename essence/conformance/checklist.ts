@@ -1,4 +1,5 @@
-import { type Essence, TOKEN_CEILING } from '../model/schema.ts';
+import type { Essence } from '../model/schema.ts';
+import { TOKEN_CEILING } from '../model/terms.ts';
 import { CHARACTERS_PER_TOKEN } from '../render/tokens.ts';
 import { fitsGrammar, isShortenedName } from '../trust/names.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';

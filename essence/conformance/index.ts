@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { essenceSchema, SCHEMA_VERSION } from '../model/schema.ts';
+import { essenceSchema } from '../model/schema.ts';
+import { SCHEMA_VERSION } from '../model/terms.ts';
 import { CHECKLIST, type Fault } from './checklist.ts';
 import { extend } from './fields.ts';
 

@@ -1,5 +1,5 @@
 // A page as JSON and as plain lines. Both have the same items, and take the same cursors.
-import type { Format, Trust } from '../model/schema.ts';
+import type { Format, Trust } from '../model/terms.ts';
 import { join, own, quote, type Safe } from '../trust/safe.ts';
 
 /** Keys are the relay's own. A sender's keys appear only inside strings. */

@@ -1,5 +1,7 @@
 import type { IssueFacts } from '../model/facts.ts';
-import { type Essence, type Format, HYDRATION_PARTS, type HydrationPart } from '../model/schema.ts';
+import type { Essence } from '../model/schema.ts';
+import type { Format, HydrationPart } from '../model/terms.ts';
+import { HYDRATION_PARTS } from '../model/terms.ts';
 import { priced } from '../render/tokens.ts';
 import type { ViewPolicy } from '../strict/policy.ts';
 import { identifier, type Screened } from '../trust/safe.ts';

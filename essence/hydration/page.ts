@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { IssueFacts } from '../model/facts.ts';
-import type { Format, Trust } from '../model/schema.ts';
+import type { Format, Trust } from '../model/terms.ts';
 import { estimateTokens, priced } from '../render/tokens.ts';
 import type { ViewPolicy } from '../strict/policy.ts';
 import { createScreen } from '../strict/policy.ts';

@@ -2,7 +2,7 @@
 
 import type { FixFacts } from './fix.ts';
 import type { NoiseRule } from './noise.ts';
-import type { ChangeKind, Level, Match, Status } from './schema.ts';
+import type { ChangeKind, Level, Match, Status } from './terms.ts';
 
 export type Json = string | number | boolean | null | Json[] | Data;
 export type Data = { [key: string]: Json };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { essenceSchema, pageSchema, SCHEMA_VERSION } from './schema.ts';
+import { essenceSchema, pageSchema } from './schema.ts';
+import { SCHEMA_VERSION } from './terms.ts';
 
 const PUBLISHED = {
   essence: { schema: essenceSchema, title: 'Error essence' },

@@ -1,5 +1,5 @@
 import type { Breadcrumb, Data, EventFacts, Json } from '../model/facts.ts';
-import type { BreadcrumbKind } from '../model/schema.ts';
+import type { BreadcrumbKind } from '../model/terms.ts';
 import { oneLine } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 

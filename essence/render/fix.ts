@@ -1,6 +1,6 @@
 // What the text essence says of an issue's fix, right after its opening lines.
 import type { EventSource, FixFacts, Traffic } from '../model/fix.ts';
-import type { Status } from '../model/schema.ts';
+import type { Status } from '../model/terms.ts';
 import { cut, cutName, join, own, quote, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { shortRelease } from './related.ts';

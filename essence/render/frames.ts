@@ -1,5 +1,5 @@
 import type { Frame, Source } from '../model/facts.ts';
-import type { Trust } from '../model/schema.ts';
+import type { Trust } from '../model/terms.ts';
 import { cut, join, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
 import type { FoundIn, Screen } from '../trust/screen.ts';
 

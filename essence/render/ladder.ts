@@ -1,4 +1,4 @@
-import { MOST, TOKEN_AIM, TOKEN_CEILING } from '../model/schema.ts';
+import { MOST, TOKEN_AIM, TOKEN_CEILING } from '../model/terms.ts';
 import { CHARACTERS_PER_TOKEN, estimateTokens, priced } from './tokens.ts';
 
 /** One step down: while the document costs more than `over`, `set` tightens its limits. */

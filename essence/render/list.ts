@@ -1,6 +1,6 @@
 // A list of issues as plain lines, labelled as the text essence is.
 import type { Verdict } from '../model/fix.ts';
-import type { Status } from '../model/schema.ts';
+import type { Status } from '../model/terms.ts';
 import { cut, duration, join, own, plural, quote, type Safe } from '../trust/safe.ts';
 import type { SafeLabel } from '../trust/screen.ts';
 import { descend, whileOver } from './ladder.ts';

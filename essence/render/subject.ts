@@ -1,7 +1,8 @@
 import { actionability } from '../model/actionability.ts';
 import type { EventFacts, Exception, Frame, IssueFacts } from '../model/facts.ts';
-import { type BreadcrumbKind, MOST } from '../model/schema.ts';
 import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
+import type { BreadcrumbKind } from '../model/terms.ts';
+import { MOST } from '../model/terms.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { isEvidence, pickSteps, showStep, steps } from './breadcrumbs.ts';

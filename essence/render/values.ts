@@ -1,8 +1,8 @@
 // The runtime values that explain a bug, which the text form has room for.
 
 import type { EventFacts, Exception, Frame, Json } from '../model/facts.ts';
-import { MOST } from '../model/schema.ts';
 import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
+import { MOST } from '../model/terms.ts';
 import { join, oneLine, own, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { pathOf } from './breadcrumbs.ts';

@@ -1,4 +1,4 @@
-import type { LogLine, Span } from '../../essence/index.ts';
+import type { LogLine, Span } from '../../essence/model/facts.ts';
 import { MINUTE } from '../time.ts';
 import { time } from './loose.ts';
 import type { Arrival, ErrorEvent } from './model.ts';

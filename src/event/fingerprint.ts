@@ -1,5 +1,6 @@
 // The variables that a fingerprint may hold, with the names and meanings that Sentry gives them.
-import { type Exception, faultFrame } from '../../essence/index.ts';
+import type { Exception } from '../../essence/model/facts.ts';
+import { faultFrame } from '../../essence/model/stack.ts';
 import type { ErrorEvent, EventFrame } from './model.ts';
 
 /** `thrown` is the outermost exception, wrapper or not, and `frame` is its fault frame. */

@@ -1,5 +1,6 @@
 // Readers for Sentry's loose JSON. Each takes any value, and gives a bounded one of its type or nothing.
-import type { Data, Json, Level } from '../../essence/index.ts';
+import type { Data, Json } from '../../essence/model/facts.ts';
+import type { Level } from '../../essence/model/terms.ts';
 
 export type Loose = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import type { Address, EventFacts, Frame } from '../../essence/index.ts';
+import type { Address, EventFacts, Frame } from '../../essence/model/facts.ts';
 
 export interface FrameAddress extends Address {
   /** The image's, as 32 hex digits. Null when the address lies in no image, and so differs from run to run. */

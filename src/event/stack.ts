@@ -1,4 +1,4 @@
-import type { Data, Json, Source } from '../../essence/index.ts';
+import type { Data, Json, Source } from '../../essence/model/facts.ts';
 import { addressOf } from './addresses.ts';
 import { array, data, type Loose, name, object, storable, values, whole } from './loose.ts';
 import type { EventFrame } from './model.ts';

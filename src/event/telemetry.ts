@@ -1,5 +1,5 @@
 // Spans and log lines, from each of the forms that SDKs send them in.
-import type { Data, LogLine, Span } from '../../essence/index.ts';
+import type { Data, LogLine, Span } from '../../essence/model/facts.ts';
 import { correctedTime, shiftOf } from './clock.ts';
 import { anyText, data, hexId, type Loose, level, name, object, time, values } from './loose.ts';
 import type { Arrival } from './model.ts';

@@ -1,7 +1,7 @@
 // Who an event happened to, and on what: the keys and values by which issues are broken down, searched and compared.
 import Bowser from 'bowser';
 import { LRUCache } from 'lru-cache';
-import type { Data } from '../../essence/index.ts';
+import type { Data } from '../../essence/model/facts.ts';
 import { name, object, text, values } from './loose.ts';
 import type { ErrorEvent } from './model.ts';
 import { FILTERED } from './scrub/patterns.ts';

@@ -1,6 +1,6 @@
 // The traffic that did not fail, as far as sessions and root spans tell who it was.
 
-import type { Data } from '../../essence/index.ts';
+import type { Data } from '../../essence/model/facts.ts';
 import { correctedTime } from './clock.ts';
 import { data, type Loose, name, object, pairs, time, values } from './loose.ts';
 import type { Arrival } from './model.ts';

@@ -1,5 +1,5 @@
 // Receivers of alerts, as the Standard Webhooks specification treats them.
-import { Webhook } from 'standardwebhooks';
+
 import { SECOND } from '../time.ts';
 import { type Destination, singly, type Verdict } from './destination.ts';
 import { type Headers, type HttpAnswer, retryAt, send } from './http.ts';
@@ -15,7 +15,13 @@ export function postJson(url: string, body: string, headers: Headers = {}): Prom
 }
 
 /** A message keeps its id across retries, and gets a new time. */
-export function postSigned(url: string, secret: string, id: string, message: object): Promise<HttpAnswer> {
+export async function postSigned(
+  url: string,
+  secret: string,
+  id: string,
+  message: object,
+): Promise<HttpAnswer> {
+  const { Webhook } = await import('standardwebhooks');
   const [body, now] = [JSON.stringify(message), new Date()];
   return postJson(url, body, {
     'webhook-id': id,

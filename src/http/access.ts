@@ -1,5 +1,5 @@
 import { unquote } from '../../api/pasted.ts';
-import type { Scope } from '../../api/tokens.ts';
+import type { Scope } from '../../api/scopes.ts';
 import { Problem } from '../problem.ts';
 import { type Grant, requireScope } from '../projects/tokens.ts';
 import type { App, Services } from './services.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { format } from '../../api/arguments.ts';
 import type { Call } from '../../api/index.ts';
-import { allows } from '../../api/tokens.ts';
+import { allows } from '../../api/scopes.ts';
 import { Problem } from '../problem.ts';
 import { requireScope } from '../projects/tokens.ts';
 import { VERSION } from '../version.ts';

@@ -20,7 +20,7 @@ import type { Db } from '../store/store.ts';
 import { storeChunks } from '../telemetry/traces.ts';
 import { DAY } from '../time.ts';
 import type { InboxRow } from './inbox.ts';
-import { complete, leaseBatch, release } from './inbox.ts';
+import { BATCH_ROWS, complete, leaseBatch, release } from './inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from './items.ts';
 import { MAX_JSON_VALUES } from './limits.ts';
 
@@ -41,7 +41,7 @@ const BATCH_BYTES = 8 * MiB;
 const ROWS = { ofBatch: 2000, ofCommit: 1000, ofNewIssue: 20 };
 /** How long a batch is read for, and again how long it is guarded for. */
 const TURN = 500;
-const YIELD_EVERY = 50;
+const YIELD_EVERY = 4;
 const MOST_ATTEMPTS = 3;
 
 /** By their rules. Each remembers what it has scrubbed. */
@@ -50,8 +50,12 @@ const scrubbers = new LRUCache<string, Scrubber>({
   memoMethod: (rules) => createScrubber(JSON.parse(rules) as ScrubRules),
 });
 
-/** Processes one batch of a project's inbox, and gives how many envelopes it had. */
-export async function processBatch(context: Context, projectId: number): Promise<number> {
+/** Processes one batch of a project's inbox, and gives how many envelopes it had. `onWriting` hears when a large one has been read. */
+export async function processBatch(
+  context: Context,
+  projectId: number,
+  onWriting?: () => void,
+): Promise<number> {
   const rows = await leaseBatch(context.store, projectId);
   if (rows.length === 0) return 0;
 
@@ -60,6 +64,7 @@ export async function processBatch(context: Context, projectId: number): Promise
     await commitOrSplit(
       context,
       rows.filter(({ attempts }) => attempts <= 2),
+      rows.length >= BATCH_ROWS / 4 ? onWriting : undefined,
     );
     for (const row of rows.filter(({ attempts }) => attempts > 2)) await commitOrSplit(context, [row]);
   });
@@ -67,7 +72,7 @@ export async function processBatch(context: Context, projectId: number): Promise
 }
 
 /** Writes the rows together. When that fails through no fault of the database, halves them to find the culprit. */
-async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> {
+async function commitOrSplit(context: Context, rows: InboxRow[], onWriting?: () => void): Promise<void> {
   const { store } = context;
   const [first] = rows;
   if (!first) return;
@@ -82,7 +87,8 @@ async function commitOrSplit(context: Context, rows: InboxRow[]): Promise<void> 
     for (const part of partsOf(prepared)) {
       // On SQLite, acknowledgements wait for the lock, and look for it every millisecond.
       if (committed > 0) await sleep(2);
-      if (!(await commit(context, project.id, part, revision))) break;
+      const isLast = committed + part.length === rows.length;
+      if (!(await commit(context, project.id, part, revision, isLast ? onWriting : undefined))) break;
       committed += part.length;
     }
     // What is left waits for the project's next turn.
@@ -108,7 +114,7 @@ async function prepareSome(
   let used = 0;
   for (const row of rows) {
     const envelope = await prepare(context, project, row, revision);
-    // Deliveries and the lease's renewal need their turn.
+    // Deliveries, the lease's renewal and the statements of the batch before need their turn.
     if (prepared.push(envelope) % YIELD_EVERY === 0) await setImmediate();
     used += envelope.bytes / BATCH_BYTES + (rowsOf(envelope) - 1) / ROWS.ofBatch;
     if (used > 1 || performance.now() > deadline) break;
@@ -204,11 +210,14 @@ async function commit(
   projectId: number,
   prepared: Prepared[],
   revision: number | undefined,
+  onLocked?: () => void,
 ): Promise<boolean> {
   const traffic = await sampleTraffic(store.db, projectId, resultsOf(prepared, 'visits'));
   const awaitsUpload = resultsOf(prepared, 'occurrences').some(({ awaited }) => awaited.length > 0);
 
   return store.write([projectId], async (trx) => {
+    // The next batch now has to wait for this lock, so batches are written in order.
+    onLocked?.();
     // An upload regroups only the issues that wait when it lands, so one that landed mid-batch would miss these events.
     if (awaitsUpload && (await readRevision(trx, projectId)) !== revision) return false;
     const ours = await complete(

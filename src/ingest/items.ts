@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Item, type JsonObject, parseEventId, readJson, readJsonObject } from '../../envelope/index.ts';
-import type { LogLine, Span } from '../../essence/index.ts';
+import type { LogLine, Span } from '../../essence/model/facts.ts';
 import { type Feedback, feedbackEvents, readFeedback } from '../event/feedback.ts';
 import type { Arrival } from '../event/model.ts';
 import { type RequestCount, spanRequests, transactionRequests } from '../event/requests.ts';

@@ -1,4 +1,4 @@
-import { allows } from '../../api/tokens.ts';
+import { allows } from '../../api/scopes.ts';
 import type { ViewPolicy } from '../../essence/strict/policy.ts';
 import { createScreen } from '../../essence/strict/policy.ts';
 import { isKnownWord } from '../../essence/strict/search.ts';

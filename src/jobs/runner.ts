@@ -11,8 +11,11 @@ export interface Line {
   name?: string;
   /** For work that mostly waits: how many lines of its kind may run at once. It runs beside the turns of the others. */
   beside?: number;
-  /** Takes one turn, and gives how many milliseconds to leave the line alone after it. */
-  take(): Promise<number>;
+  /**
+   * Takes one turn, and gives how many milliseconds to leave the line alone after it. It may call `handOn` once it only
+   * waits for the database, and the next turn then starts beside it.
+   */
+  take(handOn: () => void): Promise<number>;
 }
 
 export interface Runner {
@@ -57,10 +60,10 @@ export function startRunner(log: Log, findLines: (stopping: boolean) => Promise<
     });
   }
 
-  async function takeTurn(line: Line): Promise<void> {
+  async function takeTurn(line: Line, handOn = (): void => {}): Promise<void> {
     const [started, before] = [performance.now(), usedBy(line)];
     running.set(idOf(line), line);
-    const rest = await line.take().catch((error: unknown) => {
+    const rest = await line.take(handOn).catch((error: unknown) => {
       warn({ err: error, kind: line.kind }, 'Work was interrupted. It will be tried again.');
       return SECOND;
     });
@@ -91,12 +94,10 @@ export function startRunner(log: Log, findLines: (stopping: boolean) => Promise<
 
     floor = usedBy(next);
     let timer: NodeJS.Timeout | undefined;
-    await Promise.race([
-      takeTurn(next),
-      new Promise((resolve) => {
-        timer = setTimeout(resolve, PATIENCE);
-      }),
-    ]);
+    await new Promise<void>((resolve) => {
+      timer = setTimeout(resolve, PATIENCE);
+      void takeTurn(next, resolve).then(resolve);
+    });
     clearTimeout(timer);
     return 0;
   }

@@ -1,6 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
-import { allows, type Scope, type TokenSummary } from '../../api/tokens.ts';
+import type { Scope } from '../../api/scopes.ts';
+import { allows } from '../../api/scopes.ts';
+import type { TokenSummary } from '../../api/tokens.ts';
 import { command } from '../command.ts';
 import { Problem } from '../problem.ts';
 import { type Db, inChunks } from '../store/store.ts';

@@ -1,4 +1,4 @@
-import type { Change, PostedChange } from '../../essence/index.ts';
+import type { Change, PostedChange } from '../../essence/model/facts.ts';
 import { CHANGE_WINDOW, reanalyse } from '../jobs/reanalyse.ts';
 import type { Db, Store } from '../store/store.ts';
 

@@ -23,7 +23,7 @@ import { readStatus, sentryStatusOf } from './status.ts';
 
 type Outcome = 'imported' | 'known' | 'skipped';
 
-interface ImportState extends Omit<ImportProgress, 'error' | 'running'> {
+export interface ImportState extends Omit<ImportProgress, 'error' | 'running'> {
   /** Sentry's, for the next page. */
   cursor?: string;
   /** What is left of the page that was last read. */

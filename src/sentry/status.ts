@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Status } from '../../essence/index.ts';
+import type { Status } from '../../essence/model/terms.ts';
 import type { SentryStatus } from '../store/schema.ts';
 
 export const OUR_STATUS = { unresolved: 'ONGOING', resolved: 'RESOLVED', ignored: 'IGNORED' } as const;

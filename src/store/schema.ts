@@ -2,7 +2,7 @@
 import type { Generated, Selectable } from 'kysely';
 import type { Action, Via } from '../../api/fixes.ts';
 import type { Encoding } from '../../envelope/index.ts';
-import type { ChangeKind, Level, Match, Status } from '../../essence/index.ts';
+import type { ChangeKind, Level, Match, Status } from '../../essence/model/terms.ts';
 
 type Flag = 0 | 1;
 

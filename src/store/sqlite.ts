@@ -38,20 +38,21 @@ const PAGE_BYTES = 8192;
 const PRAGMAS = [
   `page_size = ${PAGE_BYTES}`,
   'journal_mode = wal',
-  'synchronous = full',
+  // In pages. A page that many commits change is then copied to the database once for all of them.
+  'wal_autocheckpoint = 4000',
   'foreign_keys = on',
   // In KiB. Enough for a batch's pages, which would otherwise be written out and read back before its commit.
   'cache_size = -8192',
   'journal_size_limit = 67108864',
 ];
 
-export function sqlite(file: string): Engine {
+export function sqlite(file: string, syncs = true): Engine {
   return {
     dialect: {
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
-      createDriver: () => createDriver(file),
+      createDriver: () => createDriver(file, syncs),
     },
     types: {
       id: 'integer primary key autoincrement',
@@ -125,7 +126,7 @@ function says(error: unknown, words: string): boolean {
 }
 
 /** One connection, lent to one caller at a time. */
-function createDriver(file: string): Driver {
+function createDriver(file: string, syncs: boolean): Driver {
   let database: DatabaseSyncInstance;
   // A statement for hundreds of rows takes memory in proportion to its text.
   const statements = new LRUCache<string, { statement: StatementSyncInstance; returnsRows: boolean }>({
@@ -178,7 +179,8 @@ function createDriver(file: string): Driver {
         { deterministic: true },
         (text: string | null) => text?.toLowerCase() ?? null,
       );
-      for (const pragma of PRAGMAS) await run(`pragma ${pragma}`);
+      for (const pragma of [...PRAGMAS, `synchronous = ${syncs ? 'full' : 'normal'}`])
+        await run(`pragma ${pragma}`);
     },
     acquireConnection: () =>
       new Promise((lend) => {

@@ -35,12 +35,18 @@ export function databaseFile(data: string): string {
   return join(data, 'relay.db');
 }
 
-/** Connects. Each thread has its own store. */
-export async function openStore({ data, databaseUrl, timings: given }: StoreSettings): Promise<Store> {
+/**
+ * Connects. Each thread has its own store. Without `syncs`, a power cut may undo the last commits on SQLite. That suits
+ * the worker, whose commits also take its work off the queue, so that what is undone is done again.
+ */
+export async function openStore(
+  { data, databaseUrl, timings: given }: StoreSettings,
+  syncs = true,
+): Promise<Store> {
   const timings = { ...TIMINGS, ...given };
   const engine = databaseUrl
     ? (await import('./postgres.ts')).postgres(databaseUrl, timings)
-    : (await import('./sqlite.ts')).sqlite(databaseFile(data));
+    : (await import('./sqlite.ts')).sqlite(databaseFile(data), syncs);
   const db = new Kysely<Tables>({ dialect: engine.dialect });
   let refusedAt: number | undefined;
 

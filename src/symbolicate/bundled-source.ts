@@ -1,6 +1,6 @@
 // Source files from the bundles that were uploaded with native and JVM debug files.
 import { LRUCache } from 'lru-cache';
-import type { Source } from '../../essence/index.ts';
+import type { Source } from '../../essence/model/facts.ts';
 import { findInSourceBundle } from '../artifacts/debug-files/lookup.ts';
 import { type Artifact, readArtifact } from '../artifacts/lookup.ts';
 import { MiB } from '../settings.ts';

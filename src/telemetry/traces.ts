@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { LogLine, Span } from '../../essence/index.ts';
+import type { LogLine, Span } from '../../essence/model/facts.ts';
 import type { Traced } from '../event/telemetry.ts';
 import { hashUser } from '../event/user.ts';
 import { reanalyse } from '../jobs/reanalyse.ts';

@@ -1,7 +1,8 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
 import assets from '@fastify/static';
-import { allows, type Scope } from '../../api/tokens.ts';
+import type { Scope } from '../../api/scopes.ts';
+import { allows } from '../../api/scopes.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
 import { protect } from './protection.ts';

@@ -1,6 +1,6 @@
 // What the pages need to know beyond what the API reads.
 
-import type { EventFacts } from '../../essence/index.ts';
+import type { EventFacts } from '../../essence/model/facts.ts';
 import { issuesWithSlug, shortIdOf } from '../issues/stored/ids.ts';
 import { ANY } from '../issues/tallies/scopes.ts';
 import type { Db } from '../store/store.ts';

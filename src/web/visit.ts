@@ -2,7 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { withoutBlanks } from '../../api/arguments.ts';
 import type { Answer, OperationName } from '../../api/index.ts';
-import type { Screened } from '../../essence/index.ts';
+import type { Screened } from '../../essence/trust/safe.ts';
 import { createCall } from '../http/call.ts';
 import type { Services } from '../http/services.ts';
 import type { View } from '../issues/view.ts';

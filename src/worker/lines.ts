@@ -28,7 +28,7 @@ const TURN = 300;
 /** A batch of three costs nearly what one of thirty does, so after a small one the next is left to gather. */
 const LINGER = 25;
 /** A project whose envelopes have waited this long is behind, and its `afterInbox` jobs wait up to that long. */
-const BEHIND = { after: SECOND, jobsWait: 15 * SECOND };
+const BEHIND = { after: SECOND / 4, jobsWait: 15 * SECOND };
 /** In bytes a millisecond. The size is checked before a tenth of `--max-size` can have been added. */
 const FASTEST_GROWTH = (50 * MiB) / SECOND;
 
@@ -42,8 +42,8 @@ export function createLines(
   const send = createSender(context);
   let makeRoomAt = 0;
 
-  async function readInbox(projectId: number): Promise<number> {
-    const envelopes = await processBatch(context, projectId);
+  async function readInbox(projectId: number, handOn: () => void): Promise<number> {
+    const envelopes = await processBatch(context, projectId, handOn);
     // A storm would outrun the `retention` job of a small database, whose file then never shrinks back.
     if (performance.now() > makeRoomAt) {
       for (const end = performance.now() + TURN; performance.now() < end && (await deleteExcess(context)); );
@@ -76,8 +76,16 @@ export function createLines(
     );
 
     const lines = due.flatMap(({ project_id: projectId, kind, due_at }): Line[] => {
-      if (kind === 'inbox')
-        return held.has(projectId) ? [] : [{ projectId, kind, take: () => readInbox(projectId) }];
+      if (kind === 'inbox') {
+        // With a backlog, one line reads a batch while the database writes the other's.
+        const names = held.has(projectId) ? [] : behind.has(projectId) ? ['', 'second'] : [''];
+        return names.map((name) => ({
+          projectId,
+          kind,
+          name,
+          take: (handOn) => readInbox(projectId, handOn),
+        }));
+      }
       const { beside, inOrder, afterInbox, routine } = JOB_KINDS[kind];
       const delay = afterInbox && behind.has(projectId) ? BEHIND.jobsWait : 0;
       if (due_at > now - delay || (stopping && routine)) return [];

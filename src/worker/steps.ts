@@ -2,6 +2,7 @@
 
 import { sql } from 'kysely';
 import { BUILDER_VERSION } from '../../essence/build/index.ts';
+import type { Context } from '../context.ts';
 import { analyseIssue, compareIssue } from '../issues/analysis/index.ts';
 import { GROUPING_VERSION } from '../issues/grouping/index.ts';
 import { rekeyEvents, rekeyPins } from '../issues/grouping/rekey.ts';
@@ -13,6 +14,7 @@ import { fileStrayFeedback } from '../issues/recording/stray-feedback.ts';
 import { fadeStatuses } from '../issues/status/fade.ts';
 import { placeReleases } from '../issues/status/new-releases.ts';
 import { reviewFixes } from '../issues/status/review.ts';
+import type { Job } from '../jobs/job.ts';
 import { every } from '../jobs/job.ts';
 import type { JobKind } from '../jobs/kinds.ts';
 import { NO_PROJECT } from '../jobs/kinds.ts';
@@ -22,16 +24,15 @@ import { purgeProject } from '../projects/delete.ts';
 import { listProjects } from '../projects/projects.ts';
 import { startBridge } from '../projects/sentry-access.ts';
 import { enforceRetention } from '../retention/index.ts';
-import { bridgeStep } from '../sentry/bridges.ts';
-import { importIssues } from '../sentry/import.ts';
-import { linkNextIssue } from '../sentry/lookups.ts';
-import { syncStatuses } from '../sentry/poll.ts';
-import { fetchNextMap } from '../sentry/source-maps.ts';
 import { findNewCommits, indexSource } from '../source/index.ts';
 import type { Db } from '../store/dialect.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE } from '../time.ts';
 import { upgradeIssue } from '../upgrade/issues.ts';
+
+/** Loaded on first use, since few relays have a Sentry token. */
+const ofBridge = (kind: JobKind & `sentry-${string}`) => async (context: Context, job: Job<never>) =>
+  (await import('../sentry/steps.ts')).BRIDGE_STEPS[kind](context, job);
 
 /** `stopping` ends work that would outlast the relay. */
 export function createSteps(stopping: AbortSignal): Steps {
@@ -56,10 +57,10 @@ export function createSteps(stopping: AbortSignal): Steps {
     'fade-statuses': every(() => 10 * MINUTE, fadeStatuses),
     'stray-feedback': every(({ strayFeedback }) => strayFeedback / 10, fileStrayFeedback),
     'find-commits': every(() => MINUTE, findNewCommits),
-    'sentry-links': bridgeStep('linking', linkNextIssue),
-    'sentry-statuses': bridgeStep('statuses', syncStatuses),
-    'sentry-maps': bridgeStep('source maps', fetchNextMap),
-    'sentry-import': bridgeStep('import', importIssues),
+    'sentry-links': ofBridge('sentry-links'),
+    'sentry-statuses': ofBridge('sentry-statuses'),
+    'sentry-maps': ofBridge('sentry-maps'),
+    'sentry-import': ofBridge('sentry-import'),
   } satisfies Record<JobKind, unknown>;
   // Each step reads only the cursors that it wrote.
   return steps as unknown as Steps;

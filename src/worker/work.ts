@@ -19,7 +19,7 @@ export async function startWork(
   log: Log,
   tell: (message: FromWorker) => void,
 ): Promise<(message: ToWorker) => Promise<void>> {
-  const store = await openStore(settings);
+  const store = await openStore(settings, false);
   const context: Context = { settings, store, log, wake: () => runner.wake() };
   const stopping = new AbortController();
   let publicUrl: string | undefined;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Format } from '../../../essence/index.ts';
+import type { Format } from '../../../essence/model/terms.ts';
 import { VERSION } from '../../version.ts';
 import { call } from '../client.ts';
 import { examples, type RemoteOptions, withRemoteFlags } from '../options.ts';

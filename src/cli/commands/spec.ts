@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { Violation } from '../../../essence/index.ts';
+import type { Violation } from '../../../essence/conformance/index.ts';
 import { command } from '../../command.ts';
 import { Problem } from '../../problem.ts';
 import { examples } from '../options.ts';

@@ -1,4 +1,4 @@
-import type { Data } from '../../../essence/index.ts';
+import type { Data } from '../../../essence/model/facts.ts';
 import { data, hexId, name, object } from '../loose.ts';
 import type { Pass } from '../model.ts';
 

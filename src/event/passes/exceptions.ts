@@ -1,4 +1,4 @@
-import type { Exception } from '../../../essence/index.ts';
+import type { Exception } from '../../../essence/model/facts.ts';
 import { anyText, type Loose, MESSAGE_LENGTH, name, object, text, values } from '../loose.ts';
 import type { EventFrame, Pass } from '../model.ts';
 import { hasFrames } from '../stack.ts';

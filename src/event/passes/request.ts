@@ -1,4 +1,4 @@
-import type { Json } from '../../../essence/index.ts';
+import type { Json } from '../../../essence/model/facts.ts';
 import { json, name, object, pairs, text } from '../loose.ts';
 import type { Pass } from '../model.ts';
 

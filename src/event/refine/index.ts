@@ -1,5 +1,5 @@
 // Finds the failure in an event. This follows symbolication, since it goes by the real names of types and functions.
-import type { Data } from '../../../essence/index.ts';
+import type { Data } from '../../../essence/model/facts.ts';
 import { object, storable } from '../loose.ts';
 import type { ErrorEvent } from '../model.ts';
 import { withoutAccount } from '../scrub/accounts.ts';

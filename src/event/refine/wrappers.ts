@@ -1,5 +1,5 @@
 // An exception that only carries another says nothing about the bug, so the one inside takes its place.
-import type { Exception } from '../../../essence/index.ts';
+import type { Exception } from '../../../essence/model/facts.ts';
 import type { ErrorEvent, EventFrame } from '../model.ts';
 
 type Thrown = Exception<EventFrame>;

@@ -18,7 +18,8 @@ const JOINTS = [
   // PostgreSQL's `Key (a)=(`
   String.raw`\)=\(`,
 ];
-const BINDING = new RegExp(String.raw`(?<![\w.-])([\w.-]{2,64})(?:${JOINTS.join('|')})`, 'g');
+/** No joint is tried inside a name, which would take time by the square of its length. */
+const BINDING = new RegExp(String.raw`(?<![\w.-])([\w.-]{2,64})(?=[^\w./-])(?:${JOINTS.join('|')})`, 'g');
 /** Cheap to test, and true of any text with a binding. */
 export const BINDING_HINT = /[:=]|%3[AD]|--|<\//;
 

@@ -1,4 +1,4 @@
-import type { Data, Exception, Json, Source } from '../../../essence/index.ts';
+import type { Data, Exception, Json, Source } from '../../../essence/model/facts.ts';
 import { debugKey } from '../addresses.ts';
 import type { ErrorEvent } from '../model.ts';
 import { hashUser } from '../user.ts';

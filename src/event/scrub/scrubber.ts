@@ -1,4 +1,4 @@
-import type { Data, Json } from '../../../essence/index.ts';
+import type { Data, Json } from '../../../essence/model/facts.ts';
 import { BINDING_HINT, literalInCode, maskBound, valueUnlessComplaint } from './bindings.ts';
 import { namesClientAddress, namesRoute, namesSecret, namesVersion, words } from './names.ts';
 import {

@@ -1,5 +1,5 @@
 import type { Answer, Definition, Input, OperationName } from '../../../api/index.ts';
-import type { Safe, Screened } from '../../../essence/index.ts';
+import type { Safe, Screened } from '../../../essence/trust/safe.ts';
 import type { View } from '../../issues/view.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import type { Services } from '../services.ts';

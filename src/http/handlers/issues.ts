@@ -1,5 +1,5 @@
 import type { Input } from '../../../api/index.ts';
-import type { HydrationPart } from '../../../essence/index.ts';
+import type { HydrationPart } from '../../../essence/model/terms.ts';
 import { renderList } from '../../../essence/render/list.ts';
 import { readBreakdown, readBreakdownText } from '../../issues/reading/breakdown.ts';
 import { listEvents } from '../../issues/reading/events.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ProjectAnswer } from '../../../api/projects.ts';
-import { allows } from '../../../api/tokens.ts';
+import { allows } from '../../../api/scopes.ts';
 import { formatDsn } from '../../../envelope/index.ts';
 import { requestErasure } from '../../issues/moving/erase.ts';
 import { deleteProject } from '../../projects/delete.ts';

@@ -1,4 +1,4 @@
-import { allows } from '../../../api/tokens.ts';
+import { allows } from '../../../api/scopes.ts';
 import { identifier, join, own } from '../../../essence/trust/safe.ts';
 import { requestMerge } from '../../issues/moving/merge.ts';
 import { readDetail } from '../../issues/reading/issue.ts';

@@ -1,7 +1,7 @@
 // What `sentry-cli` lists and shows: releases, their commits and deploys, and issues.
 import { z } from 'zod';
 import type { Answer } from '../../../api/index.ts';
-import type { Status } from '../../../essence/index.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import { viewOf } from '../../issues/view.ts';
 import { Problem } from '../../problem.ts';
 import { listProjects } from '../../projects/projects.ts';

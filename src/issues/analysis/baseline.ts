@@ -1,4 +1,4 @@
-import type { Contrast } from '../../../essence/index.ts';
+import type { Contrast } from '../../../essence/model/facts.ts';
 import type { Traits } from '../../event/traits.ts';
 import type { Db } from '../../store/store.ts';
 import type { Issue } from '../stored/ids.ts';

@@ -1,5 +1,5 @@
 // Decides whether one error of a trace came from a server that another's service had called. It does no I/O.
-import type { Span } from '../../../essence/index.ts';
+import type { Span } from '../../../essence/model/facts.ts';
 import type { Row } from '../../store/schema.ts';
 
 export type TracedError = Pick<Row<'events'>, 'project_id' | 'span_id' | 'parent_span_id' | 'on_server'>;

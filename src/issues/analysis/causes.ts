@@ -1,7 +1,7 @@
 // An issue is an echo when its errors mostly follow those of a server that it called. Those servers' issues are its causes.
 
 import { type RawBuilder, sql } from 'kysely';
-import type { CausingIssue } from '../../../essence/index.ts';
+import type { CausingIssue } from '../../../essence/model/facts.ts';
 import type { Row } from '../../store/schema.ts';
 import type { Db } from '../../store/store.ts';
 import { isWithin, type Within } from '../../store/within.ts';

@@ -1,5 +1,5 @@
 // Finds the values that set an issue's visitors apart from the rest of the traffic. It does no I/O.
-import type { Contrast } from '../../../essence/index.ts';
+import type { Contrast } from '../../../essence/model/facts.ts';
 import { broader, type Traits } from '../../event/traits.ts';
 import { LEAST_VISITORS } from '../tallies/visitors.ts';
 

@@ -1,6 +1,5 @@
 import type { IssueState } from '../../../essence/build/screened.ts';
-import type { IssueFacts } from '../../../essence/index.ts';
-import type { Contrast } from '../../../essence/model/facts.ts';
+import type { Contrast, IssueFacts } from '../../../essence/model/facts.ts';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { onClockOf } from '../../event/clock.ts';
 import { changesBefore } from '../../releases/changes.ts';

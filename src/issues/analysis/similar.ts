@@ -1,7 +1,9 @@
 // Similar issues are found once, when an issue is pinned, through an index of its features. Reading them is a look-up.
 
 import { sql } from 'kysely';
-import { faultFrame, type Match, type SimilarIssue } from '../../../essence/index.ts';
+import type { SimilarIssue } from '../../../essence/model/facts.ts';
+import { faultFrame } from '../../../essence/model/stack.ts';
+import type { Match } from '../../../essence/model/terms.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
 import { digest } from '../../store/blob.ts';

@@ -1,7 +1,8 @@
 // A bug is a type of failure at one statement, reached along one path through the app. No one hash can name a statement
 // both before and after an edit, so this gives the family of failures that share a type and a path, and what is known of
 // the statement. statements.ts compares those.
-import { type Exception, faultFrame } from '../../../essence/index.ts';
+import type { Exception } from '../../../essence/model/facts.ts';
+import { faultFrame } from '../../../essence/model/stack.ts';
 import { isKnownVariable, resolveVariable, variableIn } from '../../event/fingerprint.ts';
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
 import { isReporter } from '../../event/refine/plumbing.ts';

@@ -1,5 +1,5 @@
 // Where a frame is, in words that stay the same across builds, machines and browsers.
-import { isMinified } from '../../../essence/index.ts';
+import { isMinified } from '../../../essence/model/stack.ts';
 import type { EventFrame } from '../../event/model.ts';
 
 /** No real name is longer. */

@@ -1,8 +1,8 @@
 // An issue's stored events, newest first. A query is tried on each, so one call looks at only so many.
 import { setImmediate } from 'node:timers/promises';
 import type { Answer, Input } from '../../../api/index.ts';
-import type { Screen } from '../../../essence/index.ts';
 import { cut, identifier, join, own, type Safe, type Screened } from '../../../essence/trust/safe.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { broader, valuesOf } from '../../event/traits.ts';
 import { Problem } from '../../problem.ts';

@@ -1,7 +1,8 @@
 // An issue's fix and history, as a reader is shown them.
 import type { FixEvidence, FixSummary, HistoryEntry } from '../../../api/fixes.ts';
-import type { Safe, Screen, Screened } from '../../../essence/index.ts';
+import type { Safe, Screened } from '../../../essence/trust/safe.ts';
 import { own } from '../../../essence/trust/safe.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import { fixOf, NEXT } from '../stored/fix.ts';

@@ -2,14 +2,11 @@ import type { IssueDetail } from '../../../api/issues.ts';
 import { renderDocument } from '../../../essence/build/document.ts';
 import { screenIssue } from '../../../essence/build/screened.ts';
 import { renderText } from '../../../essence/build/text.ts';
-import {
-  type Format,
-  type HydrationPart,
-  hydrate,
-  type IssueFacts,
-  type PageOptions,
-  StaleCursorError,
-} from '../../../essence/index.ts';
+import { hydrate } from '../../../essence/hydration/index.ts';
+import type { PageOptions } from '../../../essence/hydration/page.ts';
+import { StaleCursorError } from '../../../essence/hydration/page.ts';
+import type { IssueFacts } from '../../../essence/model/facts.ts';
+import type { Format, HydrationPart } from '../../../essence/model/terms.ts';
 import type { Rendered } from '../../../essence/render/ladder.ts';
 import { identifier, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import type { Context } from '../../context.ts';

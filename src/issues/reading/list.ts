@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
 import type { Answer, Input } from '../../../api/index.ts';
 import type { IssueSummary } from '../../../api/issues.ts';
-import type { CausingIssue } from '../../../essence/index.ts';
+import type { CausingIssue } from '../../../essence/model/facts.ts';
 import {
   identifier,
   join,

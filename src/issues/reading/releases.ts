@@ -2,9 +2,9 @@
 
 import { sql } from 'kysely';
 import type { Input } from '../../../api/index.ts';
-import { estimateTokens } from '../../../essence/index.ts';
 import { shortSha } from '../../../essence/render/related.ts';
 import { type ListedRelease, renderReleases } from '../../../essence/render/releases.ts';
+import { estimateTokens } from '../../../essence/render/tokens.ts';
 import { cutName, identifier, own, type Safe } from '../../../essence/trust/safe.ts';
 import { Problem } from '../../problem.ts';
 import { getProject } from '../../projects/projects.ts';

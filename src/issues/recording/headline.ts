@@ -1,4 +1,5 @@
-import { cut, REDACTED, reviewEvent } from '../../../essence/index.ts';
+import { reviewEvent } from '../../../essence/build/index.ts';
+import { cut, REDACTED } from '../../../essence/trust/safe.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import type { Row } from '../../store/schema.ts';
 import { PREVIEW_LENGTH } from '../stored/analyses.ts';

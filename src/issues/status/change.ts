@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { SettableStatus } from '../../../api/fixes.ts';
-import type { Status } from '../../../essence/index.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import { Problem } from '../../problem.ts';
 import { noteReleases } from '../../releases/releases.ts';
 import type { Timeline } from '../../releases/timeline.ts';

@@ -1,4 +1,4 @@
-import type { Status } from '../../../essence/model/schema.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import type { Context } from '../../context.ts';
 import type { Db } from '../../store/dialect.ts';
 import { inProjects } from '../../store/within.ts';

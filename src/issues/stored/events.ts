@@ -1,7 +1,7 @@
 // An event as it is stored. The events of one bug have the same stack, which is most of their size, so it is kept once
 // in `stacks` and each event holds only the rest.
 import { sql } from 'kysely';
-import type { Data } from '../../../essence/index.ts';
+import type { Data } from '../../../essence/model/facts.ts';
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
 import { digest, pack, packJson, unpack, unpackWithin } from '../../store/blob.ts';
 import type { EventBody } from '../../store/schema.ts';

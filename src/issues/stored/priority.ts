@@ -1,6 +1,6 @@
 // What to fix first. docs/triage.md gives the formula.
 
-import type { Level, Status } from '../../../essence/model/schema.ts';
+import type { Level, Status } from '../../../essence/model/terms.ts';
 import { DAY } from '../../time.ts';
 import type { IssueRow } from './ids.ts';
 

@@ -1,7 +1,7 @@
 // Every change to an issue's row, so that its priority and its project's totals follow. `trx` must hold the project's lock.
 
 import { type Insertable, sql } from 'kysely';
-import type { Status } from '../../../essence/model/schema.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import { enqueue, enqueueIssues, URGENT } from '../../jobs/queue.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
 import type { Db } from '../../store/dialect.ts';

@@ -1,5 +1,5 @@
 // Decides which of the files that fit a frame's path is the frame's, by what is in them.
-import { isMinified } from '../../../essence/index.ts';
+import { isMinified } from '../../../essence/model/stack.ts';
 import type { EventFrame } from '../../event/model.ts';
 import { isLibraryPath } from '../../event/paths.ts';
 import { holdsFunction } from './functions.ts';

@@ -1,4 +1,4 @@
-import { isMinified } from '../../../essence/index.ts';
+import { isMinified } from '../../../essence/model/stack.ts';
 import type { EventFrame } from '../../event/model.ts';
 import type { Checkout } from './checkout.ts';
 import { type Choice, choose, shortlist } from './choice.ts';

@@ -1,5 +1,5 @@
 // The commits that a release added, and what each of them changed.
-import type { Commit } from '../../../essence/index.ts';
+import type { Commit } from '../../../essence/model/facts.ts';
 import { storable } from '../../event/loose.ts';
 import { isLibraryPath } from '../../event/paths.ts';
 import { MINUTE, SECOND } from '../../time.ts';

@@ -1,5 +1,5 @@
 // Finds, in git, the commits that may have begun an issue.
-import { faultFrame } from '../../../essence/index.ts';
+import { faultFrame } from '../../../essence/model/stack.ts';
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
 import { DAY, SECOND } from '../../time.ts';
 import { blame } from './blame.ts';

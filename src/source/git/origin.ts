@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { type Commit, faultFrame } from '../../../essence/index.ts';
+import type { Commit } from '../../../essence/model/facts.ts';
+import { faultFrame } from '../../../essence/model/stack.ts';
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
 import type { Log } from '../../log.ts';
 import { HOUR } from '../../time.ts';

@@ -1,4 +1,4 @@
-import type { Source } from '../../../essence/index.ts';
+import type { Source } from '../../../essence/model/facts.ts';
 import { withoutComments } from '../../../essence/strict/lexer.ts';
 import { storable } from '../../event/loose.ts';
 import { FILTERED } from '../../event/scrub/patterns.ts';

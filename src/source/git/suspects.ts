@@ -1,5 +1,5 @@
 // Ranks the commits that may have begun an issue, by how near each came to its failing line.
-import type { Commit, SuspectReason } from '../../../essence/index.ts';
+import type { Commit, SuspectReason } from '../../../essence/model/facts.ts';
 import type { EventFrame } from '../../event/model.ts';
 import type { Place } from './blame.ts';
 import { type CommitFacts, type Diff, namesIn } from './history.ts';

@@ -1,7 +1,7 @@
 // Three caches stand between a frame and the database: its position, its script's map, and that map parsed.
 import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
-import type { UnmappedReason } from '../../../essence/index.ts';
+import type { UnmappedReason } from '../../../essence/model/facts.ts';
 import {
   findPair,
   findSource,

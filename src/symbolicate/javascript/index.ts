@@ -1,5 +1,7 @@
 // Maps an event's generated JavaScript frames back to the source that people wrote.
-import { isMinified, type UnmappedReason } from '../../../essence/index.ts';
+
+import type { UnmappedReason } from '../../../essence/model/facts.ts';
+import { isMinified } from '../../../essence/model/stack.ts';
 import { releaseKey, withoutQuery } from '../../artifacts/urls.ts';
 import { hexId } from '../../event/loose.ts';
 import type { DebugImage, ErrorEvent, EventFrame } from '../../event/model.ts';

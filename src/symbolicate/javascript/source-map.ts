@@ -1,5 +1,5 @@
 import { encodedMappings, FlattenMap, type SectionedSourceMapInput } from '@jridgewell/trace-mapping';
-import type { Source } from '../../../essence/index.ts';
+import type { Source } from '../../../essence/model/facts.ts';
 import { readMapJson } from '../../artifacts/source-map-format.ts';
 import { storable } from '../../event/loose.ts';
 import { readSourcePath } from '../../event/source-paths.ts';

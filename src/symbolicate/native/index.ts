@@ -1,5 +1,5 @@
 // Turns the addresses of native frames into functions, files and lines.
-import type { UnresolvedReason } from '../../../essence/index.ts';
+import type { UnresolvedReason } from '../../../essence/model/facts.ts';
 import { sourceName } from '../../artifacts/debug-files/lookup.ts';
 import type { Artifact } from '../../artifacts/lookup.ts';
 import { debugKey } from '../../event/addresses.ts';

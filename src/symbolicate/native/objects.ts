@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
-import type { UnresolvedReason } from '../../../essence/index.ts';
+import type { UnresolvedReason } from '../../../essence/model/facts.ts';
 import { streamParts } from '../../artifacts/debug-files/lookup.ts';
 import { type ObjectHeader, readObjectHeader } from '../../artifacts/debug-files/object-header.ts';
 import type { Artifact } from '../../artifacts/lookup.ts';

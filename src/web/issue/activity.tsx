@@ -1,5 +1,5 @@
 import type { HistoryEntry } from '../../../api/fixes.ts';
-import type { Screened } from '../../../essence/index.ts';
+import type { Screened } from '../../../essence/trust/safe.ts';
 import { Card } from '../parts/card.tsx';
 import { Field, Form } from '../parts/forms.tsx';
 import { minute, OutsideLink } from '../parts/labels.tsx';

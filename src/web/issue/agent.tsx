@@ -1,5 +1,8 @@
 import type { JSX } from 'preact';
-import { estimateTokens, type Format, type IssueFacts, TOKEN_CEILING } from '../../../essence/index.ts';
+import type { IssueFacts } from '../../../essence/model/facts.ts';
+import type { Format } from '../../../essence/model/terms.ts';
+import { TOKEN_CEILING } from '../../../essence/model/terms.ts';
+import { estimateTokens } from '../../../essence/render/tokens.ts';
 import { readEssence } from '../../issues/reading/issue.ts';
 import type { Issue } from '../../issues/stored/ids.ts';
 import { strictView } from '../../issues/view.ts';

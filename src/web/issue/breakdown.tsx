@@ -1,5 +1,5 @@
 import type { Answer } from '../../../api/index.ts';
-import type { Screened } from '../../../essence/index.ts';
+import type { Screened } from '../../../essence/trust/safe.ts';
 import { percent } from '../parts/bars.tsx';
 import { count, Shown } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';

@@ -1,6 +1,6 @@
-import type { Screen } from '../../../essence/index.ts';
 import { shortRelease, showChange } from '../../../essence/render/related.ts';
 import { cutStart } from '../../../essence/trust/safe.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { readHours } from '../../issues/reading/issue.ts';
 import type { Issue } from '../../issues/stored/ids.ts';
 import { reportedChanges } from '../../releases/changes.ts';

@@ -1,6 +1,6 @@
-import type { Data, IssueFacts, Json, Screen } from '../../../essence/index.ts';
+import type { Data, IssueFacts, Json } from '../../../essence/model/facts.ts';
 import { fieldSections, stated } from '../../../essence/model/sections.ts';
-import type { SafeLabel } from '../../../essence/trust/screen.ts';
+import type { SafeLabel, Screen } from '../../../essence/trust/screen.ts';
 import { iso } from '../../time.ts';
 import { indented, joinLines } from '../parts/indented.ts';
 import { LongText, Omitted, Text } from '../parts/labels.tsx';

@@ -1,5 +1,5 @@
 // Which of the events the page shows, and the ways to the others.
-import type { EventFacts } from '../../../essence/index.ts';
+import type { EventFacts } from '../../../essence/model/facts.ts';
 import { iso } from '../../time.ts';
 import { Form } from '../parts/forms.tsx';
 import { second } from '../parts/labels.tsx';

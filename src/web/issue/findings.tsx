@@ -2,11 +2,11 @@
 import type { ComponentChildren } from 'preact';
 import type { Answer } from '../../../api/index.ts';
 import type { IssueDetail } from '../../../api/issues.ts';
-import type { Screened } from '../../../essence/index.ts';
 import type { Verdict } from '../../../essence/model/fix.ts';
 import { NOISE_REASONS, type NoiseRule } from '../../../essence/model/noise.ts';
 import { counted } from '../../../essence/render/fix.ts';
 import { shortRelease } from '../../../essence/render/related.ts';
+import type { Screened } from '../../../essence/trust/safe.ts';
 import { count, IssueLink, Shown, share, Text, VerdictLabel } from '../parts/labels.tsx';
 
 type Detail = Screened<IssueDetail>;

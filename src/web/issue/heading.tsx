@@ -1,5 +1,6 @@
 import type { IssueDetail } from '../../../api/issues.ts';
-import type { IssueFacts, Screen } from '../../../essence/index.ts';
+import type { IssueFacts } from '../../../essence/model/facts.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import type { Issue } from '../../issues/stored/ids.ts';
 import { Message, OutsideLink, StatusLabel, Text, watched } from '../parts/labels.tsx';
 import { Triage } from '../parts/triage.tsx';

@@ -1,7 +1,8 @@
-import type { IssueFacts, Screen, SimilarIssue } from '../../../essence/index.ts';
+import type { IssueFacts, SimilarIssue } from '../../../essence/model/facts.ts';
 import { place } from '../../../essence/render/frames.ts';
 import { type ShownSimilar, showChange, showCommit, showSimilar } from '../../../essence/render/related.ts';
 import { duration } from '../../../essence/trust/safe.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { OutsideLink, StatusLabel, TrustLabel } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';
 

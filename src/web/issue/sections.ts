@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
-import type { IssueFacts, Screen, Trust } from '../../../essence/index.ts';
+import type { IssueFacts } from '../../../essence/model/facts.ts';
+import type { Trust } from '../../../essence/model/terms.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { details, feedback } from './details.tsx';
 import { changes, similar } from './related.tsx';
 import { stack } from './stack.tsx';

@@ -1,15 +1,10 @@
 import type { JSX } from 'preact';
 import { UNMAPPED } from '../../../essence/hydration/frames.ts';
 import { showUnresolved } from '../../../essence/hydration/unresolved.ts';
-import {
-  type Exception,
-  type Frame,
-  faultFrame,
-  type IssueFacts,
-  type Screen,
-} from '../../../essence/index.ts';
-import { underlying } from '../../../essence/model/stack.ts';
+import type { Exception, Frame, IssueFacts } from '../../../essence/model/facts.ts';
+import { faultFrame, underlying } from '../../../essence/model/stack.ts';
 import { excerpt, foundIn, showFrame } from '../../../essence/render/frames.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { highlight } from '../parts/highlight.tsx';
 import { Message, Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
 import { runsOf } from '../parts/runs.ts';

@@ -1,7 +1,9 @@
 // Breadcrumbs and log lines, each timed from the error.
 import type { ComponentChildren } from 'preact';
-import type { Data, IssueFacts, Level, Screen } from '../../../essence/index.ts';
+import type { Data, IssueFacts } from '../../../essence/model/facts.ts';
+import type { Level } from '../../../essence/model/terms.ts';
 import { showStep, steps } from '../../../essence/render/breadcrumbs.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { iso } from '../../time.ts';
 import { elapsed, LongText, Omitted, watched } from '../parts/labels.tsx';
 import { fields } from './details.tsx';

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import type { IssueFacts, Screen, Span } from '../../../essence/index.ts';
+import type { IssueFacts, Span } from '../../../essence/model/facts.ts';
+import type { Screen } from '../../../essence/trust/screen.ts';
 import { percent } from '../parts/bars.tsx';
 import { elapsed, Omitted, Text } from '../parts/labels.tsx';
 import { runsOf } from '../parts/runs.ts';

@@ -1,8 +1,8 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { unquote } from '../../../api/pasted.ts';
-import { allows } from '../../../api/tokens.ts';
-import { TOKEN_CEILING } from '../../../essence/index.ts';
+import { allows } from '../../../api/scopes.ts';
+import { TOKEN_CEILING } from '../../../essence/model/terms.ts';
 import { sendPage } from '../parts/layout.tsx';
 import { endSession, startSession } from '../session.ts';
 import { redeem } from '../sign-in-link.ts';

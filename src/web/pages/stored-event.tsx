@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { Json, Source } from '../../../essence/index.ts';
+import type { Json, Source } from '../../../essence/model/facts.ts';
 import type { SafeLabel } from '../../../essence/trust/screen.ts';
 import { readFacts } from '../../issues/reading/issue.ts';
 import { getIssue } from '../../issues/stored/ids.ts';

@@ -2,7 +2,7 @@
 import type { FastifyReply } from 'fastify';
 import type { ComponentChildren } from 'preact';
 import { z } from 'zod';
-import type { Scope } from '../../../api/tokens.ts';
+import type { Scope } from '../../../api/scopes.ts';
 import { DAY } from '../../time.ts';
 import { Card, Table } from '../parts/card.tsx';
 import { Copyable } from '../parts/controls.tsx';

@@ -1,7 +1,7 @@
 // Changing the status of issues, and merging them.
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { Status } from '../../../essence/index.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import { getIssue, type Issue, shortIdOf } from '../../issues/stored/ids.ts';
 import { Problem } from '../../problem.ts';
 import { several } from '../parts/forms.tsx';

@@ -1,6 +1,7 @@
-import type { Json, Safe, Screen } from '../../../essence/index.ts';
+import type { Json } from '../../../essence/model/facts.ts';
+import type { Safe } from '../../../essence/trust/safe.ts';
 import { identifier, join, own, quote, REDACTED } from '../../../essence/trust/safe.ts';
-import type { SafeLabel } from '../../../essence/trust/screen.ts';
+import type { SafeLabel, Screen } from '../../../essence/trust/screen.ts';
 
 /**
  * A value laid out like JSON, a line at a time, so that the guard reads no more than is shown. Each key and string

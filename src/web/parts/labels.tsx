@@ -1,9 +1,10 @@
 // The small labelled things that every page shows: trust, status, counts and times.
 import type { ComponentChildren } from 'preact';
-import { REDACTED, type Safe, type Screen, type Status, type Trust } from '../../../essence/index.ts';
 import type { Verdict } from '../../../essence/model/fix.ts';
-import { head } from '../../../essence/trust/safe.ts';
-import type { SafeLabel } from '../../../essence/trust/screen.ts';
+import type { Status, Trust } from '../../../essence/model/terms.ts';
+import type { Safe } from '../../../essence/trust/safe.ts';
+import { head, REDACTED } from '../../../essence/trust/safe.ts';
+import type { SafeLabel, Screen } from '../../../essence/trust/screen.ts';
 import { ago, iso } from '../../time.ts';
 import { useViewer } from './layout.tsx';
 

@@ -1,7 +1,7 @@
 // One issue in the list.
 import type { IssueSummary } from '../../../api/issues.ts';
-import type { Screened } from '../../../essence/index.ts';
 import { shortRelease } from '../../../essence/render/related.ts';
+import type { Screened } from '../../../essence/trust/safe.ts';
 import { Bars, type Period } from './bars.tsx';
 import { Ago, count, StatusLabel, Text, VerdictLabel } from './labels.tsx';
 import { useViewer } from './layout.tsx';

@@ -1,6 +1,6 @@
 // The controls that change a status. Each says which status it showed, so that it cannot undo a colleague's decision.
 import type { SettableStatus } from '../../../api/fixes.ts';
-import type { Status } from '../../../essence/index.ts';
+import type { Status } from '../../../essence/model/terms.ts';
 import { Icon, type IconName } from './icons.tsx';
 import { useViewer } from './layout.tsx';
 

@@ -1,7 +1,7 @@
 // Turns a query's parts into conditions on the `issues` table.
 
 import { type RawBuilder, sql } from 'kysely';
-import { LEVELS } from '../../../../essence/index.ts';
+import { LEVELS } from '../../../../essence/model/terms.ts';
 import { hashUser } from '../../../event/user.ts';
 import { listProjects } from '../../../projects/projects.ts';
 import type { Db } from '../../../store/store.ts';

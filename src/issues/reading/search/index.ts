@@ -4,7 +4,7 @@ import { type RawBuilder, sql } from 'kysely';
 import { parseMoment } from '../../../../api/arguments.ts';
 import type { Input } from '../../../../api/index.ts';
 import { parseEventId } from '../../../../envelope/index.ts';
-import { STATUSES } from '../../../../essence/index.ts';
+import { STATUSES } from '../../../../essence/model/terms.ts';
 import { identifier, join, own, type Safe } from '../../../../essence/trust/safe.ts';
 import { getProject } from '../../../projects/projects.ts';
 import { latestReleases } from '../../../releases/running.ts';
