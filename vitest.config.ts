@@ -8,8 +8,8 @@ export default defineConfig({
     maxWorkers: Math.max(4, availableParallelism()),
     // Loading the test libraries anew for each file would take longer than most files do.
     isolate: false,
-// The built relay is loaded as it is, and once.
-server: { deps: { external: [/\/dist\//] } },
+    // The built relay is loaded as it is, and once.
+    server: { deps: { external: [/\/dist\//] } },
     setupFiles: ['test/support/setup.ts'],
     // Tests start real processes and wait on conditions, so these only bound a hang.
     testTimeout: 120_000,

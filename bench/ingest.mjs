@@ -11,14 +11,23 @@ const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
 export async function run() {
   const medians = {};
-  for (const [name, load] of Object.entries(LOADS)) {
+  for (const [name, load] of Object.entries(LOADS).filter(([name]) =>
+    name.match(process.env.BENCH_LOAD ?? ''),
+  )) {
     const envelopes = envelopesFor(load, 2 * EVENTS + AT_HALF_RATE);
     const parts = [0, 1, 2].map((part) => envelopes.slice(part * EVENTS, (part + 1) * EVENTS));
     for (const kind of DATABASES) {
       const runs = [];
-      for (let n = 0; n < RUNS; n++) runs.push(...Object.values(await onEachDatabase((database) => measure(database, parts), [kind])));
+      for (let n = 0; n < RUNS; n++)
+        runs.push(...Object.values(await onEachDatabase((database) => measure(database, parts), [kind])));
       for (const figure of Object.keys(runs[0] ?? {}))
-        medians[figure] = { ...medians[figure], [`${kind}, ${name}`]: percentile(runs.map((figures) => figures[figure]), 0.5) };
+        medians[figure] = {
+          ...medians[figure],
+          [`${kind}, ${name}`]: percentile(
+            runs.map((figures) => figures[figure]),
+            0.5,
+          ),
+        };
     }
   }
   console.log(`Each figure is the median of ${RUNS} runs:`);
@@ -93,7 +102,8 @@ async function storedBytes(database) {
 async function checkCounts(relay, acknowledged) {
   const { issues, total } = await relay.json('/v1/issues?limit=100');
   const stored = issues.reduce((sum, { events }) => sum + events, 0);
-  if (stored !== acknowledged) throw new Error(`${acknowledged} events were acknowledged, but ${total} issues hold ${stored}`);
+  if (stored !== acknowledged)
+    throw new Error(`${acknowledged} events were acknowledged, but ${total} issues hold ${stored}`);
 }
 
 /** From the 200 for a new bug until its essence has been read. */

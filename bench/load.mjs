@@ -40,20 +40,51 @@ export function eventFor(bug, n) {
     timestamp: Date.now() / 1000,
     user: { id: `user-${n % USERS}` },
     contexts: { ...express.contexts, trace: { ...express.contexts.trace, trace_id: newId() } },
-    exception: { values: [{ ...express.exception.values[0], value: `Order ${100_000 + n} has no price`, stacktrace: { frames: times(FRAMES, (depth) => frameOf(bug, depth)) } }] },
-    breadcrumbs: times(BREADCRUMBS, () => ({ timestamp: Date.now() / 1000, type: 'http', category: 'http', data: { url: url(), 'http.request.method': 'GET', status_code: 200 } })),
+    exception: {
+      values: [
+        {
+          ...express.exception.values[0],
+          value: `Order ${100_000 + n} has no price`,
+          stacktrace: { frames: times(FRAMES, (depth) => frameOf(bug, depth)) },
+        },
+      ],
+    },
+    breadcrumbs: times(BREADCRUMBS, () => ({
+      timestamp: Date.now() / 1000,
+      type: 'http',
+      category: 'http',
+      data: { url: url(), 'http.request.method': 'GET', status_code: 200 },
+    })),
   };
 }
 
 /** One of the events that real SDKs sent, with another user, trace and number in its message. */
 function recordedEvent(n) {
   const event = structuredClone(recorded[n % recorded.length]);
-  for (const exception of Array.isArray(event.exception) ? event.exception : (event.exception?.values ?? [])) exception.value &&= `${exception.value} (${100_000 + n})`;
+  for (const exception of Array.isArray(event.exception) ? event.exception : (event.exception?.values ?? []))
+    exception.value &&= `${exception.value} (${100_000 + n})`;
   const trace = { span_id: newId().slice(16), ...event.contexts?.trace, trace_id: newId() };
-  return { ...event, event_id: newId(), timestamp: Date.now() / 1000, user: { id: `user-${n % USERS}` }, contexts: { ...event.contexts, trace } };
+  return {
+    ...event,
+    event_id: newId(),
+    timestamp: Date.now() / 1000,
+    user: { id: `user-${n % USERS}` },
+    contexts: { ...event.contexts, trace },
+  };
 }
 
-export const LOADS = { '50 bugs': (n) => eventFor(n % ISSUES, n), captures: recordedEvent };
+/** With a line of source that grouping does not read, so that no work on its frames can be used again. */
+function withOwnStack(n) {
+  const event = eventFor(n % ISSUES, n);
+  event.exception.values[0].stacktrace.frames.at(-1).post_context.splice(-1, 1, `// ${newId()}`);
+  return event;
+}
+
+export const LOADS = {
+  '50 bugs': (n) => eventFor(n % ISSUES, n),
+  captures: recordedEvent,
+  'every stack different': withOwnStack,
+};
 
 /** Gzipped envelopes. They are made before the clock starts, so that the sender takes little of the machine. */
 export function envelopesFor(load, count) {
@@ -69,7 +100,11 @@ export function envelopesFor(load, count) {
  */
 export async function send(url, publicKey, envelopes, rate) {
   const pool = new Pool(url, { connections: CONNECTIONS });
-  const request = { path: `/api/1/envelope/?sentry_key=${publicKey}`, method: 'POST', headers: { 'content-encoding': 'gzip' } };
+  const request = {
+    path: `/api/1/envelope/?sentry_key=${publicKey}`,
+    method: 'POST',
+    headers: { 'content-encoding': 'gzip' },
+  };
   const started = performance.now();
   const taken = [];
   let sent = 0;

@@ -22,10 +22,17 @@ const READ_PATHS = {
 const shifted = (column) => ({ [column]: `${column} + n * 1000` });
 const OF_ISSUES = {
   issues: { ...shifted('id'), ...shifted('number'), last_seen: 'last_seen - n * 60000' },
-  ...Object.fromEntries(['pins', 'analyses', 'issue_hours', 'issue_scopes', 'issue_values', 'issue_words'].map((table) => [table, shifted('issue_id')])),
+  ...Object.fromEntries(
+    ['pins', 'analyses', 'issue_hours', 'issue_scopes', 'issue_values', 'issue_words'].map((table) => [
+      table,
+      shifted('issue_id'),
+    ]),
+  ),
   events: { ...shifted('issue_id'), event_id: "event_id || '-' || n" },
 };
-const OF_RELEASES = { releases: { ...shifted('id'), version: "version || '-' || n", position: 'position - n * 100000000' } };
+const OF_RELEASES = {
+  releases: { ...shifted('id'), version: "version || '-' || n", position: 'position - n * 100000000' },
+};
 const GROWTH = {
   issues: { copies: [10, 100], tables: OF_ISSUES },
   releases: { copies: [10, 100], tables: OF_RELEASES },
@@ -47,11 +54,15 @@ export async function run() {
       const small = await timeReads(database);
       await multiply(database, growth, few, many);
       const large = await timeReads(database);
-      return Object.keys(small).map((read) => [read, `${small[read]} → ${large[read]} (${(large[read] / small[read]).toFixed(2)}×)`]);
+      return Object.keys(small).map((read) => [
+        read,
+        `${small[read]} → ${large[read]} (${(large[read] / small[read]).toFixed(2)}×)`,
+      ]);
     });
     console.log(`Median ms with ${few * (SEED[name] ?? 1)} ${name} → with ${many * (SEED[name] ?? 1)}:`);
     const table = {};
-    for (const [kind, reads] of Object.entries(results)) for (const [read, figures] of reads) table[read] = { ...table[read], [kind]: figures };
+    for (const [kind, reads] of Object.entries(results))
+      for (const [read, figures] of reads) table[read] = { ...table[read], [kind]: figures };
     console.table(table);
   }
 }
@@ -61,8 +72,15 @@ async function seed(database) {
   const relay = await startRelay(database);
   for (let issue = 0; issue < SEED.issues; issue++) {
     const post = (_, n) => {
-      const event = { ...eventFor(issue, n), release: `1.${issue % SEED.releases}`, tags: { tenant: `tenant-${issue}` } };
-      return fetch(`${relay.url}/api/1/store/?sentry_key=${relay.project.publicKey}`, { method: 'POST', body: JSON.stringify(event) });
+      const event = {
+        ...eventFor(issue, n),
+        release: `1.${issue % SEED.releases}`,
+        tags: { tenant: `tenant-${issue}` },
+      };
+      return fetch(`${relay.url}/api/1/store/?sentry_key=${relay.project.publicKey}`, {
+        method: 'POST',
+        body: JSON.stringify(event),
+      });
     };
     await Promise.all(Array.from({ length: SEED.events }, post));
   }
@@ -77,12 +95,19 @@ async function multiply(database, { tables, everywhere }, from, to) {
     const values = columns.map((column) => changed[column] ?? everywhere?.[column] ?? column);
     const isSeed = table === 'projects' ? 'id = 1' : `${'id' in changed ? 'id' : 'issue_id'} < 1000`;
     for (let n = from; n < to; n++)
-      await sql.raw(`insert into ${table} (${columns}) select ${values} from ${table}, (select cast(${n} as bigint) as n) as copy where ${isSeed}`).execute(db);
+      await sql
+        .raw(
+          `insert into ${table} (${columns}) select ${values} from ${table}, (select cast(${n} as bigint) as n) as copy where ${isSeed}`,
+        )
+        .execute(db);
   }
   await sql`delete from issue_totals`.execute(db);
-  await sql`insert into issue_totals select project_id, status, count(*) from issues group by 1, 2`.execute(db);
+  await sql`insert into issue_totals select project_id, status, count(*) from issues group by 1, 2`.execute(
+    db,
+  );
   // PostgreSQL's autovacuum would have done this while the data grew.
-  if (database.databaseUrl) for (const chore of ['vacuum analyze', 'checkpoint']) await sql.raw(chore).execute(db);
+  if (database.databaseUrl)
+    for (const chore of ['vacuum analyze', 'checkpoint']) await sql.raw(chore).execute(db);
   await close();
 }
 

@@ -6,10 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { createProject } from '../dist/src/projects/projects.js';
-import { setUpStore } from '../dist/src/store/setup.js';
-
 import { readKnown } from '../dist/src/source/vocabulary/read.js';
 import { INDEX_LIMITS } from '../dist/src/source/vocabulary/refresh.js';
+import { setUpStore } from '../dist/src/store/setup.js';
 
 const FILES = 20_000;
 const WORDS = 'cart order price total line user item tax rate plan seat gift card note page view list'.split(
@@ -70,7 +69,7 @@ export async function run() {
   execFileSync('git', ['init', '--quiet', '--initial-branch', 'main', repo]);
   const store = await setUpStore({ data });
   const { id } = await createProject(store, 'large', { repo });
-  
+
   const at = (sha) => ({ projectId: id, repo, commits: [sha], uploads: [] });
   const all = Array.from({ length: FILES }, (_, number) => number);
   await measure('20,000 files', data, at(commit(repo, all, 0)));

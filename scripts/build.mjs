@@ -20,10 +20,14 @@ if (tsc.status !== 0) process.exit(1);
 
 // dist/bin/ is flat, so a module finds its thread, its assets or the demo's shop beside it, just as in src/.
 await build({
-  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread', 'source/vocabulary/index-thread'].map(
-    (name) => `dist/src/${name}.js`,
-  ),
-  packages: 'external',external: ['./shop.js'],
+  entryPoints: [
+    'cli/main',
+    'worker/worker-thread',
+    'artifacts/unpack-thread',
+    'source/vocabulary/index-thread',
+  ].map((name) => `dist/src/${name}.js`),
+  packages: 'external',
+  external: ['./shop.js'],
   outdir: 'dist/bin',
   entryNames: '[name]',
   bundle: true,
@@ -34,10 +38,9 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  
 });
-for (const folder of ['dist/bin', 'dist/src/web']) cpSync('src/web/assets', `${folder}/assets`, { recursive: true });
+for (const folder of ['dist/bin', 'dist/src/web'])
+  cpSync('src/web/assets', `${folder}/assets`, { recursive: true });
 cpSync('dist/src/demo/shop.js', 'dist/bin/shop.js');
-
 
 writeFileSync('dist/.built', '');

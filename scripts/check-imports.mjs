@@ -38,7 +38,9 @@ const SOURCE = { folder: 'src/source/', door: 'src/source/index.ts' };
 
 const root = process.argv[2] ?? '.';
 const files = Object.keys(TOP)
-  .flatMap((top) => readdirSync(join(root, top), { recursive: true }).map((path) => `${top}/${path.replaceAll('\\', '/')}`))
+  .flatMap((top) =>
+    readdirSync(join(root, top), { recursive: true }).map((path) => `${top}/${path.replaceAll('\\', '/')}`),
+  )
   .filter((path) => /\.tsx?$/.test(path));
 const read = (file) => readFileSync(join(root, file), 'utf8');
 const layerOf = (path) => LAYERS.findIndex((parts) => parts.includes(path.split(/[/.]/)[1]));
@@ -56,11 +58,14 @@ for (const file of files) {
 
     if (depth === 0 && !TOP[own].includes(other)) faults.add(`${file} may not import ${other}`);
     else if (depth === 1 && from[0] === 'src') {
-      if (layerOf(target) < 0 || layerOf(target) >= layerOf(file)) faults.add(`${file} may not import ${other}`);
-      else if (target.startsWith(SOURCE.folder) && target !== SOURCE.door) faults.add(`${file} must import ${SOURCE.door}`);
+      if (layerOf(target) < 0 || layerOf(target) >= layerOf(file))
+        faults.add(`${file} may not import ${other}`);
+      else if (target.startsWith(SOURCE.folder) && target !== SOURCE.door)
+        faults.add(`${file} must import ${SOURCE.door}`);
     } else if (depth > 0) imported.set(own, (imported.get(own) ?? new Map()).set(other, file));
   }
-  if (file.startsWith('src/') && file !== VIEW && /\bcreateScreen\b/.test(read(file))) faults.add(`${file} must take its screen from a view`);
+  if (file.startsWith('src/') && file !== VIEW && /\bcreateScreen\b/.test(read(file)))
+    faults.add(`${file} must take its screen from a view`);
 }
 
 const done = new Set();
@@ -68,12 +73,13 @@ function visit(path) {
   const last = path.at(-1);
   if (done.has(last)) return;
   for (const [next, file] of imported.get(last) ?? []) {
-    if (path.includes(next)) faults.add(`${file} closes a cycle: ${[...path.slice(path.indexOf(next)), next].join(' > ')}`);
+    if (path.includes(next))
+      faults.add(`${file} closes a cycle: ${[...path.slice(path.indexOf(next)), next].join(' > ')}`);
     else visit([...path, next]);
   }
   done.add(last);
 }
 for (const start of imported.keys()) visit([start]);
 
-console.log([...faults].join('\n') || `The imports of ${files.length} files point one way.`);
+console.log([...faults].sort().join('\n') || `The imports of ${files.length} files point one way.`);
 process.exitCode = faults.size > 0 ? 1 : 0;

@@ -29,7 +29,7 @@ export async function nextRevision(trx: Db, projectId: number): Promise<number> 
   return revision;
 }
 
-export function isLinked({ exists, selectFrom }: ExpressionBuilder<Tables, 'bundles'>) {
+function isLinked({ exists, selectFrom }: ExpressionBuilder<Tables, 'bundles'>) {
   return exists(selectFrom('bundle_links').select('revision').whereRef('bundle_id', '=', 'bundles.id'));
 }
 

@@ -71,7 +71,7 @@ function impliedBy({ baseUrl, projectId }: Dsn): { url: string; org?: string; pr
   return { url: org ? `https://${region}.sentry.io` : baseUrl, org, project: projectId };
 }
 
-export const isBridgeJob = (projectId: number): RawBuilder<boolean> =>
+const isBridgeJob = (projectId: number): RawBuilder<boolean> =>
   sql`project_id = ${projectId} and kind like 'sentry-%'`;
 
 export async function startBridge(trx: Db, projectId: number): Promise<void> {

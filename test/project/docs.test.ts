@@ -7,6 +7,7 @@ import { ROOT } from '../support/paths.ts';
 import { cli, useRelay } from '../support/relay.ts';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+const PRICE = /(?<=hydrate_\w+ )\d+|\d+(?= tokens$)/gm;
 const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
 
 /** The rows of the table under a heading, as lists of cells. */
@@ -55,9 +56,18 @@ it('the docs have each tool with its arguments', async () => {
 });
 
 it("the README's essence is the one that the demo prints", async () => {
-  const steady = (text) => text.replace(/\d+/g, '0').replace(/ at \S*\//g, ' at ');
+  // Only the clock's readings differ from one run to the next.
+  const steady = (text) =>
+    text
+      .replace(/\d{4}-[\d-]+T[\d:]+Z/g, 'TIME')
+      .replace(/^-?\d+ms /gm, 'AGO ')
+      .replace(/ at \S*\//g, ' at ');
   const [, shown] = /```text\n(.*?)\n```/s.exec(read('README.md'));
-  expect(steady((await cli(['demo'])).stdout)).toContain(steady(shown));
+  const { stdout } = await cli(['demo']);
+  expect(steady(stdout).replace(PRICE, 'N')).toContain(steady(shown).replace(PRICE, 'N'));
+  // A page holds random ids, which move its price by a few tokens.
+  for (const [index, price] of shown.match(PRICE).entries())
+    expect(Math.abs(price - stdout.match(PRICE)[index])).toBeLessThanOrEqual(8);
   expect(essenceSchema.safeParse(JSON.parse((await cli(['demo', '--json'])).stdout)).success).toBe(true);
 });
 

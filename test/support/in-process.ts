@@ -17,14 +17,31 @@ function settingsOf(args) {
 function startWorker({ settings, log }, onBacklog) {
   const hearing = startWork(settings, log, ({ backlog }) => backlog && onBacklog(backlog));
   const tell = (message) => hearing.then((hear) => hear(message));
-  return { tell, isRunning: () => true, started: hearing.then(() => {}), failed: new Promise(() => {}), stop: () => tell('stop') };
+  return {
+    tell,
+    isRunning: () => true,
+    started: hearing.then(() => {}),
+    failed: new Promise(() => {}),
+    stop: () => tell('stop'),
+  };
 }
 
 export async function startInProcess([serve, ...flags], adminToken, timings) {
   const output = { stderr: '' };
-  const log = pino({}, { write(line) {output.stderr += line;} });
-  const relay = await startRelay({ ...settingsOf([serve, '--timings', timings, ...flags]), adminToken }, log, startWorker);
-  let stopped;
+  const log = pino(
+    {},
+    {
+      write(line) {
+        output.stderr += line;
+      },
+    },
+  );
+  const relay = await startRelay(
+    { ...settingsOf([serve, '--timings', timings, ...flags]), adminToken },
+    log,
+    startWorker,
+  );
+  let stopped = null;
   return {
     url: relay.address,
     output,

@@ -55,9 +55,11 @@ async function commands(words = []) {
   return [name, ...flags.map((flag) => `${name} ${flag}`), ...(await Promise.all(nested)).flat()];
 }
 
-
 /** Only what the docs show is promised. */
-const EXPORTS = { envelope: ['parseEnvelope'], essence: ['applyTrustPolicy', 'essenceSchema', 'estimateTokens', 'checkEssence'] };
+const EXPORTS = {
+  envelope: ['parseEnvelope'],
+  essence: ['applyTrustPolicy', 'essenceSchema', 'estimateTokens', 'checkEssence'],
+};
 
 /** `relay` must have been started with `PRINT_ROUTES`, and `tools` listed for an admin. */
 export async function readOffer(relay, tools) {
@@ -67,7 +69,9 @@ export async function readOffer(relay, tools) {
     ...described(await relay.get('/openapi.json')),
     ...tools.flatMap(({ name, inputSchema }) => fields(`tool ${name}`, inputSchema, 'input')),
     ...(await commands()),
-    ...Object.entries(EXPORTS).flatMap(([path, names]) => names.filter((name) => name in libraries[path]).map((name) => `export ./${path} ${name}`)),
+    ...Object.entries(EXPORTS).flatMap(([path, names]) =>
+      names.filter((name) => name in libraries[path]).map((name) => `export ./${path} ${name}`),
+    ),
   ];
   return [...new Set(statements)].sort();
 }

@@ -11,7 +11,7 @@ const scrub = createScrubber({ fields: [], exempt: [], keepEmails: false, keepIp
 /** The event as it would be stored, and its grouping keys. */
 export function receive(payload) {
   const unrefined = normalize(structuredClone(payload));
-  
+
   scrubEvent(unrefined, scrub, 'salt');
   const event = refineEvent(unrefined);
   return { event, keys: groupingKeys(event) };

@@ -38,7 +38,9 @@ export const cli = (args, options) => run(process.execPath, [CLI, ...args], opti
  */
 export async function startRelay(database, { flags = [], env, program = env !== undefined } = {}) {
   const args = ['serve', '--port', '0', ...database.flags, ...flags];
-  const { url, ...running } = await (program ? startProgram(args, env) : startInProcess(args, ADMIN_TOKEN, QUICK));
+  const { url, ...running } = await (program
+    ? startProgram(args, env)
+    : startInProcess(args, ADMIN_TOKEN, QUICK));
 
   /** Any request, as the admin unless `token` says otherwise. `json` is the parsed body where it is JSON. */
   async function api(method, path, { body, token = ADMIN_TOKEN, headers } = {}) {
@@ -100,7 +102,9 @@ export async function startRelay(database, { flags = [], env, program = env !== 
   }
 
   return {
-    url,...running,database,
+    url,
+    ...running,
+    database,
     api,
     ok,
     get,
@@ -109,7 +113,6 @@ export async function startRelay(database, { flags = [], env, program = env !== 
     createProject: async (settings = {}) =>
       attach(await ok('POST', '/v1/projects', { slug: `p${randomUUID().slice(0, 6)}`, ...settings })),
     createToken: async (scopes, project) => (await ok('POST', '/v1/tokens', { scopes, project })).token,
-    
   };
 }
 
@@ -127,17 +130,25 @@ export function useRelay(kind = 'sqlite', options = {}) {
 }
 
 async function startProgram(args, env) {
-  const child = spawn(process.execPath, [CLI, ...args], {env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ESSENCE_TIMINGS: QUICK, ...env })});
+  const child = spawn(process.execPath, [CLI, ...args], {
+    env: childEnv({ ESSENCE_ADMIN_TOKEN: ADMIN_TOKEN, ESSENCE_TIMINGS: QUICK, ...env }),
+  });
   const output = { stdout: '', stderr: '' };
   const exited = once(child, 'close');
   const url = await new Promise((resolve, reject) => {
-    child.stderr.on('data', (chunk) => {output.stderr += chunk;});
-    child.stdout.on('data', (chunk) => {output.stdout += chunk;
-      if (output.stdout.includes('mcp add')) resolve(/listening on (\S+)/.exec(output.stdout)[1]);});
+    child.stderr.on('data', (chunk) => {
+      output.stderr += chunk;
+    });
+    child.stdout.on('data', (chunk) => {
+      output.stdout += chunk;
+      if (output.stdout.includes('mcp add')) resolve(/listening on (\S+)/.exec(output.stdout)[1]);
+    });
     exited.then(() => reject(new Error(`The relay did not start: ${output.stderr}`)));
   });
   /** Gives the exit status. */
-  async function stop(signal = 'SIGTERM') {child.kill(signal);
-return (await exited)[0];}
+  async function stop(signal = 'SIGTERM') {
+    child.kill(signal);
+    return (await exited)[0];
+  }
   return { url, output, pid: child.pid, stop };
 }

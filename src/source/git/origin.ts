@@ -8,9 +8,7 @@ import { type Checkout, openCheckout } from './checkout.ts';
 import { locateFrames } from './frames.ts';
 import { findSuspects, type Onset, precedes } from './onset.ts';
 import { type Revision, resolveRevision } from './revision.ts';
-import { type ReleaseCommit, type Suspect, touching } from './suspects.ts';
-
-export type { ReleaseCommit };
+import { type Suspect, touching } from './suspects.ts';
 
 /** What is known of the code that an event ran. */
 export interface Provenance {

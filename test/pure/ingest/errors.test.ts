@@ -20,7 +20,12 @@ const sending = { project: { id: 1, salt: 'salt', scrub: rules }, arrival, uploa
 
 /** With another message and other locals, as each event of one bug has. */
 function withOwnValues(payload, round) {
-  const vary = (key, value) => key === 'vars' && value ? { ...value, round, password: round } : value?.stacktrace && value.value ? { ...value, value: `${value.value} #${round}` } : value;
+  const vary = (key, value) =>
+    key === 'vars' && value
+      ? { ...value, round, password: round }
+      : value?.stacktrace && value.value
+        ? { ...value, value: `${value.value} #${round}` }
+        : value;
   return JSON.parse(JSON.stringify(payload), vary);
 }
 
@@ -31,11 +36,11 @@ async function expectAsIfReadWhole(payloads) {
       const id = round.repeat(32);
       const sent = { ...withOwnValues(payload, round), transaction: `round ${round}`, user: { id: round } };
       const event = normalizeEvent(id, structuredClone(sent), arrival);
-      
+
       scrubEvent(event, uploads.scrub, 'salt');
       await symbolicate(event, uploads);
       const whole = toOccurrence(event, NOW);
-const expected = unpackEvent(whole.packed);
+      const expected = unpackEvent(whole.packed);
 
       const { packed, keys, awaited } = await readError(structuredClone(sent), {
         ...sending,

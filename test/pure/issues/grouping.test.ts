@@ -235,5 +235,12 @@ it('gives the hashes that stored issues have', () => {
     bundle('Cgk-VwYd', 't'),
     wrapping('SyntaxError'),
   ];
-  expect(events.map((event) => receive(event).keys.hash)).toMatchInlineSnapshot();
+  expect(events.map((event) => receive(event).keys.hash)).toMatchInlineSnapshot(`
+    [
+      "2:XQkDDv_7_ACvZNqYey0zpu",
+      "2:e-37zVD8eEEtv5mwEoPlNF",
+      "2:mkksuqOZV4dRYagJAujTde",
+      "2:PUeIST22ghVnuhaWWGCnmF",
+    ]
+  `);
 });

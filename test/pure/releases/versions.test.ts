@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { fixedBy } from '../../../src/issues/status/commits.ts';
-import { mainEnvironments } from '../../../src/releases/timeline.ts';
+import { mainEnvironments } from '../../../src/releases/environment-names.ts';
 import { compareVersions } from '../../../src/releases/versions.ts';
 
 it.each([

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { withoutComments } from '../../../essence/strict/lexer.ts';
 import { maskText } from '../../../essence/strict/mask.ts';
 import { vocabularyOf } from '../../../src/source/vocabulary/extract.ts';
-import { withoutComments } from '../../../essence/strict/lexer.ts';
 
 const shown = (path, text, message) => maskText(message, vocabularyOf([{ path, text }])).text;
 const MESSAGE = 'Seat 14 was sold twice in row 3';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { build } from 'vite';
 import { describe, expect, it } from 'vitest';
-import { parseSourceMap } from '../../../src/symbolicate/javascript/source-map.ts';
 import { readSourcePath } from '../../../src/event/source-paths.ts';
+import { parseSourceMap } from '../../../src/symbolicate/javascript/source-map.ts';
 import { buildApp, crashOf, folderOf } from '../../support/uploads.ts';
 
 const FAIL = 'throw new Error(String(Math.random()));';

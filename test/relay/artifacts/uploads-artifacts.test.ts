@@ -154,9 +154,15 @@ onBothDatabases('artifacts', (database) => {
   it('expire: chunks within hours, and bundles once unused for the retention period', async () => {
     const [project, app, store] = [await relay.createProject(), buildApp(SHOP), await connect()];
     async function filledAfter(age) {
-      await store.db.updateTable('upload_chunks').set({ received_at: Date.now() - age }).execute();
-await store.db.updateTable('bundles').set({ used_at: Date.now() - age }).execute();
-while (await enforceRetention({ store, settings: DEFAULTS }));
+      await store.db
+        .updateTable('upload_chunks')
+        .set({ received_at: Date.now() - age })
+        .execute();
+      await store.db
+        .updateTable('bundles')
+        .set({ used_at: Date.now() - age })
+        .execute();
+      while (await enforceRetention({ store, settings: DEFAULTS }));
       const rows = await Promise.all(
         TABLES.map((table) => store.db.selectFrom(table).selectAll().limit(1).execute()),
       );

@@ -43,6 +43,7 @@ describe('serve', () => {
     const key = newId();
     const { url } = await serve(() => {});
     const relay = await startRelay(await folder(), {
+      program: true,
       flags: ['--project', 'Shop', '--upstream', ` '${url.replace('//', `//${key}@`)}/4508123456789012'`],
     });
     await relay.stop();

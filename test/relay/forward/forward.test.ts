@@ -213,7 +213,7 @@ it("passes an envelope that it cannot take straight upstream, and gives the SDK 
   ]);
 });
 
-it('reaches an https upstream through an HTTPS_PROXY that is given as host:port', async () => {
+it('reaches an https upstream through an HTTPS_PROXY, which needs its scheme', async () => {
   const proxy = await serve(() => {});
   const target = await serve(() => {});
   const tunnels = [];
@@ -222,7 +222,11 @@ it('reaches an https upstream through an HTTPS_PROXY that is given as host:port'
     socket.once('data', (hello) => tunnels.push([request.url, hello[0]]) && socket.destroy());
   });
   const { host } = new URL(target.url);
-  const relay = await ownRelay(await ownDatabase(), { env: { HTTPS_PROXY: new URL(proxy.url).host } });
+  const database = await ownDatabase();
+  await expect(ownRelay(database, { env: { HTTPS_PROXY: new URL(proxy.url).host } })).rejects.toThrow(
+    'HTTPS_PROXY must be',
+  );
+  const relay = await ownRelay(database, { env: { HTTPS_PROXY: proxy.url } });
   await (await relay.createProject({ upstreamDsn: `https://${newId()}@${host}/1` })).post(anError());
   const TLS_HANDSHAKE = 22;
   await expect.poll(() => tunnels[0]).toEqual([host, TLS_HANDSHAKE]);

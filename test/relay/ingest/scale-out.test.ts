@@ -13,7 +13,9 @@ async function startTogether(kind, count) {
     kind === 'sqlite'
       ? database
       : { flags: ['--database-url', `${database.databaseUrl}?application_name=relay-${index}`] };
-  const relays = await Promise.all(Array.from({ length: count }, (_, index) => startRelay(named(index), { program: true })));
+  const relays = await Promise.all(
+    Array.from({ length: count }, (_, index) => startRelay(named(index), { program: true })),
+  );
   const store = await openStore(database);
   onTestFinished(async () => {
     await Promise.all([...relays.map((relay) => relay.stop('SIGKILL')), store.close()]);

@@ -1,16 +1,22 @@
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
 import { normalizeEvent } from '../../../src/event/normalize.ts';
+import { recordEvents } from '../../../src/issues/recording/index.ts';
+import { toOccurrence } from '../../../src/issues/recording/occurrence.ts';
+import {
+  KEYS_PER_ISSUE,
+  SCOPES_PER_ISSUE,
+  TRIM_EVERY,
+  VALUES_PER_KEY,
+  VISITORS_PER_ISSUE,
+} from '../../../src/issues/tallies/caps.ts';
 import {
   dayOf,
   recordTraffic,
   sampleTraffic,
   VISITORS_PER_DAY,
 } from '../../../src/issues/tallies/traffic.ts';
-import { KEYS_PER_ISSUE, SCOPES_PER_ISSUE, TRIM_EVERY, VALUES_PER_KEY, VISITORS_PER_ISSUE } from '../../../src/issues/tallies/caps.ts';
 import { visitorOf } from '../../../src/issues/tallies/visitors.ts';
-import { recordEvents } from '../../../src/issues/recording/index.ts';
-import { toOccurrence } from '../../../src/issues/recording/occurrence.ts';
 import { createProject } from '../../../src/projects/projects.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';

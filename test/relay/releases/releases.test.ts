@@ -63,19 +63,19 @@ onBothDatabases('releases', (database) => {
     );
 
     const listed = [];
-    for (let cursor = '0'; cursor; ) {
+    for (let cursor = ''; cursor !== undefined; ) {
       const { text } = await relay.api(
         'GET',
         `/v1/releases?project=${team.slug}&format=${format}&cursor=${cursor}`,
       );
       expect(realTokens(text)).toBeLessThanOrEqual(1000);
       listed.push(...text.match(/com\.example[\w.@+]+/g));
-      cursor = /nextCursor\W+(\d+)/.exec(text)?.[1];
+      cursor = /nextCursor\W+([\d.]+)/.exec(text)?.[1];
     }
     expect(listed).toEqual(versions.toReversed());
   });
 
-  it("keep an environment's latest deploy past retention", async () => {
+  it('keep their deploys past retention', async () => {
     const team = await teamOf(relay);
     const daysAgo = (days) => ({ dateFinished: new Date(Date.now() - days * 86_400_000) });
     await team.deploy('1.0.0', 'production', daysAgo(200));
@@ -83,7 +83,7 @@ onBothDatabases('releases', (database) => {
     await expect
       .poll(async () => (await relay.get(`/v1/releases?project=${team.slug}`)).releases)
       .toMatchObject([
-        { version: '2.0.0', deploys: [] },
+        { version: '2.0.0', deploys: [{ environment: 'production' }] },
         { version: '1.0.0', running: ['production'] },
       ]);
   });

@@ -163,17 +163,18 @@ onBothDatabases('retention', (kind) => {
   });
 
   it('makes room from the largest kind of data, oldest first', async () => {
-const { add, left, enforce } = await setUp(kind);
-const events = await add('events', 100);
-const spans = await add('spans', 50);
-const logs = await add('logs', 700);
+    const { add, left, enforce } = await setUp(kind);
+    const events = await add('events', 100);
+    const spans = await add('spans', 50);
+    const logs = await add('logs', 700);
 
-await enforce({ maxSize: 4 * MiB });
-expect([await left('events'), await left('spans')]).toEqual([events, spans]);
-const kept = await left('logs');
-expect(kept.length).toBeGreaterThan(250);
-expect(kept.length).toBeLessThan(380);
-expect(kept).toEqual(logs.slice(-kept.length));});
+    await enforce({ maxSize: 4 * MiB });
+    expect([await left('events'), await left('spans')]).toEqual([events, spans]);
+    const kept = await left('logs');
+    expect(kept.length).toBeGreaterThan(250);
+    expect(kept.length).toBeLessThan(380);
+    expect(kept).toEqual(logs.slice(-kept.length));
+  });
 
   it('stops at the limit, also with three relays at it, and stays stopped', async () => {
     const { add, left, enforce, dropped } = await setUp(kind);

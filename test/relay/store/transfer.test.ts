@@ -123,7 +123,7 @@ describe.skipIf(!postgresUrl)('between the databases', () => {
 onBothDatabases('export and import', (kind) => {
   it('takes one snapshot of a running relay, whatever is written meanwhile', async () => {
     const [source, target] = [await fresh(kind), await fresh(kind)];
-    const relay = await startRelay(source);
+    const relay = await startRelay(source, { program: true });
     onTestFinished(() => relay.stop());
     const project = await relay.createProject();
     await project.send(errorEvent(), errorEvent());

@@ -3,6 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
+import { processBatch } from '../../../src/ingest/batch.ts';
 import { retryParked } from '../../../src/jobs/lease.ts';
 import { listParkedJobs } from '../../../src/jobs/parked.ts';
 import { enqueue } from '../../../src/jobs/queue.ts';
@@ -21,7 +22,6 @@ import { readStats } from '../../../src/stats.ts';
 import { toQueued } from '../../../src/store/queued.ts';
 import { setUpStore } from '../../../src/store/setup.ts';
 import { DAY } from '../../../src/time.ts';
-import { processBatch } from '../../../src/ingest/batch.ts';
 import { createLines } from '../../../src/worker/lines.ts';
 import { createSteps } from '../../../src/worker/steps.ts';
 import { createDatabase, onBothDatabases } from '../../support/database.ts';
@@ -55,17 +55,21 @@ onBothDatabases('projects side by side', (kind) => {
       await drain(() => processBatch(context, project.id));
     }
     const findLines = createLines(context, createSteps(new AbortController().signal), () => undefined);
-/** Runs the worker until `isDone`, which is asked between its turns. */
-async function work(isDone = async () => (await readStats(db, null)).pending === 0) {
-let resolve;
-const promise = new Promise((settle) => {resolve = settle;});
-let done = false;
-const runner = startRunner(context.log, async () => {done ||= await isDone();
-if (done) resolve();
-return done ? [] : findLines(false);});
-await promise;
-await runner.stop(5000);
-}
+    /** Runs the worker until `isDone`, which is asked between its turns. */
+    async function work(isDone = async () => (await readStats(db, null)).pending === 0) {
+      let resolve = null;
+      const promise = new Promise((settle) => {
+        resolve = settle;
+      });
+      let done = false;
+      const runner = startRunner(context.log, async () => {
+        done ||= await isDone();
+        if (done) resolve();
+        return done ? [] : findLines(false);
+      });
+      await promise;
+      await runner.stop(5000);
+    }
     const rowsOf = (table, { id }) => db.selectFrom(table).selectAll().where('project_id', '=', id).execute();
     const [loud, quiet] = [await createProject(store, 'loud'), await createProject(store, 'quiet')];
     return { context, store, db, drain, queue, send, work, rowsOf, loud, quiet };
@@ -75,10 +79,14 @@ await runner.stop(5000);
     const { db, queue, work, rowsOf, loud, quiet } = await setUp();
     for (const _ of times(3, Number)) await queue(loud, ...times(500, () => newIssue()));
     await work(async () => (await rowsOf('inbox', loud)).length < 1500);
-await queue(quiet, errorEvent());
-const analysed = db.selectFrom('analyses').innerJoin('issues', 'id', 'issue_id').select('id').where('project_id', '=', quiet.id);
-await work(async () => (await analysed.execute()).length > 0);
-expect((await rowsOf('inbox', loud)).length).toBeGreaterThanOrEqual(500);
+    await queue(quiet, errorEvent());
+    const analysed = db
+      .selectFrom('analyses')
+      .innerJoin('issues', 'id', 'issue_id')
+      .select('id')
+      .where('project_id', '=', quiet.id);
+    await work(async () => (await analysed.execute()).length > 0);
+    expect((await rowsOf('inbox', loud)).length).toBeGreaterThanOrEqual(500);
   });
 
   it('park a rebuild and a regrouping that keep failing, until they are retried', async () => {
@@ -142,8 +150,12 @@ expect((await rowsOf('inbox', loud)).length).toBeGreaterThanOrEqual(500);
       const { id } = await db.insertInto('bundles').values(bundle).returning('id').executeTakeFirst();
       await db
         .insertInto('artifact_parts')
-        .values({ bundle_id: id, number: 0, position: 0, data: randomBytes(2 * MiB) }).execute();
-await db.insertInto('bundle_links').values({ bundle_id: id, version: '', dist: '', revision: 1 }).execute();
+        .values({ bundle_id: id, number: 0, position: 0, data: randomBytes(2 * MiB) })
+        .execute();
+      await db
+        .insertInto('bundle_links')
+        .values({ bundle_id: id, version: '', dist: '', revision: 1 })
+        .execute();
     }
     await drain(enforceRetention);
     expect(await rowsOf('bundles', loud)).toMatchObject([{ checksum: 'new' }]);
