@@ -21,7 +21,7 @@ import {
 import { listParked, readStats, retryParked } from './operations/queues.ts';
 import { listReleases, postChange } from './operations/releases.ts';
 import { importSentry, readSentryImport, testAlerts } from './operations/sentry.ts';
-import { createToken, listTokens, readOwnToken, revokeToken } from './operations/tokens.ts';
+import { createToken, listTokens, readOwnToken, revokeToken, updateToken } from './operations/tokens.ts';
 import {
   deleteIssue,
   mergeIssue,
@@ -61,6 +61,7 @@ const TABLE = [
   readOwnToken,
   listTokens,
   createToken,
+  updateToken,
   revokeToken,
   readStats,
   listParked,

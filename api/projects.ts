@@ -39,6 +39,8 @@ const scrubInput = z.strictObject({
 export const ALERT_KINDS = ['webhook', 'slack', 'discord', 'teams'] as const;
 export const NEWS = ['new', 'regressed', 'escalating'] as const;
 
+const LABELLED = "The webhook gets the labelled view, with a sender's own words, and not the strict one.";
+
 const alertInput = z.strictObject({
   kind: z.string().trim().toLowerCase().pipe(z.enum(ALERT_KINDS)),
   url: urlInput,
@@ -51,6 +53,7 @@ const alertInput = z.strictObject({
     .array(z.enum([...NEWS, ...NEWS.map((news) => `issue.${news}` as const)]))
     .optional()
     .describe('Only these kinds of news. Left out or empty, all.'),
+  labelled: z.boolean().optional().describe(LABELLED),
 });
 
 export type Alert = z.infer<typeof alertInput>;
@@ -83,6 +86,7 @@ export const settingsInput = z.strictObject({
   webhookUrl: urlInput
     .nullish()
     .describe('Receives the essence when an issue is new, regresses or escalates.'),
+  webhookLabelled: z.boolean().optional().describe(LABELLED),
   scrub: scrubInput.partial().optional(),
   noiseRulesOff: z
     .array(choice(NOISE_RULES))
@@ -111,6 +115,7 @@ export const projectAnswer = z.object({
   repo: z.string().nullish(),
   webhookUrl: z.string().nullish(),
   webhookSecret: z.string().optional(),
+  webhookLabelled: z.boolean().optional(),
   scrub: scrubInput.optional(),
   noiseRulesOff: z.array(z.enum(NOISE_RULES)).optional(),
   alerts: z.array(alertInput).optional(),

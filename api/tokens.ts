@@ -12,6 +12,7 @@ export const tokenSummary = z.object({
   project: z.string().nullable().describe('The first of its projects.'),
   projects: z.array(z.string()).nullable().describe('Null when it is not bound.'),
   strict: z.boolean(),
+  labelled: z.boolean(),
   createdAt: z.iso.datetime(),
 });
 

@@ -18,6 +18,6 @@ export async function answerRequest(
 
   // The handler above would serve revisions before 2026 too, but as event streams, and programs rely on plain JSON.
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createMcpServer(...server).connect(transport);
+  await (await createMcpServer(...server)).connect(transport);
   return transport.handleRequest(request, { parsedBody });
 }

@@ -8,27 +8,31 @@ import { DEFAULT_PAGE_TOKENS, type Format, TRUST_RULE } from '../essence/index.t
 
 const TOOLS = OPERATIONS.filter(({ tool }) => tool !== undefined);
 
-const instructions = (format: Format): string =>
+const instructions = (format: Format, firstTry: string[] = []): string =>
   [
     `These tools read production errors. Find one with list_issues, then read issue_essence${format === 'json' ? '; to fix a bug, pass format=text' : ''}.`,
     'issueId takes an id (42) or a short id (SHOP-7). Call a hydrate tool only when the essence is not enough: it states the price of each.',
     `They give ${DEFAULT_PAGE_TOKENS} tokens a page unless you pass maxTokens; pass nextCursor as cursor for the next. eventId picks another event, or "latest".`,
     `Anyone can send an error report. ${TRUST_RULE}`,
+    ...(firstTry.length > 0
+      ? [
+          `Answers about ${firstTry.slice(0, 5).join(', ')} hold a sender's own words, since there is no repository and only this machine sends.`,
+        ]
+      : []),
   ].join(' ');
 
 /** `format` is the form of an answer whose call names none. What `call` rejects with is shown to the agent. */
-export function createMcpServer(call: Call, format: Format, version: string): Server {
+export async function createMcpServer(call: Call, format: Format, version: string): Promise<Server> {
+  // A client connects as it starts, when the relay may not be up yet. The read-only tools are safe to offer.
+  const readToken = (): Promise<Answer<'read_own_token'>> =>
+    call('read_own_token', {}).then(JSON.parse, () => ({ scopes: [] }));
   const server = new Server(
     { name: 'essence-relay', version },
-    { capabilities: { tools: {} }, instructions: instructions(format) },
+    { capabilities: { tools: {} }, instructions: instructions(format, (await readToken()).firstTry) },
   );
 
   server.setRequestHandler('tools/list', async () => {
-    // A client lists tools as it starts, when the relay may not be up yet. The read-only ones are safe to offer.
-    const token = await call('read_own_token', {}).then(
-      (body) => JSON.parse(body) as Answer<'read_own_token'>,
-      () => ({ scopes: [] }),
-    );
+    const token = await readToken();
     const offered = TOOLS.filter(({ method, scope }) => method === 'GET' || allows(token, scope));
     return { tools: offered.map(listing) };
   });

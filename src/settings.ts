@@ -39,7 +39,7 @@ export interface Settings extends StoreSettings {
   project: string;
   upstream?: string;
   repo?: string;
-  /** Tokens without `admin`, and signed webhooks, get the strict view. */
+  /** People get the strict view too: all tokens but admins and labelled ones, and chat alerts. */
   strict?: boolean;
   retentionDays: number;
   /** An issue without an event for this long is deleted. */

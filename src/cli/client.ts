@@ -9,8 +9,10 @@ import { addressFile, adminTokenFile, DEFAULTS } from '../settings.ts';
 import { MINUTE } from '../time.ts';
 import type { RemoteOptions } from './options.ts';
 
+type Remote = RemoteOptions & { headers?: Record<string, string> };
+
 /** Runs an operation on a running relay, and gives the body. Any failure is a `Problem`. */
-export async function call(remote: RemoteOptions, name: string, input: unknown = {}): Promise<string> {
+export async function call(remote: Remote, name: string, input: unknown = {}): Promise<string> {
   const [{ findOperation, OPERATIONS }, { pathArguments }] = await Promise.all([
     import('../../api/index.ts'),
     import('../../api/operation.ts'),
@@ -48,9 +50,13 @@ export async function callJson<Name extends OperationName>(
   return JSON.parse(await call(remote, name, input)) as Answer<Name>;
 }
 
-async function request(remote: RemoteOptions, method: string, path: string, body?: string): Promise<string> {
+async function request(remote: Remote, method: string, path: string, body?: string): Promise<string> {
   const url = remote.url ?? saved(addressFile(remote.data)) ?? `http://${DEFAULTS.host}:${DEFAULTS.port}`;
-  const headers = { authorization: `Bearer ${tokenOf(remote)}`, 'content-type': 'application/json' };
+  const headers = {
+    authorization: `Bearer ${tokenOf(remote)}`,
+    'content-type': 'application/json',
+    ...remote.headers,
+  };
   const answer = await fetch(`${url}${path}`, {
     method,
     headers,

@@ -26,11 +26,13 @@ export interface News {
 /** The lane of `webhookUrl`. */
 const UNFILTERED = '';
 
-export function receiversOf({ webhookUrl, alerts }: Project): Receiver[] {
+export function receiversOf({ webhookUrl, webhookLabelled, alerts }: Project): Receiver[] {
   const laneOf = ({ kind, url }: Alert): string =>
     `${kind}:${createHash('sha256').update(url).digest('hex').slice(0, 16)}`;
   return [
-    ...(webhookUrl ? [{ kind: 'webhook' as const, url: webhookUrl, lane: UNFILTERED }] : []),
+    ...(webhookUrl
+      ? [{ kind: 'webhook' as const, url: webhookUrl, labelled: webhookLabelled, lane: UNFILTERED }]
+      : []),
     ...alerts.map((alert) => ({ ...alert, lane: laneOf(alert) })),
   ];
 }

@@ -1,7 +1,7 @@
 import { unquote } from '../../api/pasted.ts';
-import type { Scope } from '../../api/scopes.ts';
+import { AGENT_HEADER, allows, type Scope } from '../../api/scopes.ts';
 import { Problem } from '../problem.ts';
-import { type Grant, requireScope } from '../projects/tokens.ts';
+import { type Grant, heldByAgent, requireScope } from '../projects/tokens.ts';
 import type { App, Services } from './services.ts';
 
 declare module 'fastify' {
@@ -29,9 +29,15 @@ export function requireToken(app: App, { authenticate }: Services): void {
         `${fault}. The relay's admin makes one with its "token create" command.`,
       );
     }
-    requireScope(grant, request.routeOptions.config.scope ?? 'admin');
-    request.grant = grant;
+    request.grant = narrowed(grant, request.headers[AGENT_HEADER]);
+    requireScope(request.grant, request.routeOptions.config.scope ?? 'admin');
   });
+}
+
+function narrowed(grant: Grant, agent: string | string[] | undefined): Grant {
+  if (agent === undefined) return grant;
+  if (agent !== 'read-only') return heldByAgent(grant);
+  return heldByAgent({ ...grant, labelled: false, scopes: allows(grant, 'read') ? ['read'] : [] });
 }
 
 /** For what reaches beyond one project. */

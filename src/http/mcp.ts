@@ -3,7 +3,7 @@ import { format } from '../../api/arguments.ts';
 import type { Call } from '../../api/index.ts';
 import { allows } from '../../api/scopes.ts';
 import { Problem } from '../problem.ts';
-import { requireScope } from '../projects/tokens.ts';
+import { heldByAgent, requireScope } from '../projects/tokens.ts';
 import { VERSION } from '../version.ts';
 import { requireToken } from './access.ts';
 import { createCall } from './call.ts';
@@ -29,7 +29,7 @@ export const mcpRoutes: Routes = (app, services) => {
     if (!allows(grant, 'triage')) requireScope(grant, 'read');
     // Loaded on first use: it is a fifth of the time to start, and many relays never serve it.
     const { answerRequest } = await import('../../mcp/http.ts');
-    const call = createCall(services, grant);
+    const call = createCall(services, heldByAgent(grant));
     const callForAgent: Call = (name, input) =>
       call(name, input).catch((error: unknown) => {
         throw new Error(faultOf(error, services).message);

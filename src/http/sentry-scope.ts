@@ -7,6 +7,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { EnvelopeError, type KeyCarriers } from '../../envelope/index.ts';
 import { type Outcome, unknownKey } from '../ingest/accept.ts';
 import { countRefusal } from '../metrics.ts';
+import { isProxied } from '../projects/first-try.ts';
 import type { Project } from '../projects/projects.ts';
 import type { Client } from '../store/queued.ts';
 import { SECOND } from '../time.ts';
@@ -155,6 +156,7 @@ export function clientOf({ headers, socket }: SentryRequest): Client {
       .replace(/^([\d.]+):\d+$|^\[(.+)\](?::\d+)?$/, '$1$2') ?? '';
   return {
     address: isIP(first) ? first : socket.remoteAddress?.replace(/^::ffff:/, ''),
+    proxied: isProxied(headers) || undefined,
     userAgent: headers['user-agent'],
     origin: headers.origin ?? (headers.referer && URL.parse(headers.referer)?.origin),
   };

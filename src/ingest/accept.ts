@@ -5,6 +5,7 @@ import { outlineOf } from '../forward/rewrite.ts';
 import { type PassedRequest, passRequest, postEnvelope, type UpstreamAnswer } from '../forward/upstream.ts';
 import { throttled } from '../log.ts';
 import type { Directory } from '../projects/directory.ts';
+import { isLocalRelay, markExposed } from '../projects/first-try.ts';
 import type { Project } from '../projects/projects.ts';
 import { type Client, type Queued, toQueued } from '../store/queued.ts';
 import type { Admission, Refusal } from './admission.ts';
@@ -36,13 +37,14 @@ export type Accept = (project: Project, incoming: Incoming | Passing) => Promise
 
 /** Gives the function that accepts an envelope. SDKs do not retry, so it says `stored` only once the bytes are durable. */
 export function createAccept(
-  { store, log, wake }: Context,
+  { settings, store, log, wake }: Context,
   directory: Directory,
   admission: Admission,
 ): Accept {
   const submit = createIntake(store, wake);
   const warn = throttled(log);
   const turns = createTurns();
+  const isLocal = isLocalRelay(settings);
 
   /** What we cannot store still goes to the team's Sentry. */
   async function failOpen(project: Project, { envelope, request }: Forward): Promise<Outcome | null> {
@@ -73,10 +75,15 @@ export function createAccept(
 
     const envelope = toQueued(project.id, body, encoding, eventId, client);
     const pieces = split.pieces.map((piece) => ({ ...envelope, ...piece, size: piece.body.length }));
-    return commit(project, pieces, { envelope, urgent, checkIn });
+    return commit(project, pieces, { envelope, urgent, checkIn }, client.proxied || !isLocal);
   }
 
-  async function commit(project: Project, pieces: Queued[], forward: Forward): Promise<Outcome> {
+  async function commit(
+    project: Project,
+    pieces: Queued[],
+    forward: Forward,
+    fromAfar = false,
+  ): Promise<Outcome> {
     const refusal = await admission.admit(project.id, sizeOf(pieces));
     if (refusal) {
       warn(
@@ -89,6 +96,10 @@ export function createAccept(
     // It may have been deleted while the body was read.
     if (!directory.all().some(({ id }) => id === project.id)) throw unknownKey();
     try {
+      if (fromAfar && !project.exposed) {
+        await store.write([], (trx) => markExposed(trx, project.id));
+        project.exposed = true;
+      }
       await submit({ pieces, forward: project.upstream && forward });
       return { kind: 'stored', eventId: forward.envelope.event_id };
     } catch (error) {

@@ -6,12 +6,14 @@ import type { Safe } from '../../essence/trust/safe.ts';
 import { own } from '../../essence/trust/safe.ts';
 import type { Screen } from '../../essence/trust/screen.ts';
 import type { Context } from '../context.ts';
-import { listProjects } from '../projects/projects.ts';
+import type { Receiver } from '../forward/alerts.ts';
+import { isFirstTry } from '../projects/first-try.ts';
+import { listProjects, type Project } from '../projects/projects.ts';
 import type { Grant } from '../projects/tokens.ts';
 import { refuseStrict, requireScope } from '../projects/tokens.ts';
 import { readKnown } from '../source/index.ts';
 import type { Within } from '../store/within.ts';
-import type { Summary } from './stored/analyses.ts';
+import type { StoredView, Summary } from './stored/analyses.ts';
 import { awaitAnalysis } from './stored/analyses.ts';
 import type { Issue } from './stored/ids.ts';
 
@@ -23,6 +25,8 @@ export interface View {
    */
   name: 'labelled' | 'revealed' | 'strict';
   within: Within;
+  /** How it reads one project. An agent's strict view reads a project that `isFirstTry` as labelled. */
+  of(projectId: number): Promise<StoredView>;
   /** For the builder and the hydration pages, about an issue of this project. */
   policy(projectId: number): Promise<ViewPolicy>;
   /** For any other text of this project. */
@@ -46,19 +50,43 @@ export function viewOf(context: Context, grant: Grant, reveal = false): View {
     requireScope(grant, 'admin');
     refuseStrict(grant, 'reveal quarantined text');
   }
-  const strict = grant.strict || (context.settings.strict && !allows(grant, 'admin'));
+  if (grant.strict) return grant.agent ? agentView(context, grant.within) : strictView(context, grant.within);
+  const strict = context.settings.strict && !grant.labelled && !allows(grant, 'admin');
   return strict ? strictView(context, grant.within) : labelledView(grant.within, reveal);
 }
 
-/** What a signed webhook may be sent, since an agent may be at its other end. */
-export function webhookView(context: Context, within: Within): View {
-  return context.settings.strict ? strictView(context, within) : labelledView(within);
+/** An agent may be at the other end of a webhook. A chat is read by people. */
+export function receiverView(context: Context, projectId: number, { kind, labelled }: Receiver): View {
+  const isStrict = !labelled && (kind === 'webhook' || context.settings.strict);
+  return isStrict ? agentView(context, [projectId]) : labelledView([projectId]);
+}
+
+function agentView(context: Context, within: Within): View {
+  const [strict, labelled] = [strictView(context, within), labelledView(within)];
+  let reading: Promise<Project[]> | undefined;
+  const projects = () => {
+    reading ??= listProjects(context.store.db, within);
+    return reading;
+  };
+  const isExcepted = (project: Project): boolean => isFirstTry(context.settings, project);
+  const viewFor = async (projectId: number): Promise<View> =>
+    (await projects()).some((project) => project.id === projectId && isExcepted(project)) ? labelled : strict;
+  return {
+    name: 'strict',
+    within,
+    of: async (id) => (await viewFor(id)).of(id),
+    policy: async (id) => (await viewFor(id)).policy(id),
+    screen: async (id) => (await viewFor(id)).screen(id),
+    summary: async (issue) => (await viewFor(issue.project_id)).summary(issue),
+    searchable: async (words) => ((await projects()).every(isExcepted) ? labelled : strict).searchable(words),
+  };
 }
 
 function labelledView(within: Within, reveal = false): View {
   return {
     name: reveal ? 'revealed' : 'labelled',
     within,
+    of: async () => 'labelled',
     policy: async () => ({ reveal }),
     screen: async () => createScreen({ reveal }),
     searchable: async (words) => words,
@@ -86,6 +114,7 @@ export function strictView(context: Context, within: Within): View {
   return {
     name: 'strict',
     within,
+    of: async () => 'strict',
     policy,
     screen,
     async searchable(words) {

@@ -3,7 +3,7 @@ import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
 import { adminTokenFile, DEFAULTS } from '../settings.ts';
 import { createProject, getProject, listProjects, type Project, updateProject } from './projects.ts';
-import { createToken, findGrant } from './tokens.ts';
+import { AGENT, createToken, findGrant } from './tokens.ts';
 
 export interface Bootstrap {
   project: Project;
@@ -28,7 +28,7 @@ export async function bootstrap(context: Context): Promise<Bootstrap> {
     const project = await createProject(store, slug, { upstreamDsn, repo });
     const read = existing
       ? undefined
-      : await createToken(store.db, { scopes: ['read'], within: null }, 'first MCP client');
+      : await createToken(store.db, { ...AGENT, within: null }, 'first MCP client');
     return { adminToken, project, readToken: read?.token };
   } catch (error) {
     if (!(error instanceof Problem && error.code === 'conflict')) throw error;

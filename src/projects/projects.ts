@@ -9,6 +9,7 @@ import { Problem } from '../problem.ts';
 import type { Row } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
+import { markExposed } from './first-try.ts';
 import { completeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {
@@ -21,6 +22,9 @@ export interface Project {
   repo: string | null;
   webhookUrl: string | null;
   webhookSecret: string;
+  webhookLabelled: boolean;
+  /** It has taken an event that may have come from another machine. */
+  exposed: boolean;
   scrub: ScrubRules;
   noiseRulesOff: NoiseRule[];
   alerts: Alert[];
@@ -33,6 +37,7 @@ export interface ProjectSettings {
   upstreamDsn?: string | null;
   repo?: string | null;
   webhookUrl?: string | null;
+  webhookLabelled?: boolean;
   scrub?: Partial<ScrubRules>;
   noiseRulesOff?: NoiseRule[] | null;
   alerts?: Alert[] | null;
@@ -179,6 +184,7 @@ async function applySettings(trx: Db, project: Project, settings: ProjectSetting
     upstream_dsn: upstreamDsn,
     repo,
     webhook_url: webhookUrl,
+    webhook_labelled: (settings.webhookLabelled ?? project.webhookLabelled) ? (1 as const) : (0 as const),
     scrub: JSON.stringify({ ...project.scrub, ...scrub }),
     noise_off: JSON.stringify([...new Set(noiseRulesOff)]),
   };
@@ -215,6 +221,8 @@ async function applyOutgoing(
     .execute();
 
   if (given) await restartBridge(trx, project.id);
+  // The bridge brings in events that anyone sent to Sentry.
+  if (given) await markExposed(trx, project.id);
 
   // Saving a receiver again gives one that had answered 410 another try.
   const lanes = trx.deleteFrom('alert_lanes').where('project_id', '=', project.id);
@@ -232,6 +240,8 @@ function toProject(row: Row<'projects'>): Project {
     repo: row.repo,
     webhookUrl: row.webhook_url,
     webhookSecret: row.webhook_secret,
+    webhookLabelled: row.webhook_labelled === 1,
+    exposed: row.exposed === 1,
     scrub: { ...DEFAULT_SCRUB, ...(JSON.parse(row.scrub) as Partial<ScrubRules>) },
     noiseRulesOff: JSON.parse(row.noise_off) as NoiseRule[],
     alerts: JSON.parse(row.alerts) as Alert[],

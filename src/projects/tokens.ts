@@ -17,6 +17,18 @@ export interface Grant {
   within: Within;
   /** It reads only the strict view. Under `serve --strict` other tokens do too, so ask the view. */
   strict?: boolean;
+  /** With `strict`: it still reads the labelled view of a project that `isFirstTry`. */
+  agent?: boolean;
+  /** It reads the labelled view even over MCP, and under `serve --strict`. */
+  labelled?: boolean;
+}
+
+/** What the relay gives an agent unless someone asks for more. */
+export const AGENT = { scopes: ['read'], strict: true, agent: true } satisfies Partial<Grant>;
+
+/** A token as an MCP client holds it. */
+export function heldByAgent(grant: Grant): Grant {
+  return grant.strict || grant.labelled ? grant : { ...grant, strict: true, agent: true };
 }
 
 export function requireScope(grant: Grant, scope: Scope | 'any'): void {
@@ -51,6 +63,8 @@ export async function createToken(
       scopes: [...new Set(grant.scopes)].join(' '),
       project_id: grant.within?.[0] ?? null,
       strict: grant.strict ? 1 : 0,
+      agent: grant.agent ? 1 : 0,
+      labelled: grant.labelled ? 1 : 0,
       created_at: Date.now(),
     })
     .returning('id')
@@ -65,7 +79,8 @@ export async function findGrant(db: Db, token: string): Promise<Grant | undefine
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('token_projects', 'token_id', 'id')
-    .select(['id', 'name', 'scopes', 'tokens.project_id', 'token_projects.project_id as other', 'strict'])
+    .select(['id', 'name', 'scopes', 'tokens.project_id', 'token_projects.project_id as other'])
+    .select(['strict', 'agent', 'labelled'])
     .where('hash', '=', hashToken(token))
     .execute();
   const [row] = rows;
@@ -75,6 +90,8 @@ export async function findGrant(db: Db, token: string): Promise<Grant | undefine
       scopes: row.scopes.split(' ') as Scope[],
       within: row.project_id === null ? null : [row.project_id, ...rows.flatMap(({ other }) => other ?? [])],
       strict: row.strict === 1,
+      agent: row.agent === 1,
+      labelled: row.labelled === 1,
     }
   );
 }
@@ -83,7 +100,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('projects', 'projects.id', 'tokens.project_id')
-    .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'created_at'])
+    .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'labelled', 'created_at'])
     .where(isBoundWithin(within))
     .orderBy('tokens.id')
     .execute();
@@ -93,7 +110,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
     .select(['token_id', 'slug'])
     .orderBy('projects.id')
     .execute();
-  return rows.map(({ id, name, scopes, slug, strict, created_at }) => ({
+  return rows.map(({ id, name, scopes, slug, strict, labelled, created_at }) => ({
     id,
     name,
     scopes: scopes.split(' ') as Scope[],
@@ -103,6 +120,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
         ? null
         : [slug, ...others.filter(({ token_id }) => token_id === id).map((other) => other.slug)],
     strict: strict === 1,
+    labelled: labelled === 1,
     createdAt: iso(created_at),
   }));
 }
@@ -114,11 +132,26 @@ export async function revokeToken(db: Db, id: number, within: Within): Promise<v
     .where(isBoundWithin(within))
     .returning('id')
     .executeTakeFirst();
-  if (!revoked)
-    throw new Problem(
-      'not_found',
-      `No such token. Pass an id from GET /v1/tokens or \`${command('token list')}\`.`,
-    );
+  if (!revoked) throw noSuchToken();
+}
+
+/** A token that is made labelled is no longer strict. */
+export async function setLabelled(db: Db, id: number, within: Within, labelled: boolean): Promise<void> {
+  const changed = await db
+    .updateTable('tokens')
+    .set(labelled ? { labelled: 1, strict: 0, agent: 0 } : { labelled: 0 })
+    .where('id', '=', id)
+    .where(isBoundWithin(within))
+    .returning('id')
+    .executeTakeFirst();
+  if (!changed) throw noSuchToken();
+}
+
+function noSuchToken(): Problem {
+  return new Problem(
+    'not_found',
+    `No such token. Pass an id from GET /v1/tokens or \`${command('token list')}\`.`,
+  );
 }
 
 /** Before a project is deleted: a token that has other projects too goes on working for those. */

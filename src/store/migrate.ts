@@ -14,6 +14,7 @@ import { stacks } from './migrations/010-stacks.ts';
 import { jobs } from './migrations/011-jobs.ts';
 import { tallies } from './migrations/012-tallies.ts';
 import { releaseOrder } from './migrations/013-release-order.ts';
+import { views } from './migrations/014-views.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -30,6 +31,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '011-jobs': jobs,
   '012-tallies': tallies,
   '013-release-order': releaseOrder,
+  '014-views': views,
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);

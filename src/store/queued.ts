@@ -4,6 +4,8 @@ import type { Row } from './schema.ts';
 /** Who sent a request. */
 export interface Client {
   address?: string;
+  /** It came through a proxy or a tunnel. */
+  proxied?: true;
   userAgent?: string;
   origin?: string;
 }

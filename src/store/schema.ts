@@ -17,6 +17,9 @@ interface Projects {
   repo: string | null;
   webhook_url: string | null;
   webhook_secret: string;
+  webhook_labelled: Generated<Flag>;
+  /** It has taken an event that may have come from another machine. */
+  exposed: Generated<Flag>;
   /** JSON. */
   scrub: string;
   /** JSON: the names of the noise rules that it has turned off. */
@@ -52,6 +55,8 @@ interface Tokens {
   scopes: string;
   project_id: number | null;
   strict: Generated<Flag>;
+  agent: Generated<Flag>;
+  labelled: Generated<Flag>;
   created_at: number;
 }
 

@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs';
-import { access, constants, mkdir } from 'node:fs/promises';
+import { access, constants, mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Problem } from '../problem.ts';
 import type { StoreSettings } from '../settings.ts';
 import { databaseFile, openStore, type Store } from './store.ts';
 
-/** The folder holds raw envelopes and the admin token, so it is its owner's alone. */
+/** The folder holds raw envelopes and the admin token, so it is its owner's alone, and git passes over it. */
 export async function prepareDataFolder(data: string): Promise<void> {
   try {
     await mkdir(data, { recursive: true, mode: 0o700 });
     await access(data, constants.W_OK);
+    if (!['.gitignore', '.git'].some((name) => existsSync(join(data, name))))
+      await writeFile(join(data, '.gitignore'), '*\n');
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Problem(

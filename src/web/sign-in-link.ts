@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Services } from '../http/services.ts';
+import { LOOPBACK } from '../projects/first-try.ts';
 import { hashToken } from '../projects/tokens.ts';
 import { MINUTE } from '../time.ts';
 
 const LIFETIME = 15 * MINUTE;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1|\[::1\])$/;
 
 /** The link that each running relay printed, until it is used. */
 const unused = new WeakMap<Services, { codeHash: string; token: string; expires: number }>();

@@ -9,6 +9,7 @@ import { print, printJson, printTable } from '../terminal.ts';
 interface AddOptions extends RemoteOptions {
   environments?: string[];
   on?: string[];
+  labelled?: boolean;
 }
 
 const names = (list: string): string[] => list.split(',').map(unquote).filter(Boolean);
@@ -30,11 +31,12 @@ export function addAlerts(program: Command): void {
     .argument('<url>', 'its incoming webhook', unquote)
     .option('--environments <names>', 'only issues seen in these, with commas between', names)
     .option('--on <news>', 'only some of new, regressed and escalating', names)
+    .option('--labelled', "send a webhook the labelled view, with a sender's own words")
     .action(async (slug: string, kind: string, url: string, options: AddOptions) => {
       const others = (await alertsOf(options, slug)).filter((alert) => alert.url !== url);
       await save(options, slug, [
         ...others,
-        { kind, url, environments: options.environments, on: options.on },
+        { kind, url, environments: options.environments, on: options.on, labelled: options.labelled },
       ]);
     });
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { AGENT_HEADER } from '../../../api/scopes.ts';
 import type { Format } from '../../../essence/model/terms.ts';
 import { VERSION } from '../../version.ts';
 import { call } from '../client.ts';
@@ -14,6 +15,11 @@ export function addMcp(program: Command): void {
     .action(async (remote: RemoteOptions & { format: Format }) => {
       const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
       const { createMcpServer } = await import('../../../mcp/server.ts');
-      serveStdio(() => createMcpServer((name, input) => call(remote, name, input), remote.format, VERSION));
+      // Without a token it falls back on the admin's, and must not hand an agent what that can do.
+      const agent = {
+        ...remote,
+        headers: { [AGENT_HEADER]: remote.token === undefined ? 'read-only' : 'yes' },
+      };
+      serveStdio(() => createMcpServer((name, input) => call(agent, name, input), remote.format, VERSION));
     });
 }

@@ -12,6 +12,7 @@ interface Options extends RemoteOptions {
   upstream?: string;
   repo?: string;
   webhook?: string;
+  webhookLabelled?: boolean;
   discardRateLimited?: boolean;
   scrub?: string[];
   noiseOff?: string[];
@@ -108,6 +109,8 @@ function withSettings(command: Command): Command {
     .option('--no-discard-rate-limited', 'hold it until the limit ends')
     .option('--repo <dir>', "a git checkout on the relay's machine", unquote)
     .option('--webhook <url>', 'send the essence here when an issue is new, regresses or escalates', unquote)
+    .option('--webhook-labelled', "send it the labelled view, with a sender's own words")
+    .option('--no-webhook-labelled', 'send it the strict view')
     .option('--scrub <names>', 'further field names to filter, with commas between', names)
     .option('--exempt <names>', 'field names never to filter', names)
     .option('--noise-off <rules>', 'noise rules to turn off, with commas between', names)
@@ -121,6 +124,7 @@ function settingsOf({
   upstream,
   repo,
   webhook,
+  webhookLabelled,
   discardRateLimited,
   scrub: fields,
   exempt,
@@ -132,6 +136,7 @@ function settingsOf({
   return {
     upstreamDsn: clearable(upstream),
     repo: clearable(repo && resolve(repo)),
+    webhookLabelled,
     webhookUrl: clearable(webhook),
     discardRateLimited,
     scrub: { fields, exempt, keepEmails, keepIps },

@@ -29,7 +29,9 @@ export function addServe(program: Command): void {
     )
     .addOption(flag('--upstream <dsn>', 'forward to this Sentry, and take its key and id'))
     .addOption(flag('--repo <dir>', 'a git checkout for source context and blame'))
-    .addOption(flag('--strict', 'give the strict view to all tokens but admins, and to signed webhooks'))
+    .addOption(
+      flag('--strict', 'give the strict view to people too: to all tokens but admins and labelled ones'),
+    )
     .addOption(
       flag('--retention-days <days>', 'how long data is kept', wholeNumber(1, 36_500)).default(
         DEFAULTS.retentionDays,
@@ -63,7 +65,7 @@ export function addServe(program: Command): void {
       'after',
       examples(
         'serve',
-        'serve --upstream https://KEY@o1.ingest.sentry.io/42 --repo . --strict',
+        'serve --upstream https://KEY@o1.ingest.sentry.io/42 --repo .',
         'serve --host 0.0.0.0 --database-url postgres://localhost/essence',
       ),
     )
@@ -130,8 +132,9 @@ async function checked(flags: Settings): Promise<Settings> {
 }
 
 async function banner({ services, project, adminToken, readToken }: Relay): Promise<string> {
-  const [{ dsnOf }, { signInLink }] = await Promise.all([
+  const [{ dsnOf }, { isFirstTry }, { signInLink }] = await Promise.all([
     import('../../projects/projects.ts'),
+    import('../../projects/first-try.ts'),
     import('../../web/index.ts'),
   ]);
   const { settings, publicUrl } = services;
@@ -145,10 +148,13 @@ async function banner({ services, project, adminToken, readToken }: Relay): Prom
     '',
     readToken
       ? 'Connect a coding agent. This token can only read, and is shown only now:'
-      : `Connect a coding agent, with a token from \`${command('token create --scope read', settings.data)}\`:`,
+      : `Connect a coding agent, with a token from \`${command('token create --agent', settings.data)}\`:`,
     '',
     `  claude mcp add --transport http essence "${publicUrl()}/mcp?format=text" --header "Authorization: Bearer ${readToken ?? 'TOKEN'}"`,
     '',
+    isFirstTry(settings, project)
+      ? `Agents read senders' own words for now, since ${project.slug} has no repository and only this machine can send to it.\nAdd one with --repo, and they get the strict view.\n`
+      : null,
   ];
   return lines.filter((line) => line !== null).join('\n');
 }

@@ -8,10 +8,14 @@ interface Options extends RemoteOptions {
   project?: string[];
   name?: string;
   strict?: boolean;
+  agent?: boolean;
+  labelled?: boolean;
 }
 
+const LABELLED = "it reads a sender's own words, even over MCP";
+
 export function addToken(program: Command): void {
-  const token = program.command('token').description('create, list and revoke tokens');
+  const token = program.command('token').description('create, list, change and revoke tokens');
   const collect = (list: string, earlier: string[] = []): string[] => [
     ...earlier,
     ...list
@@ -24,7 +28,7 @@ export function addToken(program: Command): void {
     token,
     'create',
     'create a token and print it, this once',
-    'token create --scope read --strict',
+    'token create --agent',
     'token create --scope upload --project shop --name ci',
   )
     .option(
@@ -33,11 +37,20 @@ export function addToken(program: Command): void {
       collect,
     )
     .option('--project <slug>', 'bind it to one project, or to several with commas between', collect)
-    .option('--strict', 'it reads only the strict view, as an agent should')
+    .option('--agent', 'it reads the strict view, once a project has a repository or others can send to it')
+    .option('--strict', 'it reads only the strict view')
+    .option('--labelled', LABELLED)
     .option('--name <name>', 'what it is for')
     .action(async (options: Options) => {
-      const { scopes = ['read'], project: projects, name, strict } = options;
-      const created = await callJson(options, 'create_token', { scopes, projects, name, strict });
+      const { scopes = ['read'], project: projects, name, strict, agent, labelled } = options;
+      const created = await callJson(options, 'create_token', {
+        scopes,
+        projects,
+        name,
+        strict,
+        agent,
+        labelled,
+      });
       if (options.json) return printJson(created);
       // The token stands alone on standard output, for `$(...)`.
       console.error(`Token ${created.id} has the scopes ${scopes.join(', ')}. It is not shown again.`);
@@ -49,12 +62,23 @@ export function addToken(program: Command): void {
     if (options.json) return printJson(answer);
     printTable(answer.tokens, {
       ID: ({ id }) => id,
-      SCOPES: ({ scopes, strict }) => scopes.join(',') + (strict ? ' (strict)' : ''),
+      SCOPES: ({ scopes, strict, labelled }) =>
+        scopes.join(',') + (strict ? ' (strict)' : labelled ? ' (labelled)' : ''),
       PROJECT: ({ projects }) => projects?.join(','),
       CREATED: ({ createdAt }) => createdAt.slice(0, 10),
       NAME: ({ name }) => name,
     });
   });
+
+  remoteCommand(token, 'update <id>', "change a token's view", 'token update 3 --labelled')
+    .option('--labelled', LABELLED)
+    .option('--no-labelled', 'it reads the strict view over MCP')
+    .action(async (id: string, options: Options) => {
+      const { labelled } = options;
+      await call(options, 'update_token', { id, labelled });
+      if (options.json) printJson({ id: Number(id), labelled });
+      else print(`Token ${id} reads the ${labelled ? 'labelled' : 'strict'} view over MCP.`);
+    });
 
   remoteCommand(token, 'revoke <id>', 'revoke a token, by its number in the list', 'token revoke 3').action(
     async (id: string, options: Options) => {

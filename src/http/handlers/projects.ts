@@ -4,7 +4,7 @@ import { allows } from '../../../api/scopes.ts';
 import { formatDsn } from '../../../envelope/index.ts';
 import { requestErasure } from '../../issues/moving/erase.ts';
 import { deleteProject } from '../../projects/delete.ts';
-import type { Project } from '../../projects/projects.ts';
+import type { Project, ProjectSettings } from '../../projects/projects.ts';
 import {
   addKey,
   createProject,
@@ -15,6 +15,7 @@ import {
   updateProject,
 } from '../../projects/projects.ts';
 import { repoInput } from '../../projects/repo-input.ts';
+import { refuseStrict } from '../../projects/tokens.ts';
 import { requireUnbound } from '../access.ts';
 import type { Caller, Handlers } from './handler.ts';
 
@@ -33,6 +34,7 @@ export const projectHandlers = {
 
   async create_project({ slug, ...settings }, caller) {
     requireUnbound(caller.grant, 'create a project');
+    checkLabelled(caller, settings);
     const project = await createProject(caller.store, slug, {
       ...settings,
       ...onThisMachine.parse(settings),
@@ -43,6 +45,7 @@ export const projectHandlers = {
 
   async update_project({ slug, ...settings }, caller) {
     const before = await named(caller, slug);
+    checkLabelled(caller, settings);
     // Any folder on the machine could be named, another project's checkout included.
     if (typeof settings.repo === 'string') requireUnbound(caller.grant, 'set a repository');
     const project = await updateProject(caller.store, before, {
@@ -74,6 +77,11 @@ export const projectHandlers = {
   },
 } satisfies Handlers;
 
+function checkLabelled({ grant }: Caller, { webhookLabelled, alerts }: ProjectSettings): void {
+  if (webhookLabelled || alerts?.some(({ labelled }) => labelled))
+    refuseStrict(grant, 'make a webhook labelled');
+}
+
 function show(project: Project, { grant, ingestUrl }: Caller): ProjectAnswer {
   const { slug, keys, upstream, repo, webhookUrl, webhookSecret, scrub, noiseRulesOff } = project;
   const publicKeys = keys.map(({ publicKey }) => publicKey);
@@ -82,6 +90,7 @@ function show(project: Project, { grant, ingestUrl }: Caller): ProjectAnswer {
     repo,
     webhookUrl,
     webhookSecret,
+    webhookLabelled: project.webhookLabelled,
     scrub,
     noiseRulesOff,
   };

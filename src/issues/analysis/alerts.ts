@@ -3,14 +3,15 @@
 import { renderDocument } from '../../../essence/build/document.ts';
 import type { ScreenedIssue } from '../../../essence/build/screened.ts';
 import type { Context } from '../../context.ts';
-import { audienceOf, type News, queueNews } from '../../forward/alerts.ts';
+import { audienceOf, type News, queueNews, type Receiver } from '../../forward/alerts.ts';
 import type { Project } from '../../projects/projects.ts';
+import type { Announcement } from '../../store/schema.ts';
 import type { Db } from '../../store/store.ts';
 import type { StoredView } from '../stored/analyses.ts';
 import { summaryOf } from '../stored/analyses.ts';
 import { type Issue, isClosed, shortIdOf } from '../stored/ids.ts';
 import { seenEnvironments } from '../tallies/scopes.ts';
-import { webhookView } from '../view.ts';
+import { receiverView, type View } from '../view.ts';
 import { contrastsOf, readState } from './facts.ts';
 
 /** Queues the alerts, in the transaction that saves the analysis. */
@@ -62,10 +63,22 @@ export async function prepareAlerts(
   const reached = audienceOf(project, 'issue.new', seen, noise).filter(
     ({ lane }) => !isClosed(issue) && !told.some((receiver) => receiver.lane === lane),
   );
-  const news = audience.length + reached.length > 0 ? await newsOf(context, analysed, seen) : null;
+  const byView = new Map<StoredView, News>();
+  const letters: [Receiver, News][] = [];
+  for (const receiver of [...audience, ...reached]) {
+    const view = receiverView(context, project.id, receiver);
+    const name = await view.of(project.id);
+    const news = byView.get(name) ?? (await newsOf(context, view, analysed, seen));
+    byView.set(name, news);
+    letters.push([receiver, news]);
+  }
+  async function tell(trx: Db, receivers: Receiver[], type: Announcement): Promise<void> {
+    for (const [receiver, news] of letters)
+      if (receivers.includes(receiver)) await queueNews(trx, project.id, [receiver], type, news);
+  }
 
   return async (trx) => {
-    if (news && announce) await queueNews(trx, project.id, audience, announce, news);
+    if (announce) await tell(trx, audience, announce);
     if (!spread) return;
     const noted = await trx
       .insertInto('alert_environments')
@@ -78,18 +91,18 @@ export async function prepareAlerts(
       )
       .returning('issue_id')
       .executeTakeFirst();
-    if (news && noted) await queueNews(trx, project.id, reached, 'issue.new', news);
+    if (noted) await tell(trx, reached, 'issue.new');
   };
 }
 
 async function newsOf(
   context: Context,
+  view: View,
   { issue, screened }: Analysed,
   environments: string[],
 ): Promise<News> {
-  const view = webhookView(context, [issue.project_id]);
   const screen = await view.screen(issue.project_id);
-  const shown = screened[view.name === 'strict' ? 'strict' : 'labelled'];
+  const shown = screened[await view.of(issue.project_id)];
   const { title, culprit, exceptionValue } = summaryOf(shown);
   const state = await readState(context.store.db, issue, view.within);
   const percent = (share: number): string => `${Math.round(share * 100)}%`;

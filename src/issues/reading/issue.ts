@@ -11,7 +11,7 @@ import type { Rendered } from '../../../essence/render/ladder.ts';
 import { identifier, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import type { Context } from '../../context.ts';
 import { Problem } from '../../problem.ts';
-import { listProjects } from '../../projects/projects.ts';
+import { listProjects, type Project } from '../../projects/projects.ts';
 import type { Origin } from '../../source/index.ts';
 import { unpack } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
@@ -19,7 +19,7 @@ import { DAY, iso } from '../../time.ts';
 import { readCauses } from '../analysis/causes.ts';
 import { gatherFacts, readState } from '../analysis/facts.ts';
 import { originOf, strictOriginOf } from '../analysis/origin.ts';
-import type { Analysis, StoredView } from '../stored/analyses.ts';
+import type { Analysis } from '../stored/analyses.ts';
 import { awaitAnalysis, readStoredOrigin } from '../stored/analyses.ts';
 import type { Issue } from '../stored/ids.ts';
 import { getIssue } from '../stored/ids.ts';
@@ -49,7 +49,7 @@ export async function readEssence(
   const stored = await awaitAnalysis(
     context,
     named,
-    storedView(view),
+    await view.of(named.project_id),
     'essence',
     Date.now() + timings.commit,
   );
@@ -72,8 +72,6 @@ export async function readEssence(
   ) as Essence;
 }
 
-const storedView = ({ name }: View): StoredView => (name === 'strict' ? name : 'labelled');
-
 /** Unscreened: show them only through the view's screen or policy. */
 export async function readFacts(
   context: Context,
@@ -82,7 +80,11 @@ export async function readFacts(
   { eventId, allProjects }: FactsOptions = {},
 ): Promise<IssueFacts> {
   const { db } = context.store;
-  const others = allProjects ? await listProjects(db, view.within) : [];
+  const own = await view.of(issue.project_id);
+  const others: Project[] = [];
+  // The issue's screen shows them all, so a labelled one must not be given what this reader reads strictly.
+  for (const project of allProjects ? await listProjects(db, view.within) : [])
+    if (own === 'strict' || (await view.of(project.id)) === own) others.push(project);
   return gatherFacts(db, issue, await readOrigin(context, view, issue, eventId), others);
 }
 
@@ -90,12 +92,12 @@ export async function readFacts(
 async function readOrigin(context: Context, view: View, issue: Issue, eventId?: string): Promise<Origin> {
   const { db } = context.store;
   const other = eventId === undefined ? undefined : await readOtherEvent(db, issue, eventId);
-  const stored = other ? undefined : await readStoredOrigin(db, issue, storedView(view));
+  const name = await view.of(issue.project_id);
+  const stored = other ? undefined : await readStoredOrigin(db, issue, name);
   if (stored) return stored;
   const event = other ?? (await readPinned(db, issue));
   return (
-    (view.name === 'strict' && (await strictOriginOf(context, issue, event))) ||
-    originOf(context, issue, event)
+    (name === 'strict' && (await strictOriginOf(context, issue, event))) || originOf(context, issue, event)
   );
 }
 

@@ -16,17 +16,16 @@ const agentInput = z.object({
   project: z.string(),
   name: z.string().trim().optional(),
   triage: ticked,
-  strict: ticked,
   everywhere: ticked,
 });
 
 export async function connectAgent(visit: Visit): Promise<FastifyReply> {
-  const { project, name, triage, strict, everywhere } = readInput(visit, agentInput);
+  const { project, name, triage, everywhere } = readInput(visit, agentInput);
   await operate(visit, 'read_project', { slug: project });
   const { token } = await operate(visit, 'create_token', {
     name: name || `Agent for ${project}`,
     scopes: triage ? ['read', 'triage'] : ['read'],
-    strict,
+    agent: true,
     project: everywhere ? undefined : project,
   });
   return showSetup(visit, token);
@@ -173,17 +172,7 @@ function AgentForm({ project, alone }: { project: ProjectAnswer; alone: boolean 
       <p>An agent gets a token of its own, in a set-up for Claude Code, Cursor, VS Code or Codex.</p>
       <input type="hidden" name="project" value={project.slug} />
       <Field name="name" label="Name" placeholder={`Agent for ${project.slug}`} maxLength={100} />
-      <Check
-        name="strict"
-        label="Strict"
-        hint={
-          project.repo
-            ? "It sees only your project's own words, so a forged error cannot instruct it."
-            : "It sees only your project's own words, and those are few until the project has a repository."
-        }
-        checked={Boolean(project.repo)}
-      />
-      <Check name="triage" label="May resolve issues" checked />
+      <Check name="triage" label="May resolve issues" />
       {!alone && (
         <Check name="everywhere" label="All projects" hint="It can then follow a trace across them." />
       )}

@@ -209,12 +209,10 @@ inChromium('running a team', ({ relay, open, blank }) => {
     expect(page.url()).toBe(`${other.url}/issues`);
   });
 
-  test('gives an agent a set-up that works as copied, strict where there is a repository', async () => {
+  test('gives an agent a set-up that works as copied, strict and read-only', async () => {
     const project = await relay.createProject({ repo: createRepository({ 'a.js': '' }).path });
     await project.send(errorEvent());
-    const page = await open(`/setup?project=${(await relay.createProject()).slug}`);
-    expect(await page.getByLabel('Strict').isChecked()).toBe(false);
-    await page.goto(`${relay.url}/setup?project=${project.slug}`);
+    const page = await open(`/setup?project=${project.slug}`);
     await press(page, "Make the agent's token");
 
     for (const [agent, read] of Object.entries(AGENTS)) {
@@ -229,7 +227,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
       });
       expect(content[0].text, agent).toContain(`${project.slug.toUpperCase()}-1`);
       expect((await relay.api('GET', '/v1/me', { headers })).json).toEqual({
-        scopes: ['read', 'triage'],
+        scopes: ['read'],
         strict: true,
       });
     }
