@@ -60,16 +60,22 @@ export function startRunner(log: Log, findLines: (stopping: boolean) => Promise<
     });
   }
 
-  async function takeTurn(line: Line, handOn = (): void => {}): Promise<void> {
+  async function takeTurn(line: Line, onEnd = (): void => {}): Promise<void> {
     const [started, before] = [performance.now(), usedBy(line)];
     running.set(idOf(line), line);
-    const rest = await line.take(handOn).catch((error: unknown) => {
+    let charged = Boolean(line.beside);
+    function endTurn(): void {
+      if (!charged) used.set(line.projectId, before + performance.now() - started);
+      charged = true;
+      onEnd();
+    }
+    const rest = await line.take(endTurn).catch((error: unknown) => {
       warn({ err: error, kind: line.kind }, 'Work was interrupted. It will be tried again.');
       return SECOND;
     });
     running.delete(idOf(line));
     freeAt.set(idOf(line), performance.now() + rest);
-    if (!line.beside) used.set(line.projectId, before + performance.now() - started);
+    endTurn();
     wake();
   }
 
@@ -96,7 +102,7 @@ export function startRunner(log: Log, findLines: (stopping: boolean) => Promise<
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
       timer = setTimeout(resolve, PATIENCE);
-      void takeTurn(next, resolve).then(resolve);
+      void takeTurn(next, resolve);
     });
     clearTimeout(timer);
     return 0;

@@ -77,8 +77,8 @@ onBothDatabases('projects side by side', (kind) => {
 
   it("read one's event and build its essence before another's backlog is through", async () => {
     const { db, queue, work, rowsOf, loud, quiet } = await setUp();
-    for (const _ of times(3, Number)) await queue(loud, ...times(500, () => newIssue()));
-    await work(async () => (await rowsOf('inbox', loud)).length < 1500);
+    for (const _ of times(8, Number)) await queue(loud, ...times(500, () => errorEvent()));
+    await work(async () => (await rowsOf('inbox', loud)).length < 4000);
     await queue(quiet, errorEvent());
     const analysed = db
       .selectFrom('analyses')
