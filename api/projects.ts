@@ -80,9 +80,31 @@ const sentryInput = z.strictObject({
 
 export type SentryInput = z.infer<typeof sentryInput>;
 
+const pathStart = pasted.overwrite((path) => path.replaceAll('\\', '/'));
+
+const pathMappingInput = z.strictObject({
+  from: pathStart.describe("What a frame's path or URL begins with, such as /srv/app/build."),
+  to: pathStart.describe('The folder of the repository that it stands for, such as services/api/src.'),
+});
+
+export type PathMapping = z.infer<typeof pathMappingInput>;
+
 export const settingsInput = z.strictObject({
   upstreamDsn: dsnInput.nullish().describe('Forward everything to this Sentry.'),
-  repo: pasted.nullish().describe('A git checkout, for source context and blame.'),
+  repo: pasted
+    .nullish()
+    .describe(
+      "The git repository, for source and suspects: a URL to fetch from, or a folder on the relay's machine.",
+    ),
+  repoToken: pasted
+    .regex(/^\P{Cc}+$/u, 'must be a token or password on one line')
+    .nullish()
+    .describe('The password for a repo over HTTP. Never shown again, and cleared when the host changes.'),
+  pathMappings: z
+    .array(pathMappingInput)
+    .max(50)
+    .nullish()
+    .describe('How the paths of frames become paths in the repository. Replaces the whole list.'),
   webhookUrl: urlInput
     .nullish()
     .describe('Receives the essence when an issue is new, regresses or escalates.'),
@@ -113,6 +135,8 @@ export const projectAnswer = z.object({
   publicKeys: z.array(z.string()).describe('All the keys that it accepts, newest first.'),
   upstreamDsn: z.string().nullish().describe('This and the settings below are shown only to an admin.'),
   repo: z.string().nullish(),
+  hasRepoToken: z.boolean().optional(),
+  pathMappings: z.array(pathMappingInput).optional(),
   webhookUrl: z.string().nullish(),
   webhookSecret: z.string().optional(),
   webhookLabelled: z.boolean().optional(),

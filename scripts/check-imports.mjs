@@ -24,7 +24,7 @@ const LAYERS = [
   'symbolicate releases',
   'issues',
   'ingest retention upgrade stats',
-  'sentry metrics',
+  'sentry metrics health',
   'worker',
   'http',
   'web',

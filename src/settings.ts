@@ -16,6 +16,8 @@ export const TIMINGS = {
   checkIn: 120_000,
   burst: 20_000,
   sentryPoll: 10_000,
+  fetchEvery: 300_000,
+  fetchSilence: 20_000,
 };
 
 export type Timings = typeof TIMINGS;
@@ -39,6 +41,9 @@ export interface Settings extends StoreSettings {
   project: string;
   upstream?: string;
   repo?: string;
+  repoToken?: string;
+  /** In bytes, for each mirror. */
+  maxRepoSize: number;
   /** People get the strict view too: all tokens but admins and labelled ones, and chat alerts. */
   strict?: boolean;
   retentionDays: number;
@@ -65,6 +70,7 @@ export const DEFAULTS = {
   retentionDays: 90,
   maxSize: 20 * GiB,
   maxInbox: 2 * GiB,
+  maxRepoSize: 2 * GiB,
   rateLimit: 300_000,
   logLevel: 'info',
 } satisfies Settings;

@@ -36,6 +36,26 @@ export const readProject = defineOperation({
   unscreened: true,
 });
 
+export const readHealth = defineOperation({
+  name: 'read_health',
+  summary: 'Check how a project is set up',
+  scope: 'read',
+  method: 'GET',
+  path: '/v1/projects/:slug/health',
+  input: projectArguments,
+  answer: z.object({
+    checks: z.array(
+      z.object({
+        name: z.string(),
+        ok: z.boolean(),
+        message: z.string(),
+        remedy: z.string().nullable().describe('What to do about a check that failed.'),
+      }),
+    ),
+  }),
+  unscreened: true,
+});
+
 export const updateProject = defineOperation({
   name: 'update_project',
   summary: "Change a project's settings. Null clears one.",

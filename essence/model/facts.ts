@@ -27,6 +27,9 @@ export type UnresolvedReason =
   | 'symbolizer-missing'
   | 'symbolizer-failed';
 
+/** Why the repository did not confirm an event's failing line: git failed, or it lacks the commit, the file or the line. */
+export type SourceGap = 'no-git' | 'no-commit' | 'no-file' | 'no-line';
+
 /** Where a native frame's instruction is. */
 export interface Address {
   /** The file name of the program or library that holds it. */

@@ -5,6 +5,7 @@ import { VERSION } from '../version.ts';
 import { addAlerts } from './commands/alerts.ts';
 import { addCall } from './commands/call.ts';
 import { addDemo } from './commands/demo.ts';
+import { addDoctor } from './commands/doctor.ts';
 import { addIssues } from './commands/issues.ts';
 import { addMcp } from './commands/mcp.ts';
 import { addParked } from './commands/parked.ts';
@@ -34,6 +35,7 @@ for (const add of [
   addDemo,
   addIssues,
   addProject,
+  addDoctor,
   addAlerts,
   addSentry,
   addToken,

@@ -15,7 +15,7 @@ export interface Bootstrap {
 /** Makes sure that there is a project to send to and a token to administer it with, and applies `serve`'s flags. */
 export async function bootstrap(context: Context): Promise<Bootstrap> {
   const { store, settings } = context;
-  const { project: slug, upstream: upstreamDsn, repo } = settings;
+  const { project: slug, upstream: upstreamDsn, repo, repoToken } = settings;
   const [existing] = await listProjects(store.db);
   const adminToken = settings.adminToken ?? (await keepAdminToken(context));
 
@@ -25,7 +25,7 @@ export async function bootstrap(context: Context): Promise<Bootstrap> {
   }
 
   try {
-    const project = await createProject(store, slug, { upstreamDsn, repo });
+    const project = await createProject(store, slug, { upstreamDsn, repo, repoToken });
     const read = existing
       ? undefined
       : await createToken(store.db, { ...AGENT, within: null }, 'first MCP client');
@@ -34,7 +34,7 @@ export async function bootstrap(context: Context): Promise<Bootstrap> {
     if (!(error instanceof Problem && error.code === 'conflict')) throw error;
     return {
       adminToken,
-      project: await updateProject(store, await getProject(store.db, slug), { upstreamDsn, repo }),
+      project: await updateProject(store, await getProject(store.db, slug), { upstreamDsn, repo, repoToken }),
     };
   }
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Alert, SentryInput } from '../../api/projects.ts';
+import type { Alert, PathMapping, SentryInput } from '../../api/projects.ts';
 import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
 import type { NoiseRule } from '../../essence/model/noise.ts';
 import { command } from '../command.ts';
@@ -10,6 +10,7 @@ import type { Row } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { markExposed } from './first-try.ts';
+import { changeRepo } from './repo-access.ts';
 import { completeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {
@@ -20,6 +21,8 @@ export interface Project {
   keys: { publicKey: string; projectId: string }[];
   upstream: Dsn | null;
   repo: string | null;
+  repoToken: string | null;
+  pathMappings: PathMapping[];
   webhookUrl: string | null;
   webhookSecret: string;
   webhookLabelled: boolean;
@@ -36,6 +39,8 @@ export interface Project {
 export interface ProjectSettings {
   upstreamDsn?: string | null;
   repo?: string | null;
+  repoToken?: string | null;
+  pathMappings?: PathMapping[] | null;
   webhookUrl?: string | null;
   webhookLabelled?: boolean;
   scrub?: Partial<ScrubRules>;
@@ -179,25 +184,33 @@ export function dsnOf({ keys: [key] }: Project, publicUrl: string): string {
 
 /** Whether the project adopted the upstream's key. Its earlier keys go on working, since apps still hold them. */
 async function applySettings(trx: Db, project: Project, settings: ProjectSettings): Promise<boolean> {
-  const { upstreamDsn, repo, webhookUrl, scrub, noiseRulesOff = project.noiseRulesOff } = settings;
+  const { upstreamDsn, webhookUrl, scrub, noiseRulesOff = project.noiseRulesOff } = settings;
   const row = {
     upstream_dsn: upstreamDsn,
-    repo,
     webhook_url: webhookUrl,
     webhook_labelled: (settings.webhookLabelled ?? project.webhookLabelled) ? (1 as const) : (0 as const),
     scrub: JSON.stringify({ ...project.scrub, ...scrub }),
     noise_off: JSON.stringify([...new Set(noiseRulesOff)]),
   };
-  const newRepo = repo !== undefined && repo !== project.repo;
   const newRules = row.noise_off !== JSON.stringify(project.noiseRulesOff);
   await trx.updateTable('projects').set(row).where('id', '=', project.id).execute();
-  if (newRepo) await reindex(trx, project.id);
-  if (newRepo || newRules) await reanalyse.project(trx, project.id);
+  if (newRules) await reanalyse.project(trx, project.id);
+  await applyRepo(trx, project, settings);
 
   const upstream = upstreamDsn ? parseDsn(upstreamDsn) : null;
   await applyOutgoing(trx, project, settings, upstreamDsn === undefined ? project.upstream : upstream);
   const changed = upstream !== null && upstream.publicKey !== project.upstream?.publicKey;
   return changed && adoptKey(trx, project.id, upstream);
+}
+
+async function applyRepo(trx: Db, project: Project, settings: ProjectSettings): Promise<void> {
+  const { repo, repoToken } = changeRepo(project, settings);
+  const { pathMappings = project.pathMappings } = settings;
+  const row = { repo, repo_token: repoToken, path_mappings: JSON.stringify(pathMappings ?? []) };
+  await trx.updateTable('projects').set(row).where('id', '=', project.id).execute();
+  if (repo !== project.repo) await reindex(trx, project.id);
+  if (repo !== project.repo || row.path_mappings !== JSON.stringify(project.pathMappings))
+    await reanalyse.project(trx, project.id);
 }
 
 /** The settings of alerts and of the bridge. */
@@ -238,6 +251,8 @@ function toProject(row: Row<'projects'>): Project {
     keys: [],
     upstream: row.upstream_dsn === null ? null : parseDsn(row.upstream_dsn),
     repo: row.repo,
+    repoToken: row.repo_token,
+    pathMappings: JSON.parse(row.path_mappings) as PathMapping[],
     webhookUrl: row.webhook_url,
     webhookSecret: row.webhook_secret,
     webhookLabelled: row.webhook_labelled === 1,

@@ -1,5 +1,6 @@
 // All that the rest of the relay may ask of a project's source: its git history, and the vocabulary of its code.
 
+export { acceptRepo } from './git/accept.ts';
 export { ancestryAmong, commitsMentioning } from './git/ancestry.ts';
 export type { Checkout } from './git/checkout.ts';
 export { openCheckout } from './git/checkout.ts';

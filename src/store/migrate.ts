@@ -15,6 +15,7 @@ import { jobs } from './migrations/011-jobs.ts';
 import { tallies } from './migrations/012-tallies.ts';
 import { releaseOrder } from './migrations/013-release-order.ts';
 import { views } from './migrations/014-views.ts';
+import { repositories } from './migrations/015-repositories.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -32,6 +33,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '012-tallies': tallies,
   '013-release-order': releaseOrder,
   '014-views': views,
+  '015-repositories': repositories,
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);

@@ -2,6 +2,7 @@
 import type { Generated, Selectable } from 'kysely';
 import type { Action, Via } from '../../api/fixes.ts';
 import type { Encoding } from '../../envelope/index.ts';
+import type { SourceGap, UnmappedReason, UnresolvedReason } from '../../essence/model/facts.ts';
 import type { ChangeKind, Level, Match, Status } from '../../essence/model/terms.ts';
 
 type Flag = 0 | 1;
@@ -14,7 +15,13 @@ interface Projects {
   /** Keys the hash by which users are counted. */
   salt: string;
   upstream_dsn: string | null;
+  /** A folder, or a URL without its password. */
   repo: string | null;
+  repo_token: string | null;
+  /** JSON. */
+  path_mappings: Generated<string>;
+  /** When an event last caused a fetch. */
+  event_fetch_at: Generated<number>;
   webhook_url: string | null;
   webhook_secret: string;
   webhook_labelled: Generated<Flag>;
@@ -235,6 +242,9 @@ interface Issues {
   noise: Generated<string | null>;
   /** The sum of its `DEMOTIONS`. */
   demotions: Generated<number>;
+  /** Why its failing line was not read from the repository, and why its frame has no original position. */
+  source_gap: Generated<SourceGap | null>;
+  symbol_gap: Generated<UnmappedReason | UnresolvedReason | null>;
   /** JSON: a list of `Contrast`. */
   set_apart_by: Generated<string>;
   /** A digest of the `search` that `issue_words` holds. */
@@ -464,6 +474,21 @@ interface Changes {
 
 // Uploads and source
 
+/** What one relay found when it last fetched or looked at a project's repository. */
+interface Checkouts {
+  project_id: number;
+  /** Stands for the relay's machine and data folder. */
+  disk: string;
+  /** When to look again. */
+  due_at: number;
+  /** A digest of its branches and tags. Null until git has read it. */
+  refs: string | null;
+  /** JSON: the ids of the latest releases whose commits it has. */
+  releases: string;
+  trouble: 'failed' | 'too-large' | null;
+  error: string | null;
+}
+
 /** A piece of a bundle on its way in. */
 interface UploadChunks {
   /** Its SHA-1, behind the project that the uploader is bound to. */
@@ -665,6 +690,7 @@ export interface Tables {
   sessions: Sessions;
   changes: Changes;
 
+  checkouts: Checkouts;
   upload_chunks: UploadChunks;
   bundles: Bundles;
   bundle_links: BundleLinks;

@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import type { Command } from 'commander';
+import { text } from 'node:stream/consumers';
+import { type Command, InvalidArgumentError } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
-import type { ProjectAnswer } from '../../../api/projects.ts';
+import type { PathMapping, ProjectAnswer } from '../../../api/projects.ts';
+import { isRepoUrl } from '../../../api/repository.ts';
 import { Problem } from '../../problem.ts';
 import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
@@ -11,6 +13,8 @@ import { print, printJson, printTable } from '../terminal.ts';
 interface Options extends RemoteOptions {
   upstream?: string;
   repo?: string;
+  repoTokenStdin?: boolean;
+  mapPath?: PathMapping[];
   webhook?: string;
   webhookLabelled?: boolean;
   discardRateLimited?: boolean;
@@ -33,7 +37,7 @@ export function addProject(program: Command): void {
       'project create shop --repo ~/src/shop',
     ),
   ).action(async (slug: string, options: Options) =>
-    show(await callJson(options, 'create_project', { slug, ...settingsOf(options) }), options),
+    show(await callJson(options, 'create_project', { slug, ...(await settingsOf(options)) }), options),
   );
 
   remoteCommand(project, 'list', 'list projects with their DSNs', 'project list').action(
@@ -58,7 +62,7 @@ export function addProject(program: Command): void {
       'project update shop --upstream ""',
     ),
   ).action(async (slug: string, options: Options) =>
-    show(await callJson(options, 'update_project', { slug, ...settingsOf(options) }), options),
+    show(await callJson(options, 'update_project', { slug, ...(await settingsOf(options)) }), options),
   );
 
   remoteCommand(project, 'delete <slug>', 'delete a project and all its data', 'project delete shop')
@@ -107,7 +111,9 @@ function withSettings(command: Command): Command {
     .option('--upstream <dsn>', 'forward to this Sentry', unquote)
     .option('--discard-rate-limited', 'drop what that Sentry rate-limits')
     .option('--no-discard-rate-limited', 'hold it until the limit ends')
-    .option('--repo <dir>', "a git checkout on the relay's machine", unquote)
+    .option('--repo <url-or-dir>', "the git repository: a URL, or a folder on the relay's machine", unquote)
+    .option('--repo-token-stdin', 'read the password for that URL from standard input')
+    .option('--map-path <from=to>', 'frames under FROM are the files under TO; may be repeated', addMapping)
     .option('--webhook <url>', 'send the essence here when an issue is new, regresses or escalates', unquote)
     .option('--webhook-labelled', "send it the labelled view, with a sender's own words")
     .option('--no-webhook-labelled', 'send it the strict view')
@@ -120,7 +126,17 @@ function withSettings(command: Command): Command {
     .option('--no-keep-ips', 'mask them again');
 }
 
-function settingsOf({
+function addMapping(pair: string, earlier: PathMapping[] = []): PathMapping[] {
+  if (pair === '') return [];
+  const [, from, to] = /^(.*)=(.*)$/.exec(unquote(pair)) ?? [];
+  if (from === undefined || to === undefined)
+    throw new InvalidArgumentError('Pass a pair such as /srv/app/build=src.');
+  return [...earlier, { from, to }];
+}
+
+async function settingsOf({
+  repoTokenStdin,
+  mapPath,
   upstream,
   repo,
   webhook,
@@ -131,11 +147,13 @@ function settingsOf({
   keepEmails,
   keepIps,
   noiseOff,
-}: Options): object {
+}: Options): Promise<object> {
   const clearable = (value: string | undefined): string | null | undefined => (value === '' ? null : value);
   return {
     upstreamDsn: clearable(upstream),
-    repo: clearable(repo && resolve(repo)),
+    repo: clearable(repo && (isRepoUrl(repo) ? repo : resolve(repo))),
+    repoToken: repoTokenStdin ? clearable(unquote(await text(process.stdin))) : undefined,
+    pathMappings: mapPath,
     webhookLabelled,
     webhookUrl: clearable(webhook),
     discardRateLimited,
@@ -155,7 +173,8 @@ function show(project: ProjectAnswer, { json }: Options): void {
     DSN: dsn,
     'Older keys': publicKeys.slice(1).join(', '),
     Upstream: upstreamDsn,
-    Repository: repo,
+    Repository: repo && (project.hasRepoToken ? `${repo}, with a token` : repo),
+    Paths: project.pathMappings?.map(({ from, to }) => `${from}=${to}`).join(', '),
     Webhook: webhookUrl && `${webhookUrl}, signed with ${webhookSecret}`,
     'Also scrubs': scrub?.fields.join(', '),
     'Noise off': project.noiseRulesOff?.join(', '),

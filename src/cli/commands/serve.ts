@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
+import { httpOriginOf } from '../../../api/repository.ts';
 import { command } from '../../command.ts';
 import { Problem } from '../../problem.ts';
 import type { Relay } from '../../relay.ts';
@@ -28,7 +29,13 @@ export function addServe(program: Command): void {
       flag('--project <slug>', 'the project that the next two flags set up').default(DEFAULTS.project),
     )
     .addOption(flag('--upstream <dsn>', 'forward to this Sentry, and take its key and id'))
-    .addOption(flag('--repo <dir>', 'a git checkout for source context and blame'))
+    .addOption(flag('--repo <url-or-dir>', 'the git repository, for source and suspects'))
+    .addOption(
+      flag('--max-repo-size <size>', 'the largest repository that is fetched', byteSize).default(
+        DEFAULTS.maxRepoSize,
+        '2GiB',
+      ),
+    )
     .addOption(
       flag('--strict', 'give the strict view to people too: to all tokens but admins and labelled ones'),
     )
@@ -61,6 +68,7 @@ export function addServe(program: Command): void {
     .addOption(flag('--timings <pairs>', 'how long to wait for things, such as lease=30s', timings))
     .addOption(flag('--log-level <level>', 'how much to log').choices(LOG_LEVELS).default(DEFAULTS.logLevel))
     .addHelpText('after', '\nESSENCE_ADMIN_TOKEN sets the admin token, instead of one being generated.')
+    .addHelpText('after', 'ESSENCE_REPO_TOKEN is the password for a --repo over HTTP.')
     .addHelpText(
       'after',
       examples(
@@ -99,15 +107,14 @@ async function serve(flags: Settings): Promise<void> {
 
 /** These values may hold secrets, so a message names the flag and never the value. */
 async function checked(flags: Settings): Promise<Settings> {
-  const [{ z }, { dsnInput, slugInput }, { repoInput }] = await Promise.all([
+  const [{ z }, { dsnInput, slugInput }, { acceptRepo }] = await Promise.all([
     import('zod'),
     import('../../../api/projects.ts'),
-    import('../../projects/repo-input.ts'),
+    import('../../source/index.ts'),
   ]);
   const schema = z.object({
     project: slugInput,
     upstream: dsnInput.optional(),
-    repo: repoInput.optional(),
     databaseUrl: z
       .string()
       .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host/database')
@@ -128,7 +135,10 @@ async function checked(flags: Settings): Promise<Settings> {
         `${name} must be a proxy's address with its scheme, such as http://host:3128.`,
       );
   }
-  return { ...flags, ...data, adminToken: unquote(process.env.ESSENCE_ADMIN_TOKEN ?? '') || undefined };
+  const secret = (name: string): string | undefined => unquote(process.env[name] ?? '') || undefined;
+  const repo = flags.repo && (await acceptRepo(flags.repo, '--repo'));
+  const repoToken = repo && httpOriginOf(repo) ? secret('ESSENCE_REPO_TOKEN') : undefined;
+  return { ...flags, ...data, repo, repoToken, adminToken: secret('ESSENCE_ADMIN_TOKEN') };
 }
 
 async function banner({ services, project, adminToken, readToken }: Relay): Promise<string> {

@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import type { ProjectAnswer } from '../../../api/projects.ts';
 import { allows } from '../../../api/scopes.ts';
 import { formatDsn } from '../../../envelope/index.ts';
+import { checkHealth } from '../../health/index.ts';
 import { requestErasure } from '../../issues/moving/erase.ts';
 import { deleteProject } from '../../projects/delete.ts';
 import type { Project, ProjectSettings } from '../../projects/projects.ts';
@@ -14,12 +14,14 @@ import {
   revokeKey,
   updateProject,
 } from '../../projects/projects.ts';
-import { repoInput } from '../../projects/repo-input.ts';
 import { refuseStrict } from '../../projects/tokens.ts';
+import { acceptRepo } from '../../source/index.ts';
 import { requireUnbound } from '../access.ts';
 import type { Caller, Handlers } from './handler.ts';
 
-const onThisMachine = z.object({ repo: repoInput.nullish() });
+/** An empty one is no repository, and never the relay's own folder. */
+const checkedRepo = async (repo: string | null | undefined) =>
+  repo === undefined ? undefined : repo ? acceptRepo(repo, 'repo') : null;
 
 const named = ({ store, grant }: Caller, slug: string) => getProject(store.db, slug, grant.within);
 
@@ -32,12 +34,15 @@ export const projectHandlers = {
 
   read_project: async ({ slug }, caller) => show(await named(caller, slug), caller),
 
+  read_health: async ({ slug }, caller) =>
+    checkHealth(caller, await named(caller, slug), allows(caller.grant, 'admin')),
+
   async create_project({ slug, ...settings }, caller) {
     requireUnbound(caller.grant, 'create a project');
     checkLabelled(caller, settings);
     const project = await createProject(caller.store, slug, {
       ...settings,
-      ...onThisMachine.parse(settings),
+      repo: await checkedRepo(settings.repo),
     });
     await applyNow(caller);
     return show(project, caller);
@@ -46,11 +51,11 @@ export const projectHandlers = {
   async update_project({ slug, ...settings }, caller) {
     const before = await named(caller, slug);
     checkLabelled(caller, settings);
-    // Any folder on the machine could be named, another project's checkout included.
+    // Any folder or host that the relay reaches could be named, another project's checkout included.
     if (typeof settings.repo === 'string') requireUnbound(caller.grant, 'set a repository');
     const project = await updateProject(caller.store, before, {
       ...settings,
-      ...onThisMachine.parse(settings),
+      repo: await checkedRepo(settings.repo),
     });
     await applyNow(caller);
     return show(project, caller);
@@ -88,6 +93,8 @@ function show(project: Project, { grant, ingestUrl }: Caller): ProjectAnswer {
   const settings = {
     upstreamDsn: upstream && formatDsn(upstream),
     repo,
+    hasRepoToken: project.repoToken !== null,
+    pathMappings: project.pathMappings,
     webhookUrl,
     webhookSecret,
     webhookLabelled: project.webhookLabelled,

@@ -21,6 +21,8 @@ const ENVIRONMENT = {
   GIT_ALLOW_PROTOCOL: 'none',
   GIT_TERMINAL_PROMPT: '0',
   GIT_OPTIONAL_LOCKS: '0',
+  // Its messages are read, and shown beside the relay's own.
+  LANGUAGE: 'en',
 };
 
 /** Runs git in a folder, with `input` as the lines of its standard input. It rejects when git fails. */

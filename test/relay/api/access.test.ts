@@ -71,6 +71,7 @@ const ROUTES = {
   },
   'GET /v1/projects': { needs: ['read'] },
   'GET /v1/projects/:slug': { needs: ['read'] },
+  'GET /v1/projects/:slug/health': { needs: ['read'] },
   'POST /v1/projects': { needs: ['admin'], body: () => ({ slug: 'created' }), foreign: 403 },
   'PATCH /v1/projects/:slug': { needs: ['admin'] },
   'DELETE /v1/projects/:slug': { needs: ['admin'] },
