@@ -16,6 +16,7 @@ import { tallies } from './migrations/012-tallies.ts';
 import { releaseOrder } from './migrations/013-release-order.ts';
 import { views } from './migrations/014-views.ts';
 import { repositories } from './migrations/015-repositories.ts';
+import { trueStatus } from './migrations/017-true-status.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -34,6 +35,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '013-release-order': releaseOrder,
   '014-views': views,
   '015-repositories': repositories,
+  '017-true-status': trueStatus,
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);

@@ -201,6 +201,8 @@ interface Issues {
   /** JSON: a `Fix`, from when it was last resolved. */
   fix_detail: string | null;
   fix_release: string | null;
+  /** Set while it is ignored only until it escalates: its events in the hour in which it was ignored, by then. */
+  ignored_at_rate: Generated<number | null>;
   /** What to tell the project's receivers of alerts, once it has been analysed. */
   announce: Announcement | null;
 
@@ -227,6 +229,8 @@ interface Issues {
   search: string;
   pin_clean: Flag;
   pin_mapped: Flag;
+  /** How near its environment is to users: one of `STAGES`. */
+  pin_stage: Generated<number>;
   pin_event_id: string;
   pin_release_id: number | null;
   pin_trace_id: string | null;
@@ -409,6 +413,7 @@ interface Releases {
   deployed_at: Generated<number | null>;
   sessions: Generated<number>;
   crashed: Generated<number>;
+  unhandled: Generated<number>;
   /** Its place in the project's order of releases: the newer has the higher. Null until it is placed. */
   position: Generated<number | null>;
   /** Bytes that sort as version numbers do, and what stands before the numbers. Null for a name such as a hash. */
@@ -457,6 +462,7 @@ interface Sessions {
   project_id: number;
   sid: string;
   crashed: Flag;
+  unhandled: Generated<Flag>;
   received_at: number;
 }
 
@@ -595,6 +601,10 @@ interface SentryIssues {
   permalink: string | null;
   /** As of the last time that it was synchronized. */
   status: SentryStatus;
+  /** JSON: what Sentry said beside the status then, such as a release. Empty before it was first read. */
+  terms: Generated<string>;
+  /** Set while Sentry does not know the release of a fix: the earliest time to name it again. */
+  retry_at: Generated<number | null>;
   checked_at: number;
   /** Sentry's count when it was imported. Null for one that never was. */
   imported_events: number | null;
