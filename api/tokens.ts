@@ -14,6 +14,7 @@ export const tokenSummary = z.object({
   strict: z.boolean(),
   labelled: z.boolean(),
   createdAt: z.iso.datetime(),
+  lastUsedAt: z.iso.datetime().nullable().describe('A use on another relay shows within a minute.'),
 });
 
 export type TokenSummary = z.infer<typeof tokenSummary>;

@@ -11,6 +11,7 @@ import type { Log } from './log.ts';
 import { createMetrics } from './metrics.ts';
 import { type Bootstrap, bootstrap } from './projects/bootstrap.ts';
 import { openDirectory } from './projects/directory.ts';
+import { trackLastUse } from './projects/last-use.ts';
 import { findGrant, hashToken } from './projects/tokens.ts';
 import { addressFile, type Settings } from './settings.ts';
 import { prepareDataFolder, setUpStore } from './store/setup.ts';
@@ -37,7 +38,8 @@ export async function startRelay(
   const admission = createAdmission(settings, store.timings.commit);
   const worker = startWorker({ settings, store, log }, admission.measured);
   const context: Context = { settings, store, log, wake: () => worker.tell('wake') };
-  const directory = await openDirectory(store.db);
+  const lastUse = trackLastUse(store.db);
+  const directory = await openDirectory(store.db, lastUse);
   const givenAdmin = settings.adminToken && hashToken(settings.adminToken);
   let starting = true;
   let publicUrl = settings.publicUrl ?? '';
@@ -46,6 +48,7 @@ export async function startRelay(
   const services: Services = {
     ...context,
     directory,
+    lastUse,
     worker,
     accept: createAccept(context, directory, admission),
     metrics: createMetrics(),
@@ -54,10 +57,13 @@ export async function startRelay(
     publicUrl: () => publicUrl,
     ingestUrl: () => ingestUrl,
     // The given admin token is never stored, so changing the setting revokes it.
-    authenticate: async (token) =>
-      hashToken(token) === givenAdmin
-        ? { name: 'admin', scopes: ['admin'], within: null }
-        : findGrant(store.db, token),
+    async authenticate(token) {
+      const hash = hashToken(token);
+      if (hash === givenAdmin) return { name: 'admin', scopes: ['admin'], within: null };
+      const grant = await findGrant(store.db, token);
+      if (grant) lastUse.note('tokens', hash);
+      return grant;
+    },
   };
   // Loaded only now, so that the worker thread starts up meanwhile.
   const [{ createIngestServer, createServer }, { webRoutes }] = await Promise.all([
@@ -71,6 +77,7 @@ export async function startRelay(
     await Promise.all([drain(app, store.timings.drain), ingest && drain(ingest.app, store.timings.drain)]);
     directory.close();
     await worker.stop();
+    await lastUse.close();
     await store.close();
   }
 

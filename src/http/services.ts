@@ -10,6 +10,7 @@ import type { Context } from '../context.ts';
 import type { Accept } from '../ingest/accept.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Directory } from '../projects/directory.ts';
+import type { LastUse } from '../projects/last-use.ts';
 import type { Grant } from '../projects/tokens.ts';
 import type { WorkerHandle } from '../worker/start.ts';
 import type { Bodies } from './bodies.ts';
@@ -17,6 +18,7 @@ import type { Bodies } from './bodies.ts';
 /** What routes work with. */
 export interface Services extends Context {
   directory: Directory;
+  lastUse: LastUse;
   accept: Accept;
   bodies: Bodies;
   worker: WorkerHandle;

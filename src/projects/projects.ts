@@ -136,6 +136,7 @@ export async function addKey(db: Db, projectId: number, adopted?: Dsn): Promise<
       project_id: projectId,
       public_key: adopted?.publicKey ?? randomBytes(16).toString('hex'),
       dsn_id: adopted?.projectId ?? String(projectId),
+      created_at: Date.now(),
     })
     .onConflict((conflict) => conflict.column('public_key').doNothing())
     .returning('id')

@@ -100,7 +100,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('projects', 'projects.id', 'tokens.project_id')
-    .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'labelled', 'created_at'])
+    .select(['tokens.id', 'name', 'scopes', 'slug', 'strict', 'labelled', 'created_at', 'used_at'])
     .where(isBoundWithin(within))
     .orderBy('tokens.id')
     .execute();
@@ -110,7 +110,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
     .select(['token_id', 'slug'])
     .orderBy('projects.id')
     .execute();
-  return rows.map(({ id, name, scopes, slug, strict, labelled, created_at }) => ({
+  return rows.map(({ id, name, scopes, slug, strict, labelled, created_at, used_at }) => ({
     id,
     name,
     scopes: scopes.split(' ') as Scope[],
@@ -122,6 +122,7 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
     strict: strict === 1,
     labelled: labelled === 1,
     createdAt: iso(created_at),
+    lastUsedAt: used_at === null ? null : iso(used_at),
   }));
 }
 

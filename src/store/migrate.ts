@@ -17,6 +17,7 @@ import { releaseOrder } from './migrations/013-release-order.ts';
 import { views } from './migrations/014-views.ts';
 import { repositories } from './migrations/015-repositories.ts';
 import { trueStatus } from './migrations/017-true-status.ts';
+import { lastUse } from './migrations/020-last-use.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -36,6 +37,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '014-views': views,
   '015-repositories': repositories,
   '017-true-status': trueStatus,
+  '020-last-use': lastUse,
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);

@@ -52,6 +52,9 @@ interface ProjectKeys {
   public_key: string;
   /** The number at the end of the DSN. An adopted upstream key brings its own. */
   dsn_id: string;
+  /** Null for a key that is older than this column. */
+  created_at: number | null;
+  used_at: number | null;
 }
 
 interface Tokens {
@@ -65,13 +68,14 @@ interface Tokens {
   agent: Generated<Flag>;
   labelled: Generated<Flag>;
   created_at: number;
+  used_at: number | null;
 }
 
-/** A token that a browser's session or an invitation stands for, encrypted under the secret that they hold. */
+/** A token that a browser's session or an invitation stands for, or what came of a form, encrypted under the secret that they hold. */
 interface SealedTokens {
   /** Of the secret. */
   hash: string;
-  kind: 'session' | 'invitation';
+  kind: 'session' | 'invitation' | 'form';
   /** Null for ESSENCE_ADMIN_TOKEN, which has no row. */
   token_id: number | null;
   sealed: string;
@@ -261,6 +265,9 @@ interface IssueAliases {
   project_id: number;
   number: number;
   issue_id: number;
+  /** Of an issue that was merged away: the words that found it, and the user of the event that they are from. */
+  search: string | null;
+  user_hash: string | null;
 }
 
 interface IssueHashes {

@@ -1,11 +1,13 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
 import assets from '@fastify/static';
+import type { FastifyReply } from 'fastify';
 import type { Scope } from '../../api/scopes.ts';
 import { allows } from '../../api/scopes.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
 import { protect } from './protection.ts';
+import { readReceipt } from './receipts.ts';
 import { readSession } from './session.ts';
 import { redirect, type Visit } from './visit.ts';
 
@@ -13,10 +15,9 @@ export { signInLink } from './sign-in-link.ts';
 
 /** Loaded on first use: many relays never serve a page. */
 const pages = () => import('./pages/index.ts');
-type Page = Exclude<keyof Awaited<ReturnType<typeof pages>>, 'showFault' | 'refusalOf'>;
+type Page = Exclude<keyof Awaited<ReturnType<typeof pages>>, 'showFault' | 'answerForm'>;
 
-/** `form` is the page that is shown again, with the reason, when what was typed into it is refused. */
-const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: Page, form?: Page][] = [
+const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: Page][] = [
   ['GET', '/sign-in', null, 'showSignIn'],
   ['POST', '/sign-in', null, 'signIn'],
   ['GET', '/sign-in/:code', null, 'signInOnce'],
@@ -31,10 +32,9 @@ const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: P
   ['GET', '/issues/:id/events', 'read', 'showEvents'],
   ['GET', '/issues/:id/events/:event', 'read', 'showStoredEvent'],
   ['POST', '/issues/:id/status', 'triage', 'changeStatus'],
-  ['POST', '/issues/:id/merge', 'triage', 'mergeIssue', 'showIssue'],
+  ['POST', '/issues/:id/merge', 'triage', 'mergeIssue'],
   ['POST', '/triage', 'triage', 'changeStatuses'],
   ['POST', '/merge', 'triage', 'mergeIssues'],
-  // A POST, so that no link can lead an admin to quarantined text.
   ['POST', '/issues/:id/reveal', 'admin', 'revealIssue'],
   ['POST', '/issues/:id/vouch', 'admin', 'vouch'],
   ['POST', '/issues/:id/withdraw-vouch', 'admin', 'withdrawVouch'],
@@ -45,18 +45,19 @@ const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: P
   ['POST', '/setup/agent', 'admin', 'connectAgent'],
 
   ['GET', '/projects', 'admin', 'showProjects'],
-  ['POST', '/projects', 'admin', 'createProject', 'showProjects'],
+  ['POST', '/projects', 'admin', 'createProject'],
   ['GET', '/projects/:slug', 'admin', 'showProject'],
-  ['POST', '/projects/:slug', 'admin', 'saveProject', 'showProject'],
-  ['POST', '/projects/:slug/test-alerts', 'admin', 'testAlerts', 'showProject'],
+  ['POST', '/projects/:slug', 'admin', 'saveProject'],
+  ['POST', '/projects/:slug/test-alerts', 'admin', 'testAlerts'],
   ['POST', '/projects/:slug/keys', 'admin', 'addKey'],
-  ['POST', '/projects/:slug/keys/:key/revoke', 'admin', 'revokeKey', 'showProject'],
-  ['POST', '/projects/:slug/delete', 'admin', 'deleteProject', 'showProject'],
+  ['POST', '/projects/:slug/keys/:key/revoke', 'admin', 'revokeKey'],
+  ['POST', '/projects/:slug/delete', 'admin', 'deleteProject'],
 
   ['GET', '/tokens', 'admin', 'showTokens'],
-  ['POST', '/tokens', 'admin', 'createToken', 'showTokens'],
+  ['POST', '/tokens', 'admin', 'createToken'],
+  ['POST', '/tokens/:id/view', 'admin', 'changeView'],
   ['POST', '/tokens/:id/revoke', 'admin', 'revokeToken'],
-  ['POST', '/invitations', 'admin', 'invite', 'showTokens'],
+  ['POST', '/invitations', 'admin', 'invite'],
 ];
 
 const schema = { hide: true };
@@ -71,7 +72,7 @@ export const webRoutes: Routes = async (app, services) => {
     (await pages()).showFault({ services, request, reply }, error),
   );
 
-  for (const [method, url, needs, page, form] of ROUTES) {
+  for (const [method, url, needs, page] of ROUTES) {
     // Without HEAD, since a link checker would use up the one-time link.
     app.route({
       method,
@@ -86,18 +87,17 @@ export const webRoutes: Routes = async (app, services) => {
           const next = method === 'GET' && request.url !== '/' ? request.url : undefined;
           return redirect(visit, '/sign-in', { next });
         }
-        if (needs && !allows(request.grant, needs))
+        const loaded = await pages();
+        async function handle(): Promise<FastifyReply> {
+          if (!needs || allows(request.grant, needs)) return loaded[page](visit);
           throw new Problem(
             'forbidden',
             `This needs ${needs} access, which you do not have. Ask an admin for it.`,
           );
-        const loaded = await pages();
-        try {
-          return await loaded[page](visit);
-        } catch (error) {
-          if (!form) throw error;
-          return loaded[form]({ ...visit, refusal: loaded.refusalOf(visit, error) });
         }
+        if (needs && method === 'POST') return loaded.answerForm(visit, handle);
+        if (grant) visit.receipt = await readReceipt(visit);
+        return handle();
       },
     });
   }

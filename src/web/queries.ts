@@ -73,3 +73,18 @@ export async function echoesOf(db: Db, issueId: number, within: Within): Promise
     .execute();
   return rows.map(({ prefix, number }) => shortIdOf(prefix, number));
 }
+
+/** A project's keys with their dates, the newest first. */
+export function listKeys(db: Db, projectId: number) {
+  return db
+    .selectFrom('project_keys')
+    .select([
+      'public_key as publicKey',
+      'dsn_id as projectId',
+      'created_at as createdAt',
+      'used_at as usedAt',
+    ])
+    .where('project_id', '=', projectId)
+    .orderBy('id', 'desc')
+    .execute();
+}

@@ -12,6 +12,7 @@ const MOST_COOKIES = 8;
 export async function startSession(visit: Visit, token: string): Promise<void> {
   await discardSessions(visit);
   const secret = await seal(visit.services.store.db, 'session', token);
+  visit.session = secret;
   const { name, options } = cookieOf(visit);
   visit.reply.setCookie(name, secret, { ...options, maxAge: LIFETIMES.session / SECOND });
 }
@@ -26,7 +27,9 @@ export async function readSession(visit: Visit): Promise<Grant | undefined> {
   const { store, authenticate } = visit.services;
   for (const secret of secretsOf(visit)) {
     const token = await unseal(store.db, 'session', secret);
-    if (token) return authenticate(token);
+    if (!token) continue;
+    visit.session = secret;
+    return authenticate(token);
   }
   return undefined;
 }

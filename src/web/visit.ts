@@ -13,8 +13,35 @@ export interface Visit {
   services: Services;
   request: FastifyRequest;
   reply: FastifyReply;
-  /** Why the form that was sent was not accepted, when its page is shown again. */
+  /** The secret of the visitor's session. */
+  session?: string;
+  /** What came of the form that led to this page. */
+  receipt?: Receipt;
+}
+
+/** A form's fields, as the browser sent them. */
+export type Typed = Record<string, string | string[] | undefined>;
+
+/** What a form's handler has to say to the page that it leads to. */
+export interface Receipt {
+  /** What was typed into the form that posts to `action`, and is not saved yet. */
+  unsaved?: { action: string; typed: Typed };
+  /** Why nothing was changed. */
   refusal?: string;
+  question?: Question & { action: string; typed: Typed };
+  news?: { text: string; failed?: boolean }[];
+  /** A new token or invitation link. */
+  secret?: { caption: string; text: string };
+  /** The id of the issue whose quarantined text is to show. */
+  revealed?: number;
+}
+
+/** What is asked before a step that cannot be undone. */
+export interface Question {
+  title: string;
+  consequences: string[];
+  /** The words of each button that goes ahead, by the value that it sends. */
+  answers: Record<string, string>;
 }
 
 /** Parameters to set. An undefined one is taken out. */
@@ -50,6 +77,13 @@ export function href({ publicUrl }: Services, path: string, query: Query = {}): 
   return `${new URL(publicUrl()).pathname}/${page}`.replace(/^([^?]*)/, (start) =>
     start.replace(/\/+/g, '/'),
   );
+}
+
+/** This page's address, without what only tells of the last form. */
+export function here({ request }: Visit): string {
+  const url = new URL(request.method === 'GET' ? request.url : '/', 'http://relay');
+  for (const name of ['receipt', 'changed', 'conflict']) url.searchParams.delete(name);
+  return url.pathname + url.search;
 }
 
 export function redirect({ services, reply }: Visit, path: string, query?: Query): FastifyReply {

@@ -17,7 +17,10 @@ export const tokenHandlers = {
     };
   },
 
-  list_tokens: async (_, { store, grant }) => ({ tokens: await listTokens(store.db, grant.within) }),
+  async list_tokens(_, { store, grant, lastUse }) {
+    await lastUse.save();
+    return { tokens: await listTokens(store.db, grant.within) };
+  },
 
   async create_token(
     { scopes, project, projects, name = null, strict, agent, labelled },

@@ -43,35 +43,126 @@ on('change', '.filters select', ({ form, name }) => {
 addEventListener('pageshow', ({ persisted }) => persisted && document.querySelector('.filters')?.reset());
 
 const DOUBLE_CLICK_MS = 500;
+const CONTROLS = 'a[href], button, input:not([type=hidden]), select';
 const focusedRow = () => all('li.row').findIndex((row) => row.contains(document.activeElement));
 const focusRow = (index, options) => all('li.row .title')[index]?.focus(options);
+const nameOf = (control) => control.getAttribute('aria-label') ?? (control.name || control.textContent);
+const formAt = (action) => all('main form').find((form) => form.action === action);
 
-// The list changes in place, to keep its scroll. It waits out a double click first, or that would hit the next row.
-on('submit', '.list form[method=post]', async (form, event) => {
-  // Merging leads to another page.
-  if (event.submitter?.hasAttribute('formaction')) return;
+/** The forms that hold something which was typed and not sent. */
+const edited = new WeakSet();
+on('input', 'input, select, textarea', ({ form }) => form && edited.add(form));
+
+// Forms are sent in place, so that the scroll, the focus and what was typed all outlast them, even when they fail.
+on('submit', ':is(.page, .list, .issue, .setup, dialog) form[method=post]', async (form, event) => {
+  const { submitter } = event;
+  if (submitter?.formMethod === 'dialog') return;
   event.preventDefault();
-  const list = form.closest('.list');
-  if (list.ariaBusy) return;
-  list.ariaBusy = 'true';
+  const main = document.querySelector('main');
+  if (main.ariaBusy) return;
+  const action = submitter?.hasAttribute('formaction') ? submitter.formAction : form.action;
+  const body = new URLSearchParams(new FormData(form, submitter));
+  // Closing a question gives the focus back to the button that raised it.
+  form.closest('dialog')?.close();
+  const sent = [form, formAt(form.action)].filter((each) => edited.delete(each));
+
+  main.ariaBusy = 'true';
   form.closest('.row')?.classList.add('changing');
-  const row = focusedRow();
-  try {
-    const body = new URLSearchParams(new FormData(form, event.submitter));
-    const [response] = await Promise.all([
-      fetch(form.action, { method: 'POST', body }),
-      pause(DOUBLE_CLICK_MS),
-    ]);
-    document.querySelector('main').replaceWith((await parse(response)).querySelector('main'));
-    if (response.redirected) history.replaceState(null, '', response.url);
-    if (!pointing) focusRow(row, { preventScroll: true });
-  } catch {
-    // The browser's own page then says that the relay cannot be reached.
-    location.reload();
+  const [answer] = await Promise.all([
+    fetch(action, { method: 'POST', body })
+      .then(async (response) => ({ response, page: await parse(response) }))
+      .catch(() => ({})),
+    // The second half of a double click would hit whatever has taken the button's place.
+    pause(DOUBLE_CLICK_MS),
+  ]);
+  if (interrupt(answer)) {
+    for (const each of sent) edited.add(each);
+    wake();
+  } else if (new URL(answer.response.url).pathname === location.pathname) replacePage(answer);
+  else location.assign(answer.response.url);
+});
+
+function wake() {
+  document.querySelector('main').ariaBusy = null;
+  document.querySelector('.changing')?.classList.remove('changing');
+}
+addEventListener('pageshow', ({ persisted }) => persisted && wake());
+
+/** Shows why a form did not go through, if so, and leaves the rest of the page alone. */
+function interrupt({ response, page }) {
+  const question = page?.querySelector('dialog');
+  if (question) {
+    document.querySelector('dialog')?.remove();
+    document.querySelector('.outcome').after(question);
+    document.querySelector('.outcome').hidden = true;
+    ask(question);
+    return true;
   }
+  const trouble = troubleOf(response, page);
+  if (!trouble) return false;
+  const notice = Object.assign(document.createElement('p'), {
+    className: 'notice danger',
+    textContent: trouble,
+  });
+  notice.setAttribute('role', 'alert');
+  document.querySelector('.messages').replaceChildren(notice);
+  document.querySelector('.outcome').hidden = false;
+  return true;
+}
+
+function troubleOf(response, page) {
+  if (!page?.querySelector('main#content'))
+    return `The relay did not answer${response ? ` (error ${response.status})` : ''}, so this may not be saved. What you typed is still here. Try again.`;
+  if (page.querySelector('.sign-in'))
+    return 'Nothing was changed, because you are signed out. Sign in again in another tab, and then try again here.';
+  return page.querySelector('.refused, .fault h1 + p')?.textContent;
+}
+
+function ask(question) {
+  question.removeAttribute('open');
+  question.showModal();
+}
+all('dialog').forEach(ask);
+
+function replacePage({ response, page }) {
+  const focused = document.activeElement;
+  const [row, place] = [focusedRow(), focused.closest('form, section')?.closest('[id]')?.id];
+  const unsent = all('main form').filter((form) => edited.has(form));
+  const ticks = all('li.row :checked').filter(({ form }) => unsent.includes(form));
+
+  document.querySelector('main').replaceWith(page.querySelector('main'));
+  history.replaceState(null, '', response.url);
+  for (const form of unsent) formAt(form.action)?.replaceWith(form);
+  for (const box of all('li.row [type=checkbox]'))
+    box.checked = ticks.some(({ value }) => value === box.value);
+
+  // The focus goes to a new secret, or stays on its control, or else goes to what has taken that control's place.
+  const made = document.querySelector('.made');
+  if (made) return made.focus();
+  const rows = all('li.row .title');
+  const controls = all(`main :is(${CONTROLS})`).filter((control) => control.checkVisibility());
+  const target =
+    controls.find(
+      (control) => control.form?.action === focused.form?.action && nameOf(control) === nameOf(focused),
+    ) ??
+    rows[Math.min(row, rows.length - 1)] ??
+    controls.find(({ form, type }) => type === 'submit' && form.action === focused.form?.action) ??
+    controls.find((control) => control.closest('[id]').id === place) ??
+    controls[0];
+  target?.focus({ preventScroll: true });
+}
+
+on('click', '[data-dismiss]', (button) => {
+  button.closest('.outcome').hidden = true;
+});
+
+// An address has only so much room. A stack trace has its error at one end or the other.
+on('submit', '.filters', ({ elements: { query } }) => {
+  query.value = query.value.replace(/^(.{990}).{20,}(.{990})$/s, '$1 $2');
 });
 
 on('change', '[data-select-all]', ({ checked }) => {
+  edited.add(document.forms.chosen);
   for (const box of all('li.row [type=checkbox]')) box.checked = checked;
 });
 
@@ -84,10 +175,10 @@ const KEYS = {
 
 addEventListener('keydown', (event) => {
   pointing = false;
-  const typing = event.target.matches('input:not([type=checkbox]), select');
+  const typing = event.target.matches('input:not([type=checkbox]), select, textarea');
   if (typing && event.key === 'Escape') event.target.blur();
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!KEYS[event.key] || !document.querySelector('.filters')) return;
+  if (!KEYS[event.key] || !document.querySelector('.filters') || event.target.closest('dialog')) return;
   event.preventDefault();
   KEYS[event.key]();
 });

@@ -42,7 +42,7 @@ export function heading(
         <h1>{title}</h1>
         {message && <Message {...message} />}
       </div>
-      <Triage issue={{ shortId, status: issue.status }} back={`/issues/${shortId}`} full />
+      <Triage issue={{ shortId, status: issue.status }} full />
     </header>
   );
 }

@@ -25,24 +25,18 @@ const REWORDINGS: [api: RegExp, page: string][] = [
   [/\bsentry\.token /, "Sentry's auth token "],
   [/\bsentry\.url /, "Sentry's address "],
   [/\bscrub\.\w+\.\d+ /, 'Each field name '],
+  [/^name is required/, 'Type a name'],
+  [/^chosen must be/, 'Tick'],
   [/^scopes must name at least one scope/, 'Tick at least one thing that the token may do'],
 ];
 
-function describe({ services }: Visit, error: unknown): { status: number; message: string } {
+export function describeFault({ services }: Visit, error: unknown): { status: number; message: string } {
   const { status, message } = faultOf(error, services);
   return { status, message: REWORDINGS.reduce((text, [api, page]) => text.replace(api, page), message) };
 }
 
-/** Why a form was refused, where typing something else would help. Any other error is thrown on. */
-export function refusalOf(visit: Visit, error: unknown): string {
-  const { status, message } = describe(visit, error);
-  if (status !== 400 && status !== 409) throw error;
-  visit.reply.code(status);
-  return message;
-}
-
 export async function showFault(visit: Visit, error: unknown): Promise<FastifyReply> {
-  const { status, message } = describe(visit, error);
+  const { status, message } = describeFault(visit, error);
   const title = TITLES[status] ?? 'Something went wrong';
   // For the navigation. The fault may be that the database is down, and the page must still show.
   const grant = visit.request.grant ?? (await readSession(visit).catch(() => undefined));

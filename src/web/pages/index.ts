@@ -1,8 +1,9 @@
 export { showEvents } from './events.tsx';
-export { refusalOf, showFault } from './fault.tsx';
+export { showFault } from './fault.tsx';
 export { acceptInvitation, showInvitation } from './invitation.tsx';
 export { revealIssue, showIssue } from './issue.tsx';
 export { showList } from './list.tsx';
+export { answerForm } from './posting.ts';
 export { addKey, deleteProject, revokeKey, saveProject, showProject, testAlerts } from './project.tsx';
 export { createProject, showProjects } from './projects.tsx';
 export { showReleases } from './releases.tsx';
@@ -10,6 +11,6 @@ export { connectAgent, showSetup } from './setup.tsx';
 export { showSignIn, signIn, signInOnce, signOut } from './sign-in.tsx';
 export { showStoredEvent } from './stored-event.tsx';
 export { sendTestError } from './test-error.ts';
-export { createToken, invite, revokeToken, showTokens } from './tokens.tsx';
+export { changeView, createToken, invite, revokeToken, showTokens } from './tokens.tsx';
 export { changeStatus, changeStatuses, mergeIssue, mergeIssues } from './triage.ts';
 export { vouch, withdrawVouch } from './vouch.ts';

@@ -1,12 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
-import { Copyable } from '../parts/controls.tsx';
+import { hashToken } from '../../projects/tokens.ts';
+import { Copyable, Made } from '../parts/controls.tsx';
 import { Form, Submit } from '../parts/forms.tsx';
 import { sendPage } from '../parts/layout.tsx';
-import { discard, unseal } from '../sealed-tokens.ts';
+import { redirectWith } from '../receipts.ts';
+import { discard, once, unseal } from '../sealed-tokens.ts';
 import { startSession } from '../session.ts';
-import { href, readInput, type Visit } from '../visit.ts';
+import { href, type Receipt, readInput, type Visit } from '../visit.ts';
+
+const input = z.object({ code: z.string(), formId: z.string().optional() });
 
 const gone = () =>
   new Problem(
@@ -16,7 +21,7 @@ const gone = () =>
 
 async function readInvitation(visit: Visit) {
   const { store, authenticate } = visit.services;
-  const { code } = readInput(visit, z.object({ code: z.string() }));
+  const { code } = readInput(visit, input);
   const token = await unseal(store.db, 'invitation', code);
   const grant = token && (await authenticate(token));
   if (!grant) throw gone();
@@ -24,6 +29,7 @@ async function readInvitation(visit: Visit) {
 }
 
 export async function showInvitation(visit: Visit): Promise<FastifyReply> {
+  if (visit.receipt?.secret) return welcome(visit, visit.receipt.secret);
   const { code, grant } = await readInvitation(visit);
   return sendPage(
     visit,
@@ -42,18 +48,30 @@ export async function showInvitation(visit: Visit): Promise<FastifyReply> {
   );
 }
 
+/** A double click sends the form twice, and the browser drops the first answer. So the second signs in as well. */
 export async function acceptInvitation(visit: Visit): Promise<FastifyReply> {
-  const { code, token, grant } = await readInvitation(visit);
-  if (!(await discard(visit.services.store.db, 'invitation', code))) throw gone();
+  const { db } = visit.services.store;
+  const { code, formId = randomUUID() } = readInput(visit, input);
+  const token = await once(db, hashToken(`invitation ${code} ${formId}`), async () => {
+    const { token } = await readInvitation(visit);
+    if (!(await discard(db, 'invitation', code))) throw gone();
+    return token;
+  });
+  if (!(await visit.services.authenticate(token))) throw gone();
   await startSession(visit, token);
-  visit.request.grant = grant;
+  return redirectWith(visit, { secret: { caption: 'Your token', text: token } }, `/invitations/${code}`);
+}
+
+function welcome(visit: Visit, { caption, text }: NonNullable<Receipt['secret']>): FastifyReply {
   return sendPage(
     visit,
     { title: 'Welcome' },
     <div class="solo">
       <h1>You are signed in</h1>
       <p>Keep this token in your password manager. It signs you in again, here or in another browser.</p>
-      <Copyable caption="Your token, shown only this once">{token}</Copyable>
+      <Made>
+        <Copyable caption={caption}>{text}</Copyable>
+      </Made>
       <a class="button primary" href={href(visit.services, '/')}>
         Go to the issues
       </a>

@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { readFacts } from '../../issues/reading/issue.ts';
-import { getIssue } from '../../issues/stored/ids.ts';
+import { getIssue, shortIdOf } from '../../issues/stored/ids.ts';
 import { resolveReference } from '../../sentry/references.ts';
 import { Activity } from '../issue/activity.tsx';
 import { agentPanel } from '../issue/agent.tsx';
@@ -13,29 +13,41 @@ import { Findings } from '../issue/findings.tsx';
 import { heading } from '../issue/heading.tsx';
 import { SECTIONS } from '../issue/sections.ts';
 import { Card } from '../parts/card.tsx';
+import { Action } from '../parts/forms.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { TrustLabel } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
 import { Conflict } from '../parts/triage.tsx';
 import { echoesOf, neighbours } from '../queries.ts';
+import { redirectWith } from '../receipts.ts';
 import { href, operate, readInput, type Visit, viewFor } from '../visit.ts';
 
 const input = z.object({ id: z.string(), event: z.string().optional(), conflict: z.string().optional() });
+
+const SKIPS = { event: 'the event', activity: 'the history', agent: 'what the agent sees' };
 
 const LAST_SECTIONS = [
   { id: 'activity', title: 'History' },
   { id: 'agent', title: 'What the agent sees' },
 ];
 
-export const showIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visit, false);
-export const revealIssue = (visit: Visit): Promise<FastifyReply> => sendIssue(visit, true);
+/** A receipt opens only for the session that asked, so no link can lead an admin to quarantined text. */
+export async function revealIssue(visit: Visit): Promise<FastifyReply> {
+  const { id, event } = readInput(visit, input);
+  const issue = await getIssue(visit.services.store.db, id, viewFor(visit, true).within);
+  return redirectWith(visit, { revealed: issue.id }, `/issues/${shortIdOf(issue.prefix, issue.number)}`, {
+    event,
+  });
+}
 
-async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
+export async function showIssue(visit: Visit): Promise<FastifyReply> {
   const { services } = visit;
   const { db } = services.store;
-  const view = viewFor(visit, reveal);
+  const { within } = visit.request.grant;
   const { id, event: eventId, conflict } = readInput(visit, input);
-  const issue = await getIssue(db, await resolveReference(services, view.within, id), view.within);
+  const issue = await getIssue(db, await resolveReference(services, within, id), within);
+  const reveal = visit.receipt?.revealed === issue.id;
+  const view = viewFor(visit, reveal);
   const pinned = await readFacts(services, view, issue);
   const facts = await readFacts(services, view, issue, { eventId, allProjects: true });
   const { event } = facts;
@@ -60,7 +72,7 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
 
   return sendPage(
     visit,
-    { title: `${facts.shortId} ${title}`, section: 'Issues' },
+    { title: `${facts.shortId} ${title}`, section: 'Issues', skips: SKIPS },
     <article class="issue">
       <a class="back" href={listAddress(visit)}>
         ← Issues
@@ -108,7 +120,11 @@ async function sendIssue(visit: Visit, reveal: boolean): Promise<FastifyReply> {
 function listAddress({ services, request }: Visit): string {
   const from = URL.parse(request.headers.referer ?? '');
   const isList = ['/', '/issues'].some((path) => from?.pathname === href(services, path));
-  return href(services, `/issues${isList ? from?.search : ''}`, { changed: undefined, conflict: undefined });
+  return href(services, `/issues${isList ? from?.search : ''}`, {
+    changed: undefined,
+    conflict: undefined,
+    receipt: undefined,
+  });
 }
 
 interface QuarantineProps {
@@ -140,11 +156,9 @@ function Quarantine({ path, event, revealed, unmasked }: QuarantineProps) {
             {!mayReveal && ' An admin can reveal it.'}
           </p>
           {mayReveal && (
-            <form method="post" action={to(`${path}/reveal`, { event })}>
-              <button type="submit" class="button">
-                Reveal it
-              </button>
-            </form>
+            <Action action={`${path}/reveal${event ? `?${new URLSearchParams({ event })}` : ''}`}>
+              Reveal it
+            </Action>
           )}
         </>
       )}

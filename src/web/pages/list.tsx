@@ -8,7 +8,7 @@ import { getProject, listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
 import { bucket, periodUpTo } from '../parts/bars.tsx';
-import { type Choices, Filters, Views } from '../parts/filters.tsx';
+import { type Choices, Filters, searchInput, Views } from '../parts/filters.tsx';
 import { count, IssueLink, Notice } from '../parts/labels.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
 import { cursorsOf, Paging, pageAt } from '../parts/paging.tsx';
@@ -18,7 +18,7 @@ import { facetValues, hasIssues } from '../queries.ts';
 import { href, operate, readInput, redirect, type Visit, viewFor } from '../visit.ts';
 import { showSetup } from './setup.tsx';
 
-const filterInput = listIssues.input.omit({ format: true });
+const filterInput = listIssues.input.omit({ format: true }).extend({ query: searchInput });
 /** The short ids of the issues that the last form changed, or the one that stopped it. */
 const outcomeInput = z.object({ changed: z.string().optional(), conflict: z.string().optional() });
 const PAGE_LENGTH = 20;
@@ -47,7 +47,11 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
 
   return sendPage(
     visit,
-    { title: 'Issues', section: 'Issues' },
+    {
+      title: 'Issues',
+      section: 'Issues',
+      skips: nextCursor || cursors[0] ? { pages: 'the other pages' } : {},
+    },
     <div class="list">
       <header>
         <h1>
@@ -58,6 +62,7 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
       <Filters filter={filter} choices={await readChoices(db, view, filter.project)} />
       <Notice text={notice} />
       {await outcome(visit)}
+      <TriageSeveral />
       <div class="card">
         {issues.length === 0 ? (
           <div class="empty">
@@ -75,13 +80,12 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
             <ol>
               {issues.map((issue) => {
                 const own = hours.filter(({ issue_id }) => String(issue_id) === issue.issueId);
-                return <Row issue={issue} buckets={bucket(own, period)} period={period} back={request.url} />;
+                return <Row issue={issue} buckets={bucket(own, period)} period={period} />;
               })}
             </ol>
           </>
         )}
       </div>
-      <TriageSeveral back={request.url} />
       <Paging visit={visit} next={nextCursor}>
         <p class="keys">
           <kbd>j</kbd> <kbd>k</kbd> move <kbd>x</kbd> select <kbd>Enter</kbd> open <kbd>/</kbd> search
@@ -143,7 +147,7 @@ async function outcome(visit: Visit) {
         <IssueLink shortId={issue.shortId} /> {more.length > 0 ? `and ${more.length} more are` : 'is'}{' '}
         {issue.status.toLowerCase()}.
       </p>
-      {more.length === 0 && issue.status !== 'ONGOING' && <Triage issue={issue} back={request.url} full />}
+      {more.length === 0 && issue.status !== 'ONGOING' && <Triage issue={issue} full />}
     </div>
   );
 }

@@ -2,12 +2,14 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Card, Table } from '../parts/card.tsx';
 import { Field, Form, Submit } from '../parts/forms.tsx';
+import { HealthLabel } from '../parts/health.tsx';
 import { sendPage } from '../parts/layout.tsx';
 import { href, operate, readInput, redirect, type Visit } from '../visit.ts';
 
 export async function showProjects(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
   const { projects } = await operate(visit, 'list_projects');
+  const health = await Promise.all(projects.map(({ slug }) => operate(visit, 'read_health', { slug })));
   return sendPage(
     visit,
     { title: 'Projects', section: 'Projects' },
@@ -27,9 +29,12 @@ export async function showProjects(visit: Visit): Promise<FastifyReply> {
       {projects.length > 0 && (
         <div class="card">
           <Table
-            heads={['Project', 'Repository', 'Forwards to', 'Pages']}
-            rows={projects.map(({ slug, repo, upstreamDsn }) => [
+            heads={['Project', 'Health', 'Repository', 'Forwards to', 'Pages']}
+            rows={projects.map(({ slug, repo, upstreamDsn }, index) => [
               <a href={href(services, `/projects/${slug}`)}>{slug}</a>,
+              <a href={href(services, `/projects/${slug}#health`)}>
+                <HealthLabel checks={health[index]?.checks ?? []} />
+              </a>,
               repo,
               upstreamDsn && new URL(upstreamDsn).host,
               <span class="links">

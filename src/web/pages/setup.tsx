@@ -3,12 +3,13 @@ import { z } from 'zod';
 import type { IssueSummary } from '../../../api/issues.ts';
 import type { ProjectAnswer } from '../../../api/projects.ts';
 import { getProject } from '../../projects/projects.ts';
-import { Copyable, Tabs } from '../parts/controls.tsx';
+import { Copyable, Made, Tabs } from '../parts/controls.tsx';
 import { Check, Field, Form, Submit, ticked } from '../parts/forms.tsx';
 import { highlight } from '../parts/highlight.tsx';
 import { Icon } from '../parts/icons.tsx';
 import { sendPage, useViewer } from '../parts/layout.tsx';
 import { ProjectPicker } from '../parts/project-picker.tsx';
+import { redirectWith } from '../receipts.ts';
 import { AGENTS, SDKS, type Snippet } from '../snippets.ts';
 import { href, operate, readInput, type Visit } from '../visit.ts';
 
@@ -28,11 +29,13 @@ export async function connectAgent(visit: Visit): Promise<FastifyReply> {
     agent: true,
     project: everywhere ? undefined : project,
   });
-  return showSetup(visit, token);
+  return redirectWith(visit, { secret: { caption: "The agent's token", text: token } }, '/setup', {
+    project,
+  });
 }
 
-/** With `token`, which was just made, the last step shows an agent's set-up. */
-export async function showSetup(visit: Visit, token?: string): Promise<FastifyReply> {
+export async function showSetup(visit: Visit): Promise<FastifyReply> {
+  const token = visit.receipt?.secret?.text;
   const { services, request } = visit;
   const { projects } = await operate(visit, 'list_projects');
   const { project: slug = projects[0]?.slug } = readInput(
@@ -47,7 +50,7 @@ export async function showSetup(visit: Visit, token?: string): Promise<FastifyRe
 
   return sendPage(
     visit,
-    { title: 'Set-up', section: 'Set-up' },
+    { title: 'Set-up', section: 'Set-up', skips: { sdk: 'the DSN', agent: 'connecting an agent' } },
     <div class="setup">
       <header>
         <Arrival issue={issues[0]} watch={href(services, '/setup', { project: project.slug })} />
@@ -59,7 +62,9 @@ export async function showSetup(visit: Visit, token?: string): Promise<FastifyRe
           <h2>Point an SDK at the relay</h2>
           <p>A DSN can only send, so it is safe in a browser's bundle.</p>
           <ProjectPicker path="/setup" projects={projects} chosen={project.slug} />
-          <Copyable caption={`DSN of the project ${project.slug}`}>{project.dsn}</Copyable>
+          <Copyable id="sdk" caption={`DSN of the project ${project.slug}`}>
+            {project.dsn}
+          </Copyable>
           <Snippets name="sdk" snippets={SDKS} address={project.dsn} />
         </li>
         <li>
@@ -69,17 +74,15 @@ export async function showSetup(visit: Visit, token?: string): Promise<FastifyRe
         <li id="agent">
           <h2>Connect a coding agent</h2>
           {token ? (
-            <>
-              <p>
-                Copy the set-up now: its token is shown only this once. Then ask the agent what to fix first.
-              </p>
+            <Made>
+              <p>Give the agent this set-up, and then ask it what to fix first.</p>
               <Snippets
                 name="agent"
                 snippets={AGENTS}
                 address={`${services.publicUrl()}/mcp?format=text`}
                 token={token}
               />
-            </>
+            </Made>
           ) : (
             <AgentForm project={project} alone={projects.length === 1} />
           )}
@@ -146,11 +149,11 @@ function Snippets({ name, snippets, address, token = '' }: SnippetsProps) {
 }
 
 function TestError({ slug, forwarded }: { slug: string; forwarded: boolean }) {
-  const { to, may } = useViewer();
+  const { may } = useViewer();
   if (!may('triage'))
     return <p>Throw one in your app. A token with the triage scope can send a test error from here.</p>;
   return (
-    <form method="post" action={to('/setup/test-error')}>
+    <Form action="/setup/test-error" class="action">
       <p>
         Throw one in your app, or send an example to <b>{slug}</b> now.
         {forwarded && ' Like any other, it is forwarded to Sentry.'}
@@ -159,7 +162,7 @@ function TestError({ slug, forwarded }: { slug: string; forwarded: boolean }) {
         <Icon name="send" />
         Send a test error
       </button>
-    </form>
+    </Form>
   );
 }
 
@@ -168,7 +171,7 @@ function AgentForm({ project, alone }: { project: ProjectAnswer; alone: boolean 
   if (!may('admin'))
     return <p>An agent needs a token of its own. An admin can make one here, with a set-up to copy.</p>;
   return (
-    <Form action="/setup/agent#agent" class="form bare-form">
+    <Form action="/setup/agent" class="form bare-form">
       <p>An agent gets a token of its own, in a set-up for Claude Code, Cursor, VS Code or Codex.</p>
       <input type="hidden" name="project" value={project.slug} />
       <Field name="name" label="Name" placeholder={`Agent for ${project.slug}`} maxLength={100} />

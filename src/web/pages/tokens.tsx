@@ -1,16 +1,20 @@
 // Who has access: the tokens, and the invitations that hand one to a colleague.
 import type { FastifyReply } from 'fastify';
-import type { ComponentChildren } from 'preact';
 import { z } from 'zod';
-import type { Scope } from '../../../api/scopes.ts';
+import { flag } from '../../../api/arguments.ts';
+import { allows, type Scope } from '../../../api/scopes.ts';
+import type { TokenSummary } from '../../../api/tokens.ts';
+import { Problem } from '../../problem.ts';
 import { DAY } from '../../time.ts';
 import { Card, Table } from '../parts/card.tsx';
-import { Copyable } from '../parts/controls.tsx';
+import { Copyable, Made } from '../parts/controls.tsx';
 import { Action, Check, Choice, Field, Form, Submit, several, ticked } from '../parts/forms.tsx';
-import { Ago, minute } from '../parts/labels.tsx';
+import { Ago, LastUse, lastUse, minute } from '../parts/labels.tsx';
 import { sendPage } from '../parts/layout.tsx';
-import { LIFETIMES, openInvitations, seal } from '../sealed-tokens.ts';
-import { operate, readInput, redirect, type Visit } from '../visit.ts';
+import { redirectWith } from '../receipts.ts';
+import { LIFETIMES, openInvitations, seal, tokenIdOf } from '../sealed-tokens.ts';
+import { operate, readInput, type Visit } from '../visit.ts';
+import { confirm } from './posting.ts';
 
 const SCOPES: Record<Scope, string> = {
   read: 'Read issues and events',
@@ -26,8 +30,12 @@ const ROLES = {
 
 const holder = z.object({ name: z.string().trim(), project: z.string().optional() });
 
-/** `made` is a new secret, which can be shown only now. */
-export async function showTokens(visit: Visit, made?: ComponentChildren): Promise<FastifyReply> {
+const nameOf = ({ id, name }: TokenSummary): string => name ?? `Token ${id}`;
+const usedAt = ({ lastUsedAt }: TokenSummary) => (lastUsedAt === null ? null : Date.parse(lastUsedAt));
+
+export async function showTokens(visit: Visit): Promise<FastifyReply> {
+  const made = visit.receipt?.secret;
+  const ownId = await tokenIdOf(visit.services.store.db, visit.session);
   const { tokens } = await operate(visit, 'list_tokens');
   const { projects } = await operate(visit, 'list_projects');
   const invitations = await openInvitations(visit.services.store.db);
@@ -41,13 +49,17 @@ export async function showTokens(visit: Visit, made?: ComponentChildren): Promis
 
   return sendPage(
     visit,
-    { title: 'Access', section: 'Access' },
+    { title: 'Access', section: 'Access', skips: { tokens: 'the tokens' } },
     <div class="page">
       <header>
         <h1>Access</h1>
         <p>Each person, agent and build has a token of its own. Revoking it ends its sessions too.</p>
       </header>
-      {made}
+      {made && (
+        <Made>
+          <Copyable caption={made.caption}>{made.text}</Copyable>
+        </Made>
+      )}
       <div class="pair">
         <Card title="Invite a colleague">
           <Form action="/invitations">
@@ -67,25 +79,28 @@ export async function showTokens(visit: Visit, made?: ComponentChildren): Promis
               ))}
             </fieldset>
             <Check name="strict" label="Strict" hint="For agents: no word that a sender chose" />
+            <Check name="labelled" label="Labelled" hint="A sender's words show even over MCP" />
             {reach}
             <Submit>Create token</Submit>
           </Form>
         </Card>
       </div>
       {tokens.length > 0 && (
-        <Card title="Tokens">
+        <Card id="tokens" title="Tokens">
           <Table
-            heads={['Name', 'Scopes', 'Projects', 'Made', '']}
-            rows={tokens.toReversed().map(({ id, name, scopes, projects, strict, createdAt }) => [
+            heads={['Name', 'Scopes', 'Projects', 'Made', 'Last used', 'Actions']}
+            rows={tokens.toReversed().map((token) => [
               <>
-                {name ?? `Token ${id}`} <Invited until={invitations.get(id)} />
+                {nameOf(token)} <Invited until={invitations.get(token.id)} />
               </>,
-              [scopes.join(', '), ' ', strict && <span class="chip trusted">strict</span>],
-              projects?.join(', ') || 'All',
-              <Ago time={Date.parse(createdAt)} />,
-              <Action action={`/tokens/${id}/revoke`} label={`Revoke ${name ?? `token ${id}`}`}>
-                Revoke
-              </Action>,
+              <>
+                {token.scopes.join(', ')} {token.strict && <span class="chip trusted">strict</span>}
+                {token.labelled && <span class="chip untrusted">labelled</span>}
+              </>,
+              token.projects?.join(', ') || 'All',
+              <Ago time={Date.parse(token.createdAt)} />,
+              <LastUse time={invitations.has(token.id) ? null : usedAt(token)} />,
+              token.id === ownId ? <small>You are signed in with it</small> : <Actions token={token} />,
             ])}
           />
         </Card>
@@ -101,31 +116,81 @@ function Invited({ until }: { until: number | undefined }) {
   );
 }
 
-export async function createToken(visit: Visit): Promise<FastifyReply> {
-  const input = readInput(visit, holder.extend({ scopes: several, strict: ticked }));
-  const { token } = await operate(visit, 'create_token', input);
-  return showTokens(
-    visit,
-    <Copyable caption={`The token for ${input.name}, shown only this once`}>{token}</Copyable>,
+function Actions({ token }: { token: TokenSummary }) {
+  const change = token.labelled ? 'Make strict over MCP' : 'Make labelled';
+  return (
+    <div class="links">
+      <Action action={`/tokens/${token.id}/revoke`} label={`Revoke ${nameOf(token)}`}>
+        Revoke
+      </Action>
+      {allows(token, 'read') && (
+        <Action
+          action={`/tokens/${token.id}/view?labelled=${!token.labelled}`}
+          label={`${change}: ${nameOf(token)}`}
+        >
+          {change}
+        </Action>
+      )}
+    </div>
   );
+}
+
+export async function createToken(visit: Visit): Promise<FastifyReply> {
+  const input = readInput(visit, holder.extend({ scopes: several, strict: ticked, labelled: ticked }));
+  const { token } = await operate(visit, 'create_token', input);
+  return redirectWith(visit, { secret: { caption: `The token for ${input.name}`, text: token } }, '/tokens');
 }
 
 export async function invite(visit: Visit): Promise<FastifyReply> {
   const { store, publicUrl } = visit.services;
   const { role, ...input } = readInput(visit, holder.extend({ role: z.enum(Object.keys(ROLES)) }));
   const { token } = await operate(visit, 'create_token', { ...input, scopes: role.split(' ') });
-  const code = await seal(store.db, 'invitation', token);
-  return showTokens(
-    visit,
-    <Copyable
-      caption={`Send this link to ${input.name}. It works once, within ${LIFETIMES.invitation / DAY} days`}
-    >
-      {`${publicUrl()}/invitations/${code}`}
-    </Copyable>,
-  );
+  const secret = {
+    caption: `Send this link to ${input.name}. It works once, within ${LIFETIMES.invitation / DAY} days`,
+    text: `${publicUrl()}/invitations/${await seal(store.db, 'invitation', token)}`,
+  };
+  return redirectWith(visit, { secret }, '/tokens');
 }
 
+async function readToken(visit: Visit): Promise<TokenSummary> {
+  const { id } = readInput(visit, z.object({ id: z.string() }));
+  const token = (await operate(visit, 'list_tokens')).tokens.find((each) => String(each.id) === id);
+  if (token) return token;
+  throw new Problem('not_found', 'There is no such token. Someone may have revoked it.');
+}
+
+export async function changeView(visit: Visit): Promise<FastifyReply> {
+  const token = await readToken(visit);
+  const { labelled } = readInput(visit, z.object({ labelled: flag }));
+  if (labelled)
+    confirm(visit, {
+      title: `Give ${nameOf(token)} the labelled view?`,
+      consequences: [
+        'An agent that holds it will read the words of whoever sends an error, and a forged error may then instruct it.',
+      ],
+      answers: { label: 'Make it labelled' },
+    });
+  await operate(visit, 'update_token', { id: token.id, labelled });
+  const text = `${nameOf(token)} gets the ${labelled ? 'labelled' : 'strict'} view over MCP.`;
+  return redirectWith(visit, { news: [{ text }] }, '/tokens');
+}
+
+/** The visitor is an admin and keeps their own token, so an admin is always left. */
 export async function revokeToken(visit: Visit): Promise<FastifyReply> {
-  await operate(visit, 'revoke_token', readInput(visit, z.object({ id: z.string() })));
-  return redirect(visit, '/tokens');
+  const token = await readToken(visit);
+  if (token.id === (await tokenIdOf(visit.services.store.db, visit.session)))
+    throw new Problem(
+      'conflict',
+      'You are signed in with this token. To replace it, make another admin token and sign in with that first.',
+    );
+  confirm(visit, {
+    title: `Revoke ${nameOf(token)}?`,
+    consequences: [
+      'Whoever holds it loses access at once, and is signed out. This cannot be undone.',
+      lastUse(usedAt(token)),
+    ],
+    answers: { revoke: 'Revoke the token' },
+  });
+  await operate(visit, 'revoke_token', { id: token.id });
+  return redirectWith(visit, { news: [{ text: `${nameOf(token)} is revoked.` }] }, '/tokens');
 }

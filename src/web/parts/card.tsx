@@ -20,7 +20,7 @@ export function Card({ title, id, aside, children }: CardProps) {
   );
 }
 
-/** On a narrow screen it scrolls sideways within its card. */
+/** On a narrow screen each row is a block, and each cell has its column's name. */
 export function Table({ heads, rows }: { heads: string[]; rows: ComponentChildren[][] }) {
   return (
     <div class="table">
@@ -35,8 +35,8 @@ export function Table({ heads, rows }: { heads: string[]; rows: ComponentChildre
         <tbody>
           {rows.map((cells) => (
             <tr>
-              {cells.map((cell) => (
-                <td>{cell}</td>
+              {cells.map((cell, column) => (
+                <td data-head={heads[column]}>{cell}</td>
               ))}
             </tr>
           ))}

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { MINUTE } from '../../time.ts';
+import { LIFETIMES } from '../sealed-tokens.ts';
 import { Icon } from './icons.tsx';
 
 /** Radio buttons and a sibling selector, so that it needs no script and the arrow keys work. */
@@ -18,16 +20,18 @@ export function Tabs({ name, tabs }: { name: string; tabs: [label: string, panel
 
 /** Text to take away. The script shows the button, which copies `exact` where the text is laid out for reading. */
 export function Copyable({
+  id,
   caption,
   exact,
   children,
 }: {
+  id?: string;
   caption: string;
   exact?: string;
   children: ComponentChildren;
 }) {
   return (
-    <figure class="copyable">
+    <figure id={id} class="copyable">
       <figcaption>
         <span>{caption}</span>
         <button type="button" class="button quiet" data-copy={exact ?? ''}>
@@ -37,5 +41,17 @@ export function Copyable({
       </figcaption>
       <pre>{children}</pre>
     </figure>
+  );
+}
+
+/** Around a token or link that was just made. */
+export function Made({ children }: { children: ComponentChildren }) {
+  return (
+    <div class="made" tabindex={-1} autofocus>
+      {children}
+      <small>
+        Copy it now. Only this page shows it, and for no more than {LIFETIMES.form / MINUTE} minutes.
+      </small>
+    </div>
   );
 }

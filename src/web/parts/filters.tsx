@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Input } from '../../../api/index.ts';
 import { Icon } from './icons.tsx';
 import { useViewer } from './layout.tsx';
@@ -32,6 +33,12 @@ const SORTS = {
   actionability: 'Most to go on',
 };
 
+/** A pasted stack trace may be longer than a query can be. Its error is at one end or the other, so its middle goes. */
+export const searchInput = z
+  .string()
+  .overwrite((query) => query.replace(/^(.{990}).{20,}(.{990})$/s, '$1\n$2').toWellFormed())
+  .optional();
+
 export function Views({ filter }: { filter: Input<'list_issues'> }) {
   const { to } = useViewer();
   return (
@@ -65,7 +72,7 @@ export function Filters({ filter, choices }: { filter: Input<'list_issues'>; cho
   return (
     <form class="filters" action={to('/issues')} autocomplete="off">
       {filter.status && <input type="hidden" name="status" value={filter.status} />}
-      <Search query={filter.query} placeholder="Search words, a stack line, key:value or an id" />
+      <Search query={filter.query} placeholder="Search words, a stack trace, key:value or an id" />
       {selects.map(([name, options]) => (
         <Select name={name} options={options} chosen={String(filter[name] ?? '')} />
       ))}
@@ -80,7 +87,13 @@ export function Search({ query, placeholder }: { query: string | undefined; plac
   return (
     <label class="search">
       <Icon name="search" />
-      <input type="search" name="query" value={query} placeholder={placeholder} aria-label="Search" />
+      <input
+        type="search"
+        name="query"
+        value={query?.replaceAll('\n', ' ')}
+        placeholder={placeholder}
+        aria-label="Search"
+      />
       <kbd>/</kbd>
     </label>
   );

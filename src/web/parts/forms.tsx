@@ -2,7 +2,8 @@
 import { type ComponentChildren, createContext, type InputHTMLAttributes } from 'preact';
 import { useContext } from 'preact/hooks';
 import { z } from 'zod';
-import { type Typed, useViewer } from './layout.tsx';
+import type { Typed } from '../visit.ts';
+import { useViewer } from './layout.tsx';
 
 /** A browser sends a checkbox only when it is ticked. */
 export const ticked = z
@@ -20,21 +21,26 @@ const TypedContext = createContext<Typed | undefined>(undefined);
 
 interface FormProps {
   action: string;
+  id?: string;
   class?: string;
   children: ComponentChildren;
 }
 
-export function Form({ action, class: look = 'form', children }: FormProps) {
-  const { to, refused } = useViewer();
+export function Form({ action, id, class: look = 'form', children }: FormProps) {
+  const { to, here, formId, receipt } = useViewer();
+  const typed = receipt.unsaved?.action === action ? receipt.unsaved.typed : undefined;
   return (
-    <form class={look} method="post" action={to(action)} autocomplete="off">
-      <TypedContext.Provider value={refused(action)}>{children}</TypedContext.Provider>
+    <form id={id} class={look} method="post" action={to(action)} autocomplete="off">
+      <TypedContext.Provider value={typed}>{children}</TypedContext.Provider>
+      <input type="hidden" name="fromPage" value={here} />
+      <input type="hidden" name="fromForm" value={action} />
+      <input type="hidden" name="formId" value={formId} />
     </form>
   );
 }
 
 /** A form that is one button. */
-export function Action({ action, label, children }: Omit<FormProps, 'class'> & { label?: string }) {
+export function Action({ action, label, children }: Omit<FormProps, 'id' | 'class'> & { label?: string }) {
   return (
     <Form action={action} class="action">
       <button type="submit" class="button" aria-label={label}>
@@ -52,28 +58,40 @@ interface Control {
 
 interface FieldProps extends Control, Pick<InputHTMLAttributes, 'placeholder' | 'required' | 'maxLength'> {
   value?: string | null;
-  /** Hidden as it is typed, and never sent back. */
+  /** Hidden as it is typed, and not shown again once it is saved. */
   secret?: boolean;
 }
 
 export function Field({ name, label, hint, value, secret, ...attributes }: FieldProps) {
-  const typed = useContext(TypedContext);
-  const content = secret
-    ? { type: 'password', autocomplete: 'new-password' }
-    : { value: String(typed?.[name] ?? value ?? '') };
+  const hidden = secret && { type: 'password', autocomplete: 'new-password' };
   return (
     <div class="field">
       <label>
         <span>{label}</span>
-        <input name={name} spellcheck={false} {...content} {...attributes} />
+        <input
+          name={name}
+          value={useTyped(name) ?? value ?? ''}
+          spellcheck={false}
+          {...hidden}
+          {...attributes}
+        />
       </label>
       {hint && <small>{hint}</small>}
     </div>
   );
 }
 
+/** What the form knew when it was first shown. It stays the same for as long as the form is not saved. */
+export function Remembered({ name, value }: { name: string; value: string }) {
+  return <input type="hidden" name={name} value={useTyped(name) ?? value} />;
+}
+
+export function useTyped(name: string): string | undefined {
+  return useContext(TypedContext)?.[name]?.toString();
+}
+
 export function Choice({ name, label, options, value }: Control & { options: object; value?: string }) {
-  const chosen = useContext(TypedContext)?.[name] ?? value;
+  const chosen = useTyped(name) ?? value;
   return (
     <div class="field">
       <label>

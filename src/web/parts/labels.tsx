@@ -44,6 +44,13 @@ export function Ago({ time }: { time: number }) {
   );
 }
 
+export function LastUse({ time }: { time: number | null }) {
+  return time === null ? <small>No use recorded</small> : <Ago time={time} />;
+}
+
+export const lastUse = (time: number | null): string =>
+  time === null ? 'No use of it is recorded.' : `It was last used ${ago(time, Date.now())}.`;
+
 export function TrustLabel({ trust }: { trust: Trust }) {
   return (
     <span class={`trust ${trust}`} title={TRUST_MEANINGS[trust]}>

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext } from 'preact/hooks';
@@ -6,22 +7,26 @@ import type { Scope } from '../../../api/scopes.ts';
 import { allows } from '../../../api/scopes.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { VERSION } from '../../version.ts';
-import { href, type Query, type Visit } from '../visit.ts';
+import { here, href, type Query, type Receipt, type Visit } from '../visit.ts';
 import { Icon } from './icons.tsx';
-
-export type Typed = Record<string, string | string[] | undefined>;
+import { Outcome } from './outcome.tsx';
 
 /** What any part of a page may ask about the visit. */
 interface Viewer {
   to(path: string, query?: Query): string;
   may(scope: Scope): boolean;
-  /** What was typed into the form that posts to `action`, if it was just refused. */
-  refused(action: string): Typed | undefined;
+  /** This page's address, to come back to. */
+  here: string;
+  /** It tells a form that is sent twice from the same form on a fresh page. */
+  formId: string;
+  receipt: Receipt;
 }
 
 interface Heading {
   title: string;
   section?: keyof typeof SECTIONS;
+  /** Where a keyboard can jump to, past a long run of controls: each place's name, by its id. */
+  skips?: Record<string, string>;
 }
 
 const SECTIONS = {
@@ -35,29 +40,26 @@ const SECTIONS = {
 const ViewerContext = createContext<Viewer>({
   to: (path) => path,
   may: () => false,
-  refused: () => undefined,
+  here: '/',
+  formId: '',
+  receipt: {},
 });
 
 export const useViewer = (): Viewer => useContext(ViewerContext);
 
 export function sendPage(visit: Visit, heading: Heading, content: ComponentChildren): FastifyReply {
-  const { request, refusal } = visit;
-  const grant: Grant | undefined = request.grant;
+  const grant: Grant | undefined = visit.request.grant;
   const viewer: Viewer = {
     to: (path, query) => href(visit.services, path, query),
     may: (scope) => grant !== undefined && allows(grant, scope),
-    refused: (action) => (refusal && action === request.url ? (request.body as Typed) : undefined),
+    here: here(visit),
+    formId: randomUUID(),
+    receipt: visit.receipt ?? {},
   };
   const html = render(
     <ViewerContext.Provider value={viewer}>
       <Layout {...heading} grant={grant}>
-        {refusal && (
-          <div class="notice danger refused" role="alert">
-            <p>
-              <b>Nothing was changed.</b> {refusal}
-            </p>
-          </div>
-        )}
+        <Outcome {...viewer} />
         {content}
       </Layout>
     </ViewerContext.Provider>,
@@ -68,6 +70,7 @@ export function sendPage(visit: Visit, heading: Heading, content: ComponentChild
 function Layout({
   title,
   section,
+  skips,
   grant,
   children,
 }: Heading & { grant?: Grant; children: ComponentChildren }) {
@@ -84,9 +87,13 @@ function Layout({
         <script type="module" src={to('/assets/page.js')} />
       </head>
       <body>
-        <a class="skip button" href="#content">
-          Skip to content
-        </a>
+        <nav aria-label="Shortcuts">
+          {Object.entries({ content: 'content', ...skips }).map(([id, name]) => (
+            <a class="skip button" href={`#${id}`}>
+              Skip to {name}
+            </a>
+          ))}
+        </nav>
         {grant && (
           <header class="masthead">
             <a class="brand" href={to('/')} aria-label="essence-relay">

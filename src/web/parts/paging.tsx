@@ -1,7 +1,7 @@
 // A cursor leads only forward, so a page's address also carries those that led to it.
 import type { ComponentChildren } from 'preact';
 import { z } from 'zod';
-import { href, type Query, readInput, type Visit } from '../visit.ts';
+import { here, href, type Query, readInput, type Visit } from '../visit.ts';
 
 const input = z.object({ trail: z.string().optional(), cursor: z.string().optional() });
 
@@ -27,20 +27,12 @@ export function Paging({
 }) {
   const cursors = cursorsOf(visit);
   const link = (name: string, rel: string, to: string[]) => (
-    <a
-      class="button"
-      rel={rel}
-      href={href(visit.services, visit.request.url, {
-        ...pageAt(to),
-        changed: undefined,
-        conflict: undefined,
-      })}
-    >
+    <a class="button" rel={rel} href={href(visit.services, here(visit), pageAt(to))}>
       {name}
     </a>
   );
   return (
-    <nav class="paging" aria-label="Pages">
+    <nav id="pages" class="paging" aria-label="Pages">
       {children}
       {cursors.length > 1 && link('First page', 'first', [])}
       {cursors.length > 0 && link('Previous page', 'prev', cursors.slice(0, -1))}

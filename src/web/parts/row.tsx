@@ -13,10 +13,9 @@ interface RowProps {
   issue: Screened<IssueSummary>;
   buckets: number[];
   period: Period;
-  back: string;
 }
 
-export function Row({ issue, buckets, period, back }: RowProps) {
+export function Row({ issue, buckets, period }: RowProps) {
   const { to } = useViewer();
   const {
     shortId,
@@ -71,7 +70,7 @@ export function Row({ issue, buckets, period, back }: RowProps) {
         {count(issue.usersAffected)} <small>{issue.usersAffected === 1 ? 'user' : 'users'}</small>
       </span>
       <Ago time={Date.parse(issue.lastSeen)} />
-      <Triage issue={issue} back={back} />
+      <Triage issue={issue} />
     </li>
   );
 }

@@ -1,6 +1,7 @@
 // The controls that change a status. Each says which status it showed, so that it cannot undo a colleague's decision.
 import type { SettableStatus } from '../../../api/fixes.ts';
 import type { Status } from '../../../essence/model/terms.ts';
+import { Form, useTyped } from './forms.tsx';
 import { Icon, type IconName } from './icons.tsx';
 import { useViewer } from './layout.tsx';
 
@@ -17,36 +18,38 @@ interface Shown {
   status: Status;
 }
 
-interface TriageProps {
-  issue: Shown;
-  /** The page to come back to. */
-  back: string;
-  /** With words on its buttons, and fields for the fix. */
-  full?: boolean;
-}
-
-export function Triage({ issue: { shortId, status }, back, full }: TriageProps) {
-  const { to, may } = useViewer();
-  if (!may('triage')) return null;
-  const closed = isClosed(status);
+/** With `full` it has words on its buttons, and fields for the fix. */
+export function Triage({ issue: { shortId, status }, full }: { issue: Shown; full?: boolean }) {
+  if (!useViewer().may('triage')) return null;
+  const button = (next: SettableStatus) => <StatusButton status={next} of={shortId} full={full} />;
   return (
-    <form class="triage" method="post" action={to(`/issues/${shortId}/status`)} autocomplete="off">
-      <input type="hidden" name="back" value={back} />
+    <Form action={`/issues/${shortId}/status`} class="triage">
       <input type="hidden" name="seen" value={status} />
-      {full && !closed && <FixFields />}
-      {(closed ? (['ONGOING'] as const) : (['RESOLVED', 'IGNORED'] as const)).map((next) => (
-        <StatusButton status={next} of={shortId} full={full} />
-      ))}
-    </form>
+      {isClosed(status)
+        ? button('ONGOING')
+        : [
+            full && <FixFields />,
+            button('RESOLVED'),
+            !full && <InNextRelease of={shortId} />,
+            button('IGNORED'),
+          ]}
+    </Form>
   );
 }
 
 function FixFields() {
   return (
     <>
-      <input name="pr" maxLength={200} placeholder="Pull request" aria-label="Pull request" />
+      <input
+        name="pr"
+        value={useTyped('pr')}
+        maxLength={200}
+        placeholder="Pull request"
+        aria-label="Pull request"
+      />
       <input
         name="release"
+        value={useTyped('release')}
         maxLength={200}
         list="next-release"
         placeholder="In release, or next"
@@ -57,6 +60,21 @@ function FixFields() {
         <option value="next">The next release</option>
       </datalist>
     </>
+  );
+}
+
+function InNextRelease({ of }: { of: string }) {
+  return (
+    <button
+      type="submit"
+      name="release"
+      value="next"
+      class="button quiet square"
+      title="Resolve in the next release"
+      aria-label={`Resolve in the next release: ${of}`}
+    >
+      <Icon name="next" />
+    </button>
   );
 }
 
@@ -79,33 +97,40 @@ function StatusButton({ status, of, full }: { status: SettableStatus; of: string
 }
 
 export function Tick({ issue: { shortId, status } }: { issue: Shown }) {
-  if (!useViewer().may('triage')) return null;
+  const { may, receipt } = useViewer();
+  if (!may('triage')) return null;
+  const value = `${shortId} ${status}`;
   return (
-    <input
-      type="checkbox"
-      form="chosen"
-      name="chosen"
-      value={`${shortId} ${status}`}
-      aria-label={`Select ${shortId}`}
-    />
+    <>
+      <input
+        type="checkbox"
+        form="chosen"
+        name="chosen"
+        value={value}
+        checked={[receipt.unsaved?.typed.chosen].flat().includes(value)}
+        aria-label={`Select ${shortId}`}
+      />
+      <a class="skip button" href="#chosen">
+        Skip to the actions for the selected
+      </a>
+    </>
   );
 }
 
 /** Acts on the ticked rows. The stylesheet shows it once there is one. */
-export function TriageSeveral({ back }: { back: string }) {
+export function TriageSeveral() {
   const { to, may } = useViewer();
   if (!may('triage')) return null;
   return (
-    <form id="chosen" class="notice toast triage" method="post" action={to('/triage')} autocomplete="off">
-      <input type="hidden" name="back" value={back} />
+    <Form id="chosen" action="/triage" class="notice toast triage">
       <FixFields />
       {(['RESOLVED', 'IGNORED', 'ONGOING'] as const).map((status) => (
         <StatusButton status={status} of="selected" full />
       ))}
-      <button type="submit" class="button" formaction={to('/merge')} title="This cannot be undone">
+      <button type="submit" class="button" formaction={to('/merge')}>
         Merge into the oldest
       </button>
-    </form>
+    </Form>
   );
 }
 

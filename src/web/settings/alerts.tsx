@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ALERT_KINDS, type Alert, NEWS } from '../../../api/projects.ts';
 import { Problem } from '../../problem.ts';
-import { Check, Choice, Field, several } from '../parts/forms.tsx';
+import { Check, Choice, Field, several, ticked } from '../parts/forms.tsx';
 import { readInput } from '../visit.ts';
 import { clearable, commaSeparated, type Group } from './group.ts';
 
@@ -10,17 +10,20 @@ const KINDS = { slack: 'Slack', discord: 'Discord', teams: 'Teams', webhook: 'We
   string
 >;
 
+const LABELLED = "That has a sender's own words, so no agent should be at the other end.";
+
 /** One destination's fields end in its number. */
 const destination = z.object({
   kind: z.enum(ALERT_KINDS),
   url: z.string(),
   environments: commaSeparated,
   on: several,
+  labelled: ticked.transform((labelled) => labelled || undefined),
 });
 
 export const alerts: Group = {
   title: 'Alerts',
-  show: ({ alerts = [], webhookUrl, webhookSecret }) => (
+  show: ({ alerts = [], webhookUrl, webhookSecret, webhookLabelled }) => (
     <>
       {[...alerts, undefined].map((alert, index) => (
         <Destination alert={alert} index={index} />
@@ -35,6 +38,12 @@ export const alerts: Group = {
             <code>{webhookSecret}</code>
           </>
         }
+      />
+      <Check
+        name="webhookLabelled"
+        label="Send it the labelled view"
+        hint={LABELLED}
+        checked={webhookLabelled}
       />
     </>
   ),
@@ -52,12 +61,21 @@ export const alerts: Group = {
         'bad_request',
         'Tick a kind of news for each alert, or empty its address to remove it.',
       );
-    return { alerts, webhookUrl: clearable.parse(form.webhookUrl) };
+    return {
+      alerts: alerts.map(inOneSpelling),
+      webhookUrl: clearable.parse(form.webhookUrl),
+      webhookLabelled: ticked.parse(form.webhookLabelled),
+    };
   },
 };
 
+/** The API has several ways to name the same news, and none of them is an edit. */
+export function inOneSpelling<T extends { on?: string[] }>({ on = [], ...alert }: T) {
+  return { ...alert, on: NEWS.filter((news) => on.length === 0 || on.some((each) => each.endsWith(news))) };
+}
+
 function Destination({ alert, index }: { alert: Alert | undefined; index: number }) {
-  const { kind, url, environments = [], on = [] } = alert ?? {};
+  const { kind, url, environments = [], on, labelled } = inOneSpelling<Partial<Alert>>(alert ?? {});
   return (
     <fieldset class="destination">
       <legend>{alert ? `Alert ${index + 1}` : 'A new alert'}</legend>
@@ -78,14 +96,14 @@ function Destination({ alert, index }: { alert: Alert | undefined; index: number
       </div>
       <div class="links">
         {NEWS.map((news) => (
-          <Check
-            name={`on${index}`}
-            value={news}
-            label={news}
-            checked={on.length === 0 || on.some((each) => each.endsWith(news))}
-          />
+          <Check name={`on${index}`} value={news} label={news} checked={on.includes(news)} />
         ))}
       </div>
+      <Check
+        name={`labelled${index}`}
+        label="If it is a webhook, send the labelled view"
+        checked={labelled}
+      />
     </fieldset>
   );
 }

@@ -23,7 +23,8 @@ describe.skipIf(!firefox)('the web page in Firefox', () => {
     const project = relay.attach(await relay.get('/v1/projects/shop'));
     expect(await text('pre')).toBe(project.dsn);
 
-    await go('#agent button');
+    await page.click('#agent button');
+    await page.waitForSelector('.made');
     const [token] = /esr_\w+/.exec(await text('#agent pre'));
     expect((await relay.api('GET', '/v1/issues', { token })).status).toBe(200);
     await go('[action$=test-error] button');

@@ -274,8 +274,9 @@ inChromium("an issue's page", ({ relay, open }) => {
     for (const number of [9, 2]) {
       await page.getByLabel('Merge it').fill(`${project.slug}-${number}`);
       await press(page, 'Merge');
-      await until(page, '[role=alert]').toHaveLength(number === 9 ? 1 : 0);
+      await until(page, number === 9 ? '[role=alert]' : 'dialog').toHaveLength(1);
     }
+    await press(page, 'Merge for good');
     await until(page, '#activity li p').toEqual([expect.stringMatching(/^Merged with \w+-1 /)]);
     expect(await project.issues()).toMatchObject([{ events: 2 }]);
   });
@@ -349,8 +350,7 @@ inChromium("an issue's page", ({ relay, open }) => {
       expect(await intruders.count()).toBe(0);
     }
 
-    await page.getByRole('button', { name: 'Reveal it' }).click();
-    await page.waitForURL(/reveal$/);
+    await press(page, 'Reveal it');
     const text = await page.textContent('main');
     expect(planted.filter((field) => !text.includes(field))).toEqual([]);
     expect(await intruders.count()).toBe(0);

@@ -124,6 +124,7 @@ inChromium('the list', ({ relay, open }) => {
     expect(await page.innerText('h1')).toBe('Issues 4');
     for (const row of [0, 1]) await page.locator('li.row [type=checkbox]').nth(row).check();
     await press(page, 'Merge into the oldest');
+    await press(page, 'Merge for good');
     await page.waitForURL(/-2$/);
 
     await follow(page, '← Issues');

@@ -10,7 +10,13 @@ export const PHONE = { viewport: { width: 390, height: 844 } };
 /** A new page's elements can be found before its style has hidden some of them, and before its script listens. */
 async function click(locator) {
   await locator.click();
-  await locator.page().waitForLoadState();
+  await idle(locator.page());
+}
+
+/** Waits for a form that the script is sending, and for a page that is loading. */
+export async function idle(page) {
+  await page.locator('main:not([aria-busy])').waitFor();
+  await page.waitForLoadState();
 }
 
 export const press = (scope, name) => click(scope.getByRole('button', { name, exact: true }));

@@ -7,6 +7,7 @@ const page = (scope, fields, more) => ({
   ...more,
 });
 const nothing = () => ({});
+const revoking = () => ({ answer: 'revoke' });
 const unknownEvent = () => ({ eventId: 'a'.repeat(32) });
 
 export const WEB_ROUTES = {
@@ -27,10 +28,11 @@ export const WEB_ROUTES = {
   'GET /projects/:slug': page('admin'),
   'POST /projects/:slug': page('admin', nothing),
   'POST /projects/:slug/keys': page('admin', nothing),
-  'POST /projects/:slug/keys/:key/revoke': page('admin', nothing, { destroys: true }),
+  'POST /projects/:slug/keys/:key/revoke': page('admin', revoking, { destroys: true }),
   'POST /projects/:slug/delete': page('admin', ({ slug }) => ({ confirm: slug }), { destroys: true }),
   'GET /tokens': page('admin'),
   'POST /tokens': page('admin', ({ slug }) => ({ name: 'CI', scopes: 'read', project: slug })),
-  'POST /tokens/:id/revoke': page('admin', nothing, { destroys: true }),
+  'POST /tokens/:id/view': page('admin', () => ({ labelled: 'false' })),
+  'POST /tokens/:id/revoke': page('admin', revoking, { destroys: true }),
   'POST /invitations': page('admin', ({ slug }) => ({ name: 'A colleague', role: 'read', project: slug })),
 };

@@ -94,6 +94,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     await page.goto(`${relay.url}/projects/shop-api`);
     await press(page, 'Add a key');
     await press(page, `Revoke ${publicKey}`);
+    await press(page, 'Revoke the key');
     await until(page, 'td code').toEqual([expect.not.stringContaining(publicKey)]);
 
     await page.getByLabel('to delete it').fill('shop');
@@ -112,7 +113,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     async function save(fields) {
       for (const [label, value] of Object.entries(fields))
         await page.getByLabel(label, { exact: true }).first().fill(value);
-      await Promise.all([page.waitForEvent('load'), press(page, 'Save settings')]);
+      await press(page, 'Save settings');
       return relay.get(`/v1/projects/${slug}`);
     }
     const requests = [];
@@ -168,6 +169,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     await follow(page, 'Access');
     await until(page, 'pre').toEqual([]);
     await press(page, 'Revoke Build');
+    await press(page, 'Revoke the token');
     await expect.poll(async () => (await me()).status).toBe(401);
   });
 
@@ -191,7 +193,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     expect((await fetch(link, { method: 'POST' })).status).toBe(404);
 
     await press(admin, 'Revoke A colleague');
-    await admin.waitForURL(/tokens$/);
+    await press(admin, 'Revoke the token');
     await colleague.reload();
     expect(colleague.url()).toContain('/sign-in');
   });

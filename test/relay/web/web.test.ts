@@ -134,7 +134,11 @@ onBothDatabases('the web page', (kind) => {
       expect(html).not.toContain('evil.example');
     }
     expect((await visit(relay, `${path}/reveal`, { cookie: reader, form: {} })).status).toBe(403);
-    const revealed = await visit(relay, `${path}/reveal`, { cookie: admin, form: {} });
+    const asked = await visit(relay, `${path}/reveal`, { cookie: admin, form: {} });
+    const address = asked.headers.get('location');
+    const otherAdmin = await visit(relay, address, { cookie: await signIn(relay) });
+    expect(await otherAdmin.text()).not.toContain('evil.example');
+    const revealed = await visit(relay, address, { cookie: admin });
     expect(revealed.headers.get('cache-control')).toBe('no-store');
     expect(await revealed.text()).toContain(HOSTILE);
   });
