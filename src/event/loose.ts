@@ -28,8 +28,13 @@ export function values(value: unknown): Loose[] {
   return (Array.isArray(list) ? list : [list]).map(object).filter((entry) => entry !== undefined);
 }
 
-/** A string, with what a database cannot hold (NUL, half a surrogate pair) replaced. */
-export function storable(value: string, length = TEXT_LENGTH): string {
+/** A terminal's colours, cursor moves and links. They would also part a secret from its name. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these codes start with the escape character
+const TERMINAL_CODE = /\x1b(?:\[[\d;:?]{0,40}[A-Za-z]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\(B)/g;
+
+/** A string without a terminal's codes, and with what a database cannot hold (NUL, half a surrogate pair) replaced. */
+export function storable(sent: string, length = TEXT_LENGTH): string {
+  const value = sent.includes('\x1b') ? sent.replace(TERMINAL_CODE, '') : sent;
   const kept = value.length > length ? `${value.slice(0, length - 3)}...` : value;
   return (kept.includes('\0') ? kept.replaceAll('\0', '\ufffd') : kept).toWellFormed();
 }

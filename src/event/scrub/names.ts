@@ -11,9 +11,9 @@ export function words(name: string): string {
 
 const SECRET = new RegExp(
   [
-    'pass ?(?:wd|wor[dt]|phrase|code)|secret(?!ar)|credential|apikey|privatekey|accesskey|mnemonic|seed phrase',
+    'pass ?(?:wd|wor[dt]|phrase|code)|requirepass|secret(?!ar)|credential|apikey|privatekey|accesskey|mnemonic|seed phrase',
     String.raw`kennwort|contrase[nñ]a|\bsenha\b|mot ?de ?passe|wachtwoord|пароль|密码|パスワード|비밀번호`,
-    String.raw`\b(?:auth|access|recovery|backup|security|verification|mfa) codes?\b|\bcode verifier\b`,
+    String.raw`\b(?:o?auth|authorization|access|recovery|backup|security|verification|mfa) codes?\b|\bcode verifier\b`,
     String.raw`token\b|\b(?:access|refresh|auth|api|id) tokens\b`,
     String.raw`\b(?:pwd|authorization|cookies?|[cx]srf|t?otp|jwt|bearer|cv[vc]|ssn|iban|sid|phpsessid|j?sessionid)\b`,
     String.raw`\b(?:api|private|access|signing|encryption|master|license|client|app|auth|session|ssh|subscription|account) keys?\b`,
@@ -42,6 +42,8 @@ const KEY_OR_NUMBER = new RegExp(
 const VERSION = /(?:^| )(?:version|release|build|firmware|driver|dist)(?: (?:name|number|code))?$/;
 const ROUTE = /^(?:from|to|transaction|route|http (?:route|target)|url path)$/;
 
+const QUERY = /^(?:(?:url|http) query|query string)$/;
+
 const CLIENT_ADDRESS =
   /^(?:(?:x |http )?(?:x )?(?:\w+ )?forwarded(?: for)?|(?:.* )?(?:ip(?: addr(?:ess)?)?|remote addr(?:ess)?|client address|peer address))$/;
 
@@ -62,8 +64,24 @@ export function namesRoute(key: string): boolean {
   return ROUTE.test(words(key));
 }
 
+export function namesQuery(key: string): boolean {
+  return QUERY.test(words(key));
+}
+
 export function namesClientAddress(key: string): boolean {
   return CLIENT_ADDRESS.test(words(key));
+}
+
+/** Names of OAuth's, SAML's and CAS's one-time credentials, which also name harmless things such as an error's code. */
+const GRANT = /^(?:code|device_code|ticket|(?:client_)?assertion|SAMLResponse)$/;
+const RANDOM = /(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=[A-Z\d]*[a-z])[A-Za-z\d]{12}/;
+
+export const namesGrant = (key: string): boolean => GRANT.test(key);
+
+/** Whether a value was drawn at random, as a grant is and an error's code is not. */
+export function isOpaque(value: string): boolean {
+  const start = value.slice(0, 64);
+  return start.length >= 16 && !start.includes(' ') && RANDOM.test(start);
 }
 
 /** Only in a query is a bare `key` more likely an API's than a map's, and a long `code` OAuth's and not a coupon's. */

@@ -4,6 +4,20 @@ import { ACCOUNT, ACCOUNT_HINT, maskAccount } from './accounts.ts';
 
 export const FILTERED = '[Filtered]';
 
+export type IsSecret = (name: string) => boolean;
+
+/** A string in either kind of quotes. One that was cut runs to the end, so that no match is ever given up. */
+export const QUOTED = String.raw`"(?:[^"\\]|\\[^]?)*(?:"|$)|'(?:[^'\\]|\\[^]?)*(?:'|$)`;
+
+/** The shape of a pattern whose `mask` does its own searching. */
+export const WHOLE = /^.+/gs;
+
+/** Keeps a value's quotes, if it has any. */
+export function maskQuoted(value: string): string {
+  const [quote = ''] = /^['"]/.exec(value) ?? [];
+  return quote + FILTERED + quote;
+}
+
 export interface Pattern {
   /** Cheap to test, and true of every match. Most strings fail this test, and skip the pattern. */
   hint: RegExp;
@@ -24,6 +38,11 @@ const VENDOR_KEYS = [
   ],
   ['xox[a-z]-', String.raw`[\w-]{10,}`],
   ['A[KS]IA', String.raw`[A-Z\d]{16}`],
+  // Not a vendor's, but known in the same way: the hashes of passwords.
+  [
+    String.raw`\$(?:2[abxy]|argon2i?d?|scrypt|[56y])\$|pbkdf2_sha\d+\$`,
+    String.raw`(?:[\w$./+=-]|,(?=[tpr]=)){20,}`,
+  ],
   ['AIza', String.raw`[\w-]{30,}`],
   ['SG[.]', String.raw`[\w-]{16,}\.[\w-]{16,}`],
   [
@@ -51,10 +70,10 @@ export const CREDENTIALS: Pattern[] = [
     mask: (match, scheme, value) => (/^[A-Z]?[a-z]{1,15}\.?$/.test(value) ? match : `${scheme}${FILTERED}`),
   },
   {
-    hint: /-u |--user |PASSWORD '|password '|IDENTIFIED /,
-    shape:
-      /(\bcurl\b[^\n]{0,200}? (?:-u|--user) ['"]?[^\s:]{1,64}:)[^\s'"]+|((?:PASSWORD|with password|IDENTIFIED BY) ')[^']+/g,
-    mask: (_, curl, sql) => `${curl ?? sql}${FILTERED}`,
+    hint: /PASSWORD '|password '|IDENTIFIED |@tcp\(/,
+    // In SQL, and in the address that Go's MySQL driver takes.
+    shape: /((?:PASSWORD|with password|IDENTIFIED BY) ')[^']+|\b(\w{1,64}:)[^\s:]{1,128}(?=@tcp\()/g,
+    mask: (_, sql, user) => `${sql ?? user}${FILTERED}`,
   },
   {
     hint: new RegExp(VENDOR_KEYS.map(([start]) => start).join('|')),

@@ -1,6 +1,17 @@
 import type { Data, Json } from '../../../essence/model/facts.ts';
 import { BINDING_HINT, literalInCode, maskBound, valueUnlessComplaint } from './bindings.ts';
-import { namesClientAddress, namesRoute, namesSecret, namesVersion, words } from './names.ts';
+import { commandPatterns, maskArguments, PASSWORD_ARGUMENTS } from './commands.ts';
+import { LINK_TOKEN } from './links.ts';
+import {
+  isOpaque,
+  namesClientAddress,
+  namesGrant,
+  namesQuery,
+  namesRoute,
+  namesSecret,
+  namesVersion,
+  words,
+} from './names.ts';
 import {
   ADDRESSES,
   CARD,
@@ -8,10 +19,14 @@ import {
   EMAIL,
   FILTERED,
   HOME_FOLDER,
+  type IsSecret,
   NATIONAL_ID,
   type Pattern,
   WEBHOOK,
+  WHOLE,
 } from './patterns.ts';
+import { rejectionPatterns, secretLabel } from './rejections.ts';
+import { bindsSibling, maskValues, namesBoundValues, sqlPatterns } from './sql.ts';
 
 /** A project's own additions to the rules. */
 export interface ScrubRules {
@@ -37,7 +52,8 @@ export interface Scrubber {
   data(data: Data): Data;
 }
 
-type Treatment = 'secret' | 'address' | 'exempt' | 'version' | 'route' | 'plain';
+type Treatment =
+  'secret' | 'grant' | 'bound' | 'query' | 'address' | 'exempt' | 'version' | 'route' | 'plain';
 
 const SECRETS = [...CREDENTIALS, WEBHOOK];
 /** In a name, a colon is syntax: `login(password:user:)`. */
@@ -48,7 +64,7 @@ const REMEMBERED = { most: 128 * 1024, longest: 2048, entry: 32 };
 export function createScrubber(rules: ScrubRules): Scrubber {
   const emails = rules.keepEmails ? [] : [EMAIL];
   const addresses = rules.keepIps ? [] : ADDRESSES;
-  const personal = [...SECRETS, CARD, NATIONAL_ID, ...emails];
+  const personal = [...SECRETS, LINK_TOKEN, CARD, NATIONAL_ID, ...emails];
   const added = rules.fields.map((field) => ` ${words(field)} `);
   const exempt = new Set(rules.exempt.map(words));
   const isAdded = (key: string): boolean => added.some((field) => ` ${words(key)} `.includes(field));
@@ -56,13 +72,22 @@ export function createScrubber(rules: ScrubRules): Scrubber {
   const treatmentOfEnd = remembered((key): Treatment => {
     if (exempt.has(words(key))) return 'exempt';
     if (namesSecret(key) || isAdded(key)) return 'secret';
+    if (namesGrant(key)) return 'grant';
+    if (namesQuery(key)) return 'query';
+    if (namesBoundValues(key)) return 'bound';
     if (!rules.keepIps && namesClientAddress(key)) return 'address';
     return namesVersion(key) ? 'version' : namesRoute(key) ? 'route' : 'plain';
   });
   const treatmentOf = (key: string): Treatment => treatmentOfEnd(key.slice(-100));
   const isSecret = (key: string): boolean => treatmentOf(key) === 'secret';
 
-  const text = masking([...personal, HOME_FOLDER, ...addresses], isSecret);
+  const inCode = [...SECRETS, inTurn(PASSWORD_ARGUMENTS)];
+  const echoes = inTurn([
+    ...sqlPatterns(isSecret),
+    ...rejectionPatterns(isSecret),
+    ...commandPatterns(isSecret),
+  ]);
+  const text = masking([echoes, ...personal, HOME_FOLDER, ...addresses], isSecret);
   const route = masking([...personal, ...addresses], isSecret);
   const withoutAddresses = masking([...personal, HOME_FOLDER], isSecret);
 
@@ -71,18 +96,26 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     if (treatment === 'exempt' || value === null || typeof value === 'boolean' || value === '') return value;
     if (treatment === 'secret') return FILTERED;
     if (treatment === 'address') return '[ip]';
+    if (treatment === 'bound') return json(maskValues(value));
     if (treatment === 'plain' || typeof value !== 'string') return json(value);
+    if (treatment === 'query') return route(`?${value}`).slice(1);
+    if (treatment === 'grant') return isOpaque(value) ? FILTERED : text(value);
     return treatment === 'route' ? route(value) : withoutAddresses(value);
   }
 
   function data(fields: Data): Data {
     const scrubbed: Data = {};
     for (const key in fields) {
-      // `{name: 'password', value: ...}` names its secret in a sibling.
-      const label = key === 'value' ? (fields.name ?? fields.key) : undefined;
-      scrubbed[text(key)] = field(typeof label === 'string' ? label : key, fields[key] ?? null);
+      const name = treatmentOf(key) === 'exempt' ? key : nameBySiblings(key, fields);
+      scrubbed[text(key)] = field(name, fields[key] ?? null);
     }
     return scrubbed;
+  }
+
+  /** The name to judge a field by, where the fields beside it say what it holds. */
+  function nameBySiblings(key: string, fields: Data): string {
+    if (key === 'code' && ('grant_type' in fields || 'redirect_uri' in fields)) return 'authorization_code';
+    return bindsSibling(key, fields) ? 'bindings' : (secretLabel(key, fields, isSecret) ?? key);
   }
 
   function json(value: Json): Json {
@@ -92,7 +125,7 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     if (typeof value !== 'object' || value === null) return value;
     if (!Array.isArray(value)) return data(value);
     // A pair's first half, a flag or a console label names what follows it.
-    return value.map((entry, index) => {
+    return maskArguments(value).map((entry, index) => {
       const previous = value[index - 1];
       const names =
         typeof previous === 'string' && (value.length === 2 ? /^\S+$/ : /^--\S+$|^\S+:$/).test(previous);
@@ -107,15 +140,26 @@ export function createScrubber(rules: ScrubRules): Scrubber {
     data,
     name: remembered((name) => (ASSIGNMENT.test(name) ? route(name) : mask(name, personal))),
     version: masking(SECRETS, isSecret),
-    sourceLine: remembered((line) => maskBound(mask(line, SECRETS), isSecret, literalInCode)),
+    sourceLine: remembered((line) => maskBound(mask(line, inCode), isSecret, literalInCode)),
   };
 }
 
+/** Several patterns behind one test of all their hints, which most texts fail. */
+function inTurn(patterns: Pattern[]): Pattern {
+  return {
+    hint: anyOf(patterns.map(({ hint }) => hint)),
+    shape: WHOLE,
+    mask: (text) => mask(text, patterns),
+  };
+}
+
+function anyOf(hints: RegExp[]): RegExp {
+  return new RegExp([...new Set(hints.map(({ source }) => source))].join('|'));
+}
+
 /** Masks secrets by their shapes, and then by the names before them. */
-function masking(patterns: Pattern[], isSecret: (key: string) => boolean): (text: string) => string {
-  const anyHint = new RegExp(
-    [BINDING_HINT, ...patterns.map(({ hint }) => hint)].map(({ source }) => source).join('|'),
-  );
+function masking(patterns: Pattern[], isSecret: IsSecret): (text: string) => string {
+  const anyHint = anyOf([BINDING_HINT, ...patterns.map(({ hint }) => hint)]);
   return remembered((text) =>
     anyHint.test(text) ? maskBound(mask(text, patterns), isSecret, valueUnlessComplaint) : text,
   );
