@@ -1,10 +1,17 @@
-import { type CallToolResult, Server, type Tool } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { withoutBlanks } from '../api/arguments.ts';
 import { type Answer, type Call, OPERATIONS } from '../api/index.ts';
 import { ignoredArguments, type Operation } from '../api/operation.ts';
 import { allows } from '../api/scopes.ts';
 import { DEFAULT_PAGE_TOKENS, type Format, TRUST_RULE } from '../essence/index.ts';
+import { SKILL } from './skill.ts';
 
 const TOOLS = OPERATIONS.filter(({ tool }) => tool !== undefined);
 
@@ -28,7 +35,10 @@ export async function createMcpServer(call: Call, format: Format, version: strin
     call('read_own_token', {}).then(JSON.parse, () => ({ scopes: [] }));
   const server = new Server(
     { name: 'essence-relay', version },
-    { capabilities: { tools: {} }, instructions: instructions(format, (await readToken()).firstTry) },
+    {
+      capabilities: { tools: {}, prompts: {} },
+      instructions: instructions(format, (await readToken()).firstTry),
+    },
   );
 
   server.setRequestHandler('tools/list', async () => {
@@ -52,6 +62,15 @@ export async function createMcpServer(call: Call, format: Format, version: strin
       (answer) => ({ content: blocks(answer, note) }),
       (error: Error) => ({ content: blocks(error.message, note), isError: true }),
     );
+  });
+
+  server.setRequestHandler('prompts/list', () => ({
+    prompts: [{ name: SKILL.name, description: SKILL.description }],
+  }));
+  server.setRequestHandler('prompts/get', ({ params }) => {
+    if (params.name !== SKILL.name)
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'No such prompt. Get one from prompts/list.');
+    return { messages: [{ role: 'user', content: { type: 'text', text: SKILL.body } }] };
   });
   return server;
 }

@@ -50,8 +50,12 @@ export async function callJson<Name extends OperationName>(
   return JSON.parse(await call(remote, name, input)) as Answer<Name>;
 }
 
+export function addressOf({ url, data }: RemoteOptions): string {
+  return url ?? saved(addressFile(data)) ?? `http://${DEFAULTS.host}:${DEFAULTS.port}`;
+}
+
 async function request(remote: Remote, method: string, path: string, body?: string): Promise<string> {
-  const url = remote.url ?? saved(addressFile(remote.data)) ?? `http://${DEFAULTS.host}:${DEFAULTS.port}`;
+  const url = addressOf(remote);
   const headers = {
     authorization: `Bearer ${tokenOf(remote)}`,
     'content-type': 'application/json',

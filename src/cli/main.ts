@@ -6,6 +6,7 @@ import { addAlerts } from './commands/alerts.ts';
 import { addCall } from './commands/call.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDoctor } from './commands/doctor.ts';
+import { addInit } from './commands/init.ts';
 import { addIssues } from './commands/issues.ts';
 import { addMcp } from './commands/mcp.ts';
 import { addParked } from './commands/parked.ts';
@@ -33,6 +34,7 @@ const program = new Command('essence-relay')
 for (const add of [
   addServe,
   addDemo,
+  addInit,
   addIssues,
   addProject,
   addDoctor,

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import { stripVTControlCharacters } from 'node:util';
 
 /** Text that cannot steer a terminal, whoever wrote it. */
@@ -7,6 +8,13 @@ export function plain(text: string): string {
 
 export function print(text: string): void {
   console.log(plain(text));
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface(process.stdin, process.stderr);
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 /** JSON escapes most control characters itself, and here the rest too. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Answer } from '../../../api/index.ts';
 import { callJson } from '../client.ts';
+import { showChecks } from '../health.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson } from '../terminal.ts';
 
@@ -25,13 +25,4 @@ export function addDoctor(program: Command): void {
       else print(projects.map((project) => `${project.slug}\n${showChecks(project)}`).join('\n\n'));
       if (projects.some(({ checks }) => checks.some(({ ok }) => !ok))) process.exitCode = 1;
     });
-}
-
-function showChecks({ checks }: Answer<'read_health'>): string {
-  const width = Math.max(...checks.map(({ name }) => name.length));
-  const lines = checks.flatMap(({ name, ok, message, remedy }) => [
-    `  ${ok ? 'ok  ' : 'FAIL'}  ${name.padEnd(width)}  ${message}`,
-    ...(remedy ? [`${' '.repeat(width + 10)}${remedy}`] : []),
-  ]);
-  return lines.join('\n');
 }

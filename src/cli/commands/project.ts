@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError } from 'commander';
 import { unquote } from '../../../api/pasted.ts';
@@ -8,7 +7,7 @@ import { isRepoUrl } from '../../../api/repository.ts';
 import { Problem } from '../../problem.ts';
 import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
-import { print, printJson, printTable } from '../terminal.ts';
+import { confirm, print, printJson, printTable } from '../terminal.ts';
 
 interface Options extends RemoteOptions {
   upstream?: string;
@@ -68,7 +67,8 @@ export function addProject(program: Command): void {
   remoteCommand(project, 'delete <slug>', 'delete a project and all its data', 'project delete shop')
     .option('-y, --yes', 'do not ask')
     .action(async (slug: string, options: Options) => {
-      if (process.stdin.isTTY && !options.yes) await confirm(`Delete ${slug} with all its issues? [y/N] `);
+      if (process.stdin.isTTY && !options.yes && !(await confirm(`Delete ${slug} with all its issues?`)))
+        throw new Problem('bad_request', 'Nothing was deleted.');
       await call(options, 'delete_project', { slug });
       if (options.json) printJson({ deleted: slug });
       else print(`${slug} is deleted.`);
@@ -187,11 +187,4 @@ function show(project: ProjectAnswer, { json }: Options): void {
       .join(', '),
   };
   for (const [name, value] of Object.entries(facts)) if (value) print(`${name.padEnd(12)} ${value}`);
-}
-
-async function confirm(question: string): Promise<void> {
-  const terminal = createInterface(process.stdin, process.stderr);
-  const answer = await terminal.question(question).catch(() => '');
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Problem('bad_request', 'Nothing was deleted.');
 }
