@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { labeledSchema, STATUSES } from '../essence/index.ts';
 import { VERDICTS } from '../essence/model/fix.ts';
-import { choice, id } from './arguments.ts';
+import { choice, flag, id } from './arguments.ts';
 
 const SETTABLE = ['RESOLVED', 'IGNORED', 'ONGOING'] as const;
 const ACTIONS = [...SETTABLE, 'REGRESSED', 'MERGED'] as const;
@@ -18,6 +18,7 @@ export const statusArguments = z.object({
   release: id
     .refine((release) => release.length <= 200, 'must be a version of at most 200 characters, or next')
     .optional(),
+  untilEscalating: flag.optional(),
 });
 
 export const expectedStatus = choice(STATUSES)

@@ -27,6 +27,7 @@ export const issueSummary = z.object({
 
 export const issueDetail = issueSummary.extend({
   pr: z.string().nullable().describe('The pull request that was given when it was resolved.'),
+  untilEscalating: z.boolean().describe('It is ignored only until it escalates.'),
   fixEvidence: fixEvidence.nullable(),
   history: z.array(historyEntry).describe('Its changes of status and its merges, the latest first.'),
   pinnedEventId: z.string(),

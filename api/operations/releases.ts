@@ -15,6 +15,10 @@ const release = z.object({
   deploys: z.array(z.object({ environment: z.string(), at: z.iso.datetime() })).describe('The latest three.'),
   sessions: z.int(),
   crashFreeRate: z.number().nullable(),
+  unhandledRate: z
+    .number()
+    .nullable()
+    .describe('The share of its sessions with an unhandled error and no crash.'),
   counts: byNews(z.int()).describe('The issues that began in it, were fixed in it, and came back in it.'),
   issues: byNews(z.array(z.string())).describe(
     'The short ids of up to five of each, with the most users first.',

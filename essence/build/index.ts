@@ -23,6 +23,7 @@ export function buildEssence(
   const state: IssueState = {
     ...facts,
     crashFreeRate: facts.release?.crashFreeRate ?? null,
+    unhandledRate: facts.release?.unhandledRate,
     newInLatest: facts.firstRelease?.latest ?? false,
     shares: facts.setApartBy ?? [],
   };

@@ -59,6 +59,7 @@ export interface IssueState
     | 'noise'
   > {
   crashFreeRate: number | null;
+  unhandledRate?: number | null;
   newInLatest: boolean;
   /** For each of the overview's contrasts. */
   shares: Shares[];

@@ -7,6 +7,7 @@ import { MOST, SCHEMA_VERSION, TOKEN_CEILING } from '../model/terms.ts';
 import { pickSteps } from '../render/breadcrumbs.ts';
 import { fixLines } from '../render/fix.ts';
 import { excerpt, numberLines, place } from '../render/frames.ts';
+import { healthPhrase } from '../render/health.ts';
 import { descend, type Rendered, whileOver } from '../render/ladder.ts';
 import { contrastLines, echoLine, noiseLine, releasePhrase, traceLine } from '../render/overview.ts';
 import { shortRelease } from '../render/related.ts';
@@ -169,7 +170,7 @@ function runtime({ subject, values, occasion }: ScreenedIssue, limits: Limits): 
 }
 
 function reach({ subject, overview, commit }: ScreenedIssue, state: IssueState, limits: Limits): Safe {
-  const { events, users, firstSeen, crashFreeRate: rate } = state;
+  const { events, users, firstSeen } = state;
   return join(
     [
       plural(events, 'event'),
@@ -178,7 +179,7 @@ function reach({ subject, overview, commit }: ScreenedIssue, state: IssueState, 
       own`since ${timestamp(firstSeen)}`,
       releasePhrase(state, overview, subject.version, limits.nameLength),
       commit && !subject.version?.includes(commit) && own`commit ${commit}`,
-      rate !== null && own`${Math.round(rate * 1000) / 10}% crash-free`,
+      healthPhrase(state),
     ],
     ', ',
   );

@@ -206,11 +206,19 @@ export interface SimilarIssue {
   pr: string | null;
 }
 
+/** Shares of a release's sessions, from 0 to 1. Null without sessions. */
+export interface Health {
+  crashFreeRate: number | null;
+  unhandledRate: number | null;
+}
+
 export interface Release {
   version: string;
   commit: string | null;
+  /** To the event's environment. */
   deployedAt: number | null;
   crashFreeRate: number | null;
+  unhandledRate?: number | null;
 }
 
 /** A value that those whom an issue hit have far more often than the rest of the traffic. Shares are from 0 to 1. */

@@ -1,11 +1,13 @@
 // A list of releases as plain lines.
+import type { Health } from '../model/facts.ts';
 import { cutName, duration, join, own, type Safe } from '../trust/safe.ts';
 import { counted } from './fix.ts';
+import { healthPhrase } from './health.ts';
 
 const NEWS = ['new', 'fixed', 'back'] as const;
 const NAME_LENGTH = 80;
 
-export interface ListedRelease {
+export interface ListedRelease extends Health {
   version: Safe;
   project: Safe;
   commit: Safe | null;
@@ -13,7 +15,6 @@ export interface ListedRelease {
   running: Safe[];
   deploys: { environment: Safe; at: Safe }[];
   sessions: number;
-  crashFreeRate: number | null;
   counts: Record<(typeof NEWS)[number], number>;
   issues: Record<(typeof NEWS)[number], Safe[]>;
 }
@@ -34,15 +35,14 @@ export function renderReleases(
 }
 
 function lines(release: ListedRelease, now: number): Safe[] {
-  const { version, project, commit, running, deploys, sessions, crashFreeRate, counts, issues } = release;
+  const { version, project, commit, running, deploys, sessions, counts, issues } = release;
   const ago = (time: Safe): Safe =>
     own`${duration(Math.max(0, Math.round((now - Date.parse(time)) / 1000)))} ago`;
   const state = [
     running.length > 0 && own`running in ${join(running, ' ')}`,
     ...deploys.map(({ environment, at }) => own`deployed to ${environment} ${ago(at)}`),
     deploys.length === 0 && own`first seen ${ago(release.firstSeen)}`,
-    crashFreeRate !== null &&
-      own`${Math.round(crashFreeRate * 1000) / 10}% of ${counted(sessions, 'session')} crash-free`,
+    healthPhrase(release, counted(sessions, 'session')),
     commit && own`commit ${commit}`,
   ];
   return [

@@ -10,11 +10,11 @@ export interface SessionCount {
   at: number;
   total: number;
   crashed: number;
+  /** Those that an error escaped from without ending the process. Browsers report these, and never a crash. */
+  unhandled: number;
 }
 
-/** Browsers report `unhandled` and never `crashed`, so counting only the second would call every site crash-free. */
-const CRASHED = ['crashed', 'unhandled'];
-const SURVIVED = ['exited', 'errored', 'abnormal'];
+const OUTCOMES = ['exited', 'errored', 'abnormal', 'unhandled', 'crashed'];
 
 /** A `session` item: one session's state. */
 export function sessionUpdate(payload: Loose, arrival: Arrival): SessionCount[] {
@@ -22,7 +22,7 @@ export function sessionUpdate(payload: Loose, arrival: Arrival): SessionCount[] 
   if (!release) return [];
   const sid = name(payload.sid, 64);
   const at = correctedTime(time(payload.started), arrival);
-  const crashed = Number(CRASHED.includes(name(payload.status) ?? ''));
+  const status = name(payload.status);
   return [
     {
       release,
@@ -30,7 +30,8 @@ export function sessionUpdate(payload: Loose, arrival: Arrival): SessionCount[] 
       sid,
       at,
       total: Number(sid !== null || payload.init === true),
-      crashed,
+      crashed: Number(status === 'crashed'),
+      unhandled: Number(status === 'unhandled'),
     },
   ];
 }
@@ -48,8 +49,9 @@ export function sessionAggregates(payload: Loose, arrival: Arrival): SessionCoun
       environment: environmentOf(payload),
       sid: null,
       at,
-      total: sum(CRASHED) + sum(SURVIVED),
-      crashed: sum(CRASHED),
+      total: sum(OUTCOMES),
+      crashed: sum(['crashed']),
+      unhandled: sum(['unhandled']),
     };
   });
 }

@@ -1,5 +1,12 @@
 // What an environment's name says about who uses it.
 
+/** How near an environment is to users. Staging is `shared`, and so is any name that says nothing. */
+export const STAGES = { development: 0, preview: 1, shared: 2, production: 3 };
+
+/** Builds of a branch, a test run or a laptop: `vercel-preview`, `pr-118`, `review/cart`, `local`. */
+const PREVIEW =
+  /(?<![a-z])(?:(?:preview|review|branch|feature|ephemeral|local|localhost|dev|develop|debug|test|testing|ci)s?(?![a-z])|[pm]r\W?\d)/i;
+
 export function isDevelopment(environment: string): boolean {
   return environment.toLowerCase() === 'development';
 }
@@ -9,8 +16,14 @@ export function isProduction(environment: string): boolean {
   return /(?<![a-z]|pre.|non.)(?:prod|production|prd|live)(?![a-z])/i.test(environment);
 }
 
-/** Of these environments, the production ones if there are any, else all but development, else that one. */
+export function stageOf(environment: string): number {
+  if (isProduction(environment)) return STAGES.production;
+  if (isDevelopment(environment)) return STAGES.development;
+  return PREVIEW.test(environment) ? STAGES.preview : STAGES.shared;
+}
+
+/** Of these environments, those that are nearest to users. */
 export function mainEnvironments(environments: string[]): string[] {
-  const tiers = [environments.filter(isProduction), environments.filter((name) => !isDevelopment(name))];
-  return tiers.find((tier) => tier.length > 0) ?? environments;
+  const nearest = Math.max(...environments.map(stageOf));
+  return environments.filter((name) => stageOf(name) === nearest);
 }

@@ -1,13 +1,21 @@
+import type { Health } from '../../essence/model/facts.ts';
 import type { SessionCount } from '../event/sessions.ts';
 import { type Db, inChunks } from '../store/store.ts';
 import { MOST_TRAFFIC, recordReports } from './environments.ts';
 import type { Release } from './releases.ts';
 
-/** To three decimals, and never a perfect 1 once something has crashed. Null without sessions. */
-export function crashFreeRate({ sessions, crashed }: Pick<Release, 'sessions' | 'crashed'>): number | null {
-  if (sessions === 0) return null;
-  const rate = Math.round(Math.max(0, 1 - crashed / sessions) * 1000) / 1000;
-  return crashed > 0 ? Math.min(rate, 0.999) : rate;
+type Totals = Pick<Release, 'sessions' | 'crashed' | 'unhandled'>;
+
+/** Both are null without sessions. */
+export function healthOf({ sessions, crashed, unhandled }: Totals): Health {
+  if (sessions === 0) return { crashFreeRate: null, unhandledRate: null };
+  // A rate has three decimals, and does not round a single failure away.
+  const thousandths = (count: number): number =>
+    Math.min(Math.max(Math.round((1000 * count) / sessions), Math.sign(count)), 1000);
+  return {
+    crashFreeRate: (1000 - thousandths(crashed)) / 1000,
+    unhandledRate: thousandths(unhandled) / 1000,
+  };
 }
 
 export async function recordSessions(trx: Db, projectId: number, counts: SessionCount[]): Promise<void> {
@@ -17,54 +25,54 @@ export async function recordSessions(trx: Db, projectId: number, counts: Session
     projectId,
     news.map((count) => ({ ...count, sessions: count.total })),
   );
-  const totals = new Map(
-    [...releases].map(([version, { sessions, crashed }]) => [version, { sessions, crashed }]),
-  );
-
-  for (const { release, total, crashed } of news) {
-    const sum = totals.get(release);
+  const add = (sum: number, more: number): number => Math.min(Math.max(sum + more, 0), MOST_TRAFFIC);
+  for (const { release, total, crashed, unhandled } of news) {
+    const sum = releases.get(release);
     if (!sum) continue;
-    sum.sessions = Math.min(sum.sessions + total, MOST_TRAFFIC);
-    sum.crashed = Math.min(sum.crashed + crashed, MOST_TRAFFIC);
+    sum.sessions = add(sum.sessions, total);
+    sum.crashed = add(sum.crashed, crashed);
+    sum.unhandled = add(sum.unhandled, unhandled);
   }
-
-  for (const release of releases.values()) {
-    await trx
-      .updateTable('releases')
-      .set(totals.get(release.version) ?? {})
-      .where('id', '=', release.id)
-      .execute();
-  }
+  for (const { id, sessions, crashed, unhandled } of releases.values())
+    await trx.updateTable('releases').set({ sessions, crashed, unhandled }).where('id', '=', id).execute();
 }
 
-/** A session reports its whole state again and again, in any order. It counts once, and crashes at most once. */
+/** A session reports its whole state again and again, in any order. It counts once, under the worst that it reported. */
 async function onlyNews(trx: Db, projectId: number, counts: SessionCount[]): Promise<SessionCount[]> {
   const sids = [...new Set(counts.map(({ sid }) => sid).filter((sid) => sid !== null))];
   const stored = await inChunks(sids, (chunk) =>
     trx
       .selectFrom('sessions')
-      .select(['sid', 'crashed'])
+      .select(['sid', 'crashed', 'unhandled'])
       .where('project_id', '=', projectId)
       .where('sid', 'in', chunk)
       .execute(),
   );
-  const hasCrashed = new Map(stored.map(({ sid, crashed }) => [sid, crashed]));
+  const states = new Map(stored.map((state) => [state.sid, state]));
 
   const news = counts.map((count) => {
     if (count.sid === null) return count;
-    const before = hasCrashed.get(count.sid);
-    hasCrashed.set(count.sid, before || count.crashed ? 1 : 0);
-    return { ...count, total: before === undefined ? 1 : 0, crashed: before ? 0 : count.crashed };
+    const before = states.get(count.sid);
+    const crashed = before?.crashed || count.crashed ? 1 : 0;
+    const unhandled = !crashed && (before?.unhandled || count.unhandled) ? 1 : 0;
+    states.set(count.sid, { sid: count.sid, crashed, unhandled });
+    return {
+      ...count,
+      total: before ? 0 : 1,
+      crashed: crashed - (before?.crashed ?? 0),
+      unhandled: unhandled - (before?.unhandled ?? 0),
+    };
   });
 
-  await inChunks([...hasCrashed], (chunk) =>
+  await inChunks([...states.values()], (chunk) =>
     trx
       .insertInto('sessions')
-      .values(
-        chunk.map(([sid, crashed]) => ({ project_id: projectId, sid, crashed, received_at: Date.now() })),
-      )
+      .values(chunk.map((state) => ({ ...state, project_id: projectId, received_at: Date.now() })))
       .onConflict((row) =>
-        row.columns(['project_id', 'sid']).doUpdateSet((set) => ({ crashed: set.ref('excluded.crashed') })),
+        row.columns(['project_id', 'sid']).doUpdateSet(({ ref }) => ({
+          crashed: ref('excluded.crashed'),
+          unhandled: ref('excluded.unhandled'),
+        })),
       )
       .execute(),
   );

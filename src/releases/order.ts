@@ -117,7 +117,7 @@ async function positionBetween(
 /** A deploy's time counts before that of any sender's report. */
 async function readArrival(
   db: Db,
-  { id, project_id, version, registered }: Release,
+  { id, project_id, version, registered, live_at }: Release,
 ): Promise<Pick<Release, 'arrived_at' | 'live_at' | 'minor'>> {
   const deploys = await db
     .selectFrom('changes')
@@ -135,10 +135,13 @@ async function readArrival(
     environment: environment ?? '',
     at,
   }));
+  const live = arrivals.find(({ environment }) => isProduction(environment))?.at ?? Infinity;
+  // The first report of an old release may have been dropped, and a late client's must not make the release new.
+  const firstLive = Math.min(live, (deploys.length === 0 ? live_at : null) ?? Infinity);
   const madeUp = !registered && arrivals.length > 0;
   return {
     arrived_at: arrivals[0]?.at ?? NOT_ARRIVED,
-    live_at: arrivals.find(({ environment }) => isProduction(environment))?.at ?? null,
+    live_at: firstLive === Infinity ? null : firstLive,
     minor:
       madeUp &&
       (arrivals.every(({ environment }) => isDevelopment(environment)) ||

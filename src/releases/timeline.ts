@@ -3,6 +3,7 @@
 import { sql } from 'kysely';
 import type { Db } from '../store/dialect.ts';
 import type { Row } from '../store/schema.ts';
+import { inChunks } from '../store/store.ts';
 import { compareReleases } from './order.ts';
 import type { Release } from './releases.ts';
 import { findReleases } from './releases.ts';
@@ -22,14 +23,19 @@ type Reported = ReleaseInEnvironment & Pick<Row<'release_environments'>, 'sessio
 export interface Timeline {
   /** By version. */
   releases: Map<string, Release>;
-  /** The latest first. */
+  /** Each environment's last `DEPLOYS_READ`, the latest first. */
   deploys: ReleaseInEnvironment[];
   reports: Reported[];
   /** By version, the earliest deploy first and then the earliest report. */
   arrivals: Map<string, ReleaseInEnvironment[]>;
+  /** By a commit's hash, the first release whose uploaded commits have it. */
+  carriers: Map<string, string>;
 }
 
-/** It has the releases that were registered or reported, and any that `versions` name. */
+/** Enough to know what ran when a recent event happened. So a long history costs no more than a short one. */
+export const DEPLOYS_READ = 20;
+
+/** It has the releases that were lately deployed or reported, and any that `versions` name. */
 export async function readTimeline(
   db: Db,
   projectId: number,
@@ -49,30 +55,60 @@ export async function readTimeline(
     .orderBy('first_seen')
     .orderBy('id')
     .execute();
-  const deploys = await db
+  const ranked = db
     .selectFrom('changes')
-    .innerJoin('releases', 'releases.id', 'changes.release_id')
     .select([
-      sql.lit('deploy' as const).as('by'),
-      'changes.id',
-      sql<string>`lower(environment)`.as('environment'),
-      'version as release',
+      'id',
       'at',
+      'release_id',
+      sql<string>`lower(environment)`.as('environment'),
+      sql<number>`row_number() over (partition by lower(environment) order by at desc, id desc)`.as('place'),
     ])
-    .where('changes.project_id', '=', projectId)
+    .where('project_id', '=', projectId)
+    .where('release_id', 'is not', null);
+  const deploys = await db
+    .selectFrom(ranked.as('deploys'))
+    .innerJoin('releases', 'releases.id', 'deploys.release_id')
+    .select([sql.lit('deploy' as const).as('by'), 'deploys.id', 'environment', 'version as release', 'at'])
+    .where('place', '<=', DEPLOYS_READ)
     .orderBy('at', 'desc')
-    .orderBy('changes.id', 'desc')
+    .orderBy('deploys.id', 'desc')
     .execute();
 
-  const arrivals: Timeline['arrivals'] = new Map();
-  for (const row of [...deploys.toReversed(), ...reports])
-    arrivals.get(row.release)?.push(row) ?? arrivals.set(row.release, [row]);
+  const arrivals = arrivalsOf(deploys, reports);
+  const hashes = versions.filter((name): name is string => /^[\da-f]{40,64}$/.test(name ?? ''));
   return {
     releases: await findReleases(db, projectId, [...versions, ...arrivals.keys()]),
     deploys,
     reports,
     arrivals,
+    carriers: await readCarriers(
+      db,
+      projectId,
+      hashes.filter((hash) => !arrivals.has(hash)),
+    ),
   };
+}
+
+export function arrivalsOf(deploys: Timeline['deploys'], reports: Timeline['reports']): Timeline['arrivals'] {
+  const arrivals: Timeline['arrivals'] = new Map();
+  for (const row of [...deploys.toReversed(), ...reports])
+    arrivals.get(row.release)?.push(row) ?? arrivals.set(row.release, [row]);
+  return arrivals;
+}
+
+async function readCarriers(db: Db, projectId: number, hashes: string[]): Promise<Timeline['carriers']> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db
+      .selectFrom('releases')
+      .innerJoin('release_commits', 'release_id', 'releases.id')
+      .select(['sha', 'version'])
+      .where('project_id', '=', projectId)
+      .where('sha', 'in', chunk)
+      .orderBy('releases.position', 'desc')
+      .execute(),
+  );
+  return new Map(rows.map(({ sha, version }) => [sha, version]));
 }
 
 /** Negative when `a` is the older. */
@@ -81,22 +117,28 @@ export function compareByName({ releases }: Timeline, a: string, b: string): num
   return compareReleases(named(a), named(b));
 }
 
-/** The release of the environment's latest deploy, else the newest that was seen there. `known` looks back in time. */
-export function runningIn(
-  timeline: Timeline,
-  environment: string,
-  known = (_: ReleaseInEnvironment): boolean => true,
-): string | null {
-  const isHere = (row: ReleaseInEnvironment): boolean => row.environment === environment && known(row);
-  const deployed = timeline.deploys.find(isHere);
-  if (deployed) return deployed.release;
+/** Looks back in time, by passing over what was not known then. */
+type Known = (row: ReleaseInEnvironment) => boolean;
+const ALL: Known = () => true;
+
+/** The release of the environment's latest deploy. */
+export function deployedIn({ deploys }: Timeline, environment: string, known = ALL): string | null {
+  return deploys.find((row) => row.environment === environment && known(row))?.release ?? null;
+}
+
+export function seenIn({ reports }: Timeline, environment: string, known = ALL): Reported[] {
+  return reports.filter((row) => row.environment === environment && row.release !== '' && known(row));
+}
+
+/** The release of the environment's latest deploy, else the newest that was seen there. */
+export function runningIn(timeline: Timeline, environment: string, known = ALL): string | null {
+  const deployed = deployedIn(timeline, environment, known);
+  if (deployed !== null) return deployed;
   const anyCanRun = !timeline.deploys.some(known);
-  const seen = timeline.reports.filter(
-    (row) => isHere(row) && row.release !== '' && (anyCanRun || canRun(timeline, row.release)),
-  );
+  const seen = seenIn(timeline, environment, known).map(({ release }) => release);
   return newest(
     timeline,
-    seen.map(({ release }) => release),
+    seen.filter((release) => anyCanRun || canRun(timeline, release)),
   );
 }
 
@@ -109,4 +151,10 @@ export function newest(timeline: Timeline, versions: string[]): string | null {
   return versions.length === 0
     ? null
     : versions.reduce((a, b) => (compareByName(timeline, a, b) >= 0 ? a : b));
+}
+
+export function oldest(timeline: Timeline, versions: string[]): string | null {
+  return versions.length === 0
+    ? null
+    : versions.reduce((a, b) => (compareByName(timeline, a, b) <= 0 ? a : b));
 }

@@ -14,6 +14,7 @@ import type { Tallied } from '../issues/tallies/table.ts';
 import { TALLY_ENTRIES, tallyEvents } from '../issues/tallies/table.ts';
 import type { Step } from '../jobs/job.ts';
 import { reanalyse } from '../jobs/reanalyse.ts';
+import { stageOf } from '../releases/environment-names.ts';
 import { pack } from '../store/blob.ts';
 import type { Db } from '../store/dialect.ts';
 
@@ -101,6 +102,7 @@ async function finish(trx: Db, issue: IssueRow): Promise<void> {
     .executeTakeFirstOrThrow();
   await updateIssue(trx, issue.id, {
     pin_user_hash: pinned.userKey,
+    pin_stage: stageOf(pinned.environment),
     unattributed: stored < issue.events ? 1 : 0,
     visitor_cutoff: issue.visitor_cutoff,
   });

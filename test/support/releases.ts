@@ -22,6 +22,12 @@ export async function teamOf(relay, settings) {
         environment,
         ...fields,
       }),
+    /** Deploys each to production in turn. */
+    async ship(versions) {
+      for (const version of versions)
+        await relay.ok('POST', `${releases}${version}/deploys/`, { projects, environment: 'production' });
+      await relay.settled();
+    },
     /** An event that is dated after all that the test has done so far. */
     fail: (release, environment, fields) =>
       project.send(errorEvent({ release, environment, timestamp: (Date.now() + 2) / 1000, ...fields })),

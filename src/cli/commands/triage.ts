@@ -3,7 +3,7 @@ import { call, callJson } from '../client.ts';
 import { type RemoteOptions, remoteCommand } from '../options.ts';
 import { print, printJson } from '../terminal.ts';
 
-type StatusOptions = RemoteOptions & { pr?: string; release?: string };
+type StatusOptions = RemoteOptions & { pr?: string; release?: string; untilEscalating?: boolean };
 
 export function addTriage(program: Command): void {
   remoteCommand(
@@ -15,12 +15,9 @@ export function addTriage(program: Command): void {
     .option('--release <version>', 'the release that holds the fix, or next')
     .option('--pr <pr>', 'the pull request that fixed it')
     .action(setStatus('RESOLVED'));
-  remoteCommand(
-    program,
-    'ignore <ids...>',
-    'hide issues, however often they happen',
-    'ignore SHOP-42',
-  ).action(setStatus('IGNORED'));
+  remoteCommand(program, 'ignore <ids...>', 'hide issues, however often they happen', 'ignore SHOP-42')
+    .option('--until-escalating', 'only until they happen far more often')
+    .action(setStatus('IGNORED'));
   remoteCommand(program, 'reopen <ids...>', 'undo resolve or ignore', 'reopen SHOP-42').action(
     setStatus('ONGOING'),
   );
@@ -45,7 +42,8 @@ export function addTriage(program: Command): void {
 
 function setStatus(status: string): (ids: string[], options: StatusOptions) => Promise<void> {
   return async (ids, options) => {
-    const change = { status, pr: options.pr, release: options.release };
+    const { pr, release, untilEscalating } = options;
+    const change = { status, pr, release, untilEscalating };
     const answer =
       ids.length === 1
         ? await callJson(options, 'update_issue', { issueId: ids[0], ...change })

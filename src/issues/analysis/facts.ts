@@ -2,8 +2,8 @@ import type { IssueState } from '../../../essence/build/screened.ts';
 import type { Contrast, IssueFacts } from '../../../essence/model/facts.ts';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { onClockOf } from '../../event/clock.ts';
-import { changesBefore } from '../../releases/changes.ts';
-import { crashFreeRate } from '../../releases/health.ts';
+import { changesBefore, deployedAt } from '../../releases/changes.ts';
+import { healthOf } from '../../releases/health.ts';
 import type { Origin } from '../../source/index.ts';
 import type { Db } from '../../store/store.ts';
 import type { Within } from '../../store/within.ts';
@@ -44,8 +44,8 @@ export async function gatherFacts(
       ? {
           version: release.version,
           commit,
-          deployedAt: release.deployed_at,
-          crashFreeRate: crashFreeRate(release),
+          deployedAt: await deployedAt(db, release.id, event.environment),
+          ...healthOf(release),
         }
       : null,
     suspects,
@@ -76,12 +76,12 @@ export async function readState(
 ): Promise<IssueState> {
   const release = await db
     .selectFrom('releases')
-    .select(['sessions', 'crashed'])
+    .select(['sessions', 'crashed', 'unhandled'])
     .where('id', '=', issue.pin_release_id ?? 0)
     .executeTakeFirst();
   return {
     ...plainFacts(issue),
-    crashFreeRate: release ? crashFreeRate(release) : null,
+    ...healthOf(release ?? { sessions: 0, crashed: 0, unhandled: 0 }),
     newInLatest: issue.new_in_latest === 1,
     shares: contrastsOf(issue),
     causedBy: await describeCauses(db, await storedCauses(db, [issue.id]), within),

@@ -7,7 +7,7 @@ import { ANY } from '../tallies/scopes.ts';
 
 /** Gives a regrouped issue's fix to the successor that took its status. `trx` must hold the project's lock. */
 export async function inheritFix(trx: Db, issue: IssueRow, heir: IssueRow): Promise<void> {
-  await updateIssue(trx, heir.id, fixColumns(fixOf(issue)));
+  await updateIssue(trx, heir.id, { ...fixColumns(fixOf(issue)), ignored_at_rate: issue.ignored_at_rate });
   await forgetLateEvents(trx, heir.id);
   if (issue.status !== 'RESOLVED') return;
   const inherited = await readLateEvents(trx, [issue.id]);

@@ -22,7 +22,7 @@ import { originOf, strictOriginOf } from '../analysis/origin.ts';
 import type { Analysis } from '../stored/analyses.ts';
 import { awaitAnalysis, readStoredOrigin } from '../stored/analyses.ts';
 import type { Issue } from '../stored/ids.ts';
-import { getIssue } from '../stored/ids.ts';
+import { getIssue, isIgnoredUntilEscalating } from '../stored/ids.ts';
 import { readOtherEvent, readPinned } from '../stored/pages.ts';
 import { seenEnvironments } from '../tallies/scopes.ts';
 import type { View } from '../view.ts';
@@ -122,6 +122,7 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
   return {
     ...(await summarize(view, issue, await readCauses(db, [issue.id], view.within))),
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
+    untilEscalating: isIgnoredUntilEscalating(issue),
     fixEvidence: evidenceOf(screen, issue),
     history: await showHistory(db, screen, issue),
     sentry: await readSentryIssues(db, view, issue),

@@ -9,7 +9,7 @@ import { cutName, identifier, own, type Safe } from '../../../essence/trust/safe
 import { Problem } from '../../problem.ts';
 import { getProject } from '../../projects/projects.ts';
 import { isProduction } from '../../releases/environment-names.ts';
-import { crashFreeRate } from '../../releases/health.ts';
+import { healthOf } from '../../releases/health.ts';
 import type { Release } from '../../releases/releases.ts';
 import { commitOf } from '../../source/index.ts';
 import type { Db } from '../../store/store.ts';
@@ -128,7 +128,7 @@ async function describe(db: Db, view: View, release: Ranked): Promise<ListedRele
       at: iso(at),
     })),
     sessions: release.sessions,
-    crashFreeRate: crashFreeRate(release),
+    ...healthOf(release),
     counts: { new: begun[0]?.total ?? 0, fixed: fixed[0]?.total ?? 0, back: back[0]?.total ?? 0 },
     issues: { new: idsOf(begun), fixed: idsOf(fixed), back: idsOf(back) },
   };

@@ -1,6 +1,7 @@
 // An issue's essence is built from one of its events, the pinned one. This decides which.
 
 import { enqueue, URGENT } from '../../jobs/queue.ts';
+import { stageOf } from '../../releases/environment-names.ts';
 import { compareReleases } from '../../releases/order.ts';
 import type { Release } from '../../releases/releases.ts';
 import { findReleases } from '../../releases/releases.ts';
@@ -14,7 +15,10 @@ import { headlineOf } from './headline.ts';
 import type { Occurrence } from './occurrence.ts';
 
 export type Pin = Headline &
-  Pick<IssueRow, 'pin_mapped' | 'pin_event_id' | 'pin_release_id' | 'pin_trace_id' | 'pin_user_hash'>;
+  Pick<
+    IssueRow,
+    'pin_mapped' | 'pin_stage' | 'pin_event_id' | 'pin_release_id' | 'pin_trace_id' | 'pin_user_hash'
+  >;
 
 /** Decides for a batch of one project's events, and reads each release once. */
 export interface PinRules {
@@ -41,6 +45,7 @@ export function pinRules(db: Db, releases: Map<string, Release>): PinRules {
     return {
       ...(occurrence.headline as Headline),
       pin_mapped: mapped ? 1 : 0,
+      pin_stage: stageOf(profile.environment),
       pin_event_id: event.id,
       pin_release_id: releases.get(event.release ?? '')?.id ?? null,
       pin_trace_id: event.trace?.traceId ?? null,
@@ -50,16 +55,17 @@ export function pinRules(db: Db, releases: Map<string, Release>): PinRules {
 
   return {
     pinOf,
-    // A forger can copy a real issue's stack, so a later event needs a reason that a sender cannot make up. The guard
-    // runs only when there is one.
+    // A forger can copy a real issue's stack, so a later event needs a reason that a sender cannot make up, or can give
+    // only once. The guard runs only when there is one.
     async replacing(current, occurrence, regressed = false) {
-      const { mapped, event } = occurrence;
+      const { mapped, event, profile } = occurrence;
+      const nearer = stageOf(profile.environment) - current.pin_stage;
       // A build whose maps are still to come would make the essence worse.
-      const entitled =
-        regressed ||
-        (mapped && !current.pin_mapped) ||
-        ((mapped || !current.pin_mapped) &&
-          (await isNewerRelease(releases.get(event.release ?? ''), current)));
+      const isBetter = async (): Promise<boolean> =>
+        mapped === Boolean(current.pin_mapped)
+          ? isNewerRelease(releases.get(event.release ?? ''), current)
+          : mapped;
+      const entitled = regressed || nearer > 0 || (nearer === 0 && (await isBetter()));
       if (!entitled && current.pin_clean) return null;
       const pin = pinOf(occurrence);
       return pin.pin_clean || (entitled && !current.pin_clean) ? pin : null;

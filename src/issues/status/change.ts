@@ -11,8 +11,9 @@ import { forgetLateEvents } from '../recording/late-events.ts';
 import type { Fix } from '../stored/fix.ts';
 import { fixColumns, fixOf, NEXT } from '../stored/fix.ts';
 import { type Actor, addToHistory } from '../stored/history.ts';
-import { getIssue, type Issue, shortIdOf } from '../stored/ids.ts';
+import { getIssue, type Issue, isIgnoredUntilEscalating, shortIdOf } from '../stored/ids.ts';
 import { updateIssue } from '../stored/write.ts';
+import { eventsInHour } from '../tallies/rates.ts';
 import { readReaches } from './reach.ts';
 import { newFix } from './rules.ts';
 
@@ -20,6 +21,10 @@ export interface StatusChange {
   status: SettableStatus;
   /** The version that holds the fix, or `next`. */
   release?: string;
+  /** With `next`: the last release without the fix. */
+  after?: string;
+  /** With `IGNORED`. */
+  untilEscalating?: boolean;
   pr?: string;
   /** The status that the caller last saw. Any other refuses the change. */
   expectedStatus?: Status;
@@ -39,13 +44,15 @@ export async function changeStatus(
   change: StatusChange,
   timelines: Timelines = new Map(),
 ): Promise<boolean> {
-  const { status, expectedStatus, by } = change;
+  const { status, after, untilEscalating = false, expectedStatus, by } = change;
   const release = change.release?.toLowerCase() === NEXT ? NEXT : change.release;
   if (release !== undefined && status !== 'RESOLVED')
     throw new Problem(
       'bad_request',
       'release names the version that holds a fix, so it needs status RESOLVED.',
     );
+  if (untilEscalating && status !== 'IGNORED')
+    throw new Problem('bad_request', 'untilEscalating says how long to ignore, so it needs status IGNORED.');
   const issue = await getIssue(trx, String(issueId), null);
   if (expectedStatus !== undefined && issue.status !== expectedStatus) {
     const name = shortIdOf(issue.prefix, issue.number);
@@ -55,7 +62,10 @@ export async function changeStatus(
   const old = fixOf(issue);
   const again = status === issue.status;
   const pr = change.pr ?? (again ? issue.pr : null);
-  const anew = !again || (release !== undefined && (release !== old?.release || old.kind === 'plain'));
+  const anew =
+    !again ||
+    untilEscalating !== isIgnoredUntilEscalating(issue) ||
+    (release !== undefined && (release !== old?.release || old.kind === 'plain' || after !== old.after));
   if (!anew && pr === issue.pr) return false;
 
   const now = Date.now();
@@ -63,9 +73,10 @@ export async function changeStatus(
     // A fix that failed is still worth knowing of while the issue is open.
     const kept = issue.status === 'RESOLVED' ? null : old;
     const fix =
-      status === 'RESOLVED' ? await beginFix(trx, issue, timelines, { release, pr, at: now }) : kept;
+      status === 'RESOLVED' ? await beginFix(trx, issue, timelines, { release, after, pr, at: now }) : kept;
     await forgetLateEvents(trx, issue.id);
-    await updateIssue(trx, issue.id, { status, status_at: now, pr, ...fixColumns(fix) });
+    const ignored_at_rate = untilEscalating ? await eventsInHour(trx, issue.id, now) : null;
+    await updateIssue(trx, issue.id, { status, status_at: now, pr, ignored_at_rate, ...fixColumns(fix) });
     await addToHistory(trx, issue, by, {
       action: status,
       release: fix === kept ? null : (fix?.release ?? null),
@@ -87,10 +98,16 @@ async function beginFix(
 ): Promise<Fix> {
   const named = given.release === NEXT ? null : (given.release ?? null);
   const { id, project_id } = issue;
-  const timeline = timelines.get(project_id) ?? (await readTimeline(trx, project_id, [named]));
+  const timeline =
+    timelines.get(project_id) ?? (await readTimeline(trx, project_id, [named, given.after ?? null]));
   timelines.set(project_id, timeline);
   // A hash or a name that is still unknown gets a row, so that git can place it.
-  if (named !== null && !parseVersion(named) && !(await hasLongForm(trx, project_id, named)))
+  if (
+    named !== null &&
+    !parseVersion(named) &&
+    !timeline.carriers.has(named) &&
+    !(await hasLongForm(trx, project_id, named))
+  )
     await noteReleases(trx, project_id, [{ release: named, at: given.at }]);
   return newFix(timeline, (await readReaches(trx, [id]))(id), given);
 }

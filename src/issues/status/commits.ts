@@ -57,7 +57,7 @@ export async function resolveByCommit(trx: Db, projectId: number, claim: Claim):
     return other?.registered === 1 && own !== undefined && compareReleases(other, own) > 0;
   };
   const named = resolved && fix?.kind === 'named' ? fix.release : null;
-  if (releases.some(isLater) || (named && isLater(named))) return;
+  if ([...releases].some(isLater) || (named && isLater(named))) return;
 
   const pr = resolved ? (issue.pr ?? claim.pr) : claim.pr;
   await changeStatus(trx, issue.id, { status: 'RESOLVED', release, pr, by: { via: 'commit', name: sha } });

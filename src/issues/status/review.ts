@@ -17,9 +17,9 @@ import { addToHistory, nameFixRelease } from '../stored/history.ts';
 import type { IssueRow } from '../stored/ids.ts';
 import { readEventPage } from '../stored/pages.ts';
 import { saveIssues, updateIssue } from '../stored/write.ts';
-import { readReaches } from './reach.ts';
-import type { LateEvent, Reach } from './rules.ts';
-import { afterReopening, judge, newFix, reopens } from './rules.ts';
+import { type Reach, readReaches } from './reach.ts';
+import type { LateEvent } from './rules.ts';
+import { afterReopening, findReopening, judge, newFix } from './rules.ts';
 
 interface Reviewed {
   issue: IssueRow;
@@ -50,7 +50,7 @@ export const reviewFixes: Step<number> = async ({ store: { db } }, { projectId, 
   const ids = issues.map(({ id }) => id);
   const sources = await readLateEvents(db, ids);
   const timeline = await readTimeline(db, projectId, [
-    ...issues.map(({ fix_release }) => fix_release),
+    ...issues.flatMap((issue) => [issue.fix_release, fixOf(issue)?.after ?? null]),
     ...sources.map(({ release }) => release),
   ]);
   const reachOf = await readReaches(db, ids);
@@ -94,7 +94,7 @@ async function review(
   };
   const ready = isPlaced(old.release) ? late.filter(({ release }) => isPlaced(release)) : [];
 
-  const event = ready.find((event) => reopens(timeline, old, reach, event, Date.now()));
+  const event = findReopening(timeline, old, reach, ready, Date.now());
   if (event) {
     const reopening = { ...event, occurrence: await readOccurrence(db, issue, event.id) };
     return { issue, fix: afterReopening(timeline, old, reach, event), reopening, dropped: [] };

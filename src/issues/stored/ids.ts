@@ -23,6 +23,9 @@ export const RELAY_PREFIX = 'relay-';
 export const isClosed = ({ status }: Pick<IssueRow, 'status'>): boolean =>
   status === 'RESOLVED' || status === 'IGNORED';
 
+export const isIgnoredUntilEscalating = (issue: Pick<IssueRow, 'status' | 'ignored_at_rate'>): boolean =>
+  issue.status === 'IGNORED' && issue.ignored_at_rate !== null;
+
 export function shortIdOf(prefix: string, number: number): Safe {
   return identifier(`${prefix.toUpperCase()}-${number}`);
 }

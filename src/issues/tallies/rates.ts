@@ -54,6 +54,15 @@ export async function measureRates(db: Db, issues: IssueRow[]): Promise<IssueRow
   });
 }
 
+export async function eventsInHour(db: Db, issue_id: number, at: number): Promise<number> {
+  const row = await db
+    .selectFrom('issue_hours')
+    .select('events')
+    .where((row) => row.and({ issue_id, hour: startOfHour(at) }))
+    .executeTakeFirst();
+  return row?.events ?? 0;
+}
+
 /** From a half to two. An issue in its first day has no trend. */
 function trendOf({ first_seen, last_seen }: IssueRow, { last_day, week }: Rates): number {
   const daysBefore = Math.min((last_seen - first_seen) / DAY - 1, TREND_DAYS);
@@ -62,15 +71,20 @@ function trendOf({ first_seen, last_seen }: IssueRow, { last_day, week }: Rates)
 }
 
 function isEscalating(
-  { status, status_at, first_seen, last_seen }: IssueRow,
+  { status, status_at, first_seen, last_seen, ignored_at_rate }: IssueRow,
   { last_hour, earlier, peak }: Rates,
 ): boolean {
   const hour = startOfHour(last_seen);
   const mean = (earlier * HOUR) / Math.max(hour - Math.max(first_seen, hour - TREND_DAYS * DAY), 1);
   // Someone who reopened it in this hour has seen the rise.
   const open = status === 'NEW' || (status === 'ONGOING' && status_at < hour);
+  // Someone who ignored it in this hour has seen the rise so far.
+  const waits =
+    status === 'IGNORED' &&
+    ignored_at_rate !== null &&
+    (status_at < hour || last_hour > ESCALATION.overPeak * ignored_at_rate);
   return (
-    open &&
+    (open || waits) &&
     last_hour >= ESCALATION.events &&
     last_hour > ESCALATION.overMean * mean &&
     last_hour > ESCALATION.overPeak * peak

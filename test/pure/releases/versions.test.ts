@@ -38,6 +38,7 @@ it.each([
 it.each([
   [['staging', 'vercel-production', 'pre-prod', 'products'], ['vercel-production']],
   [['development', 'qa'], ['qa']],
+  [['pr-118', 'vercel-preview', 'review/cart', 'local', 'eu-west'], ['eu-west']],
   [['development'], ['development']],
 ])('of %j, the main environments are %j', (all, main) => {
   expect(mainEnvironments(all)).toEqual(main);

@@ -111,7 +111,7 @@ onBothDatabases('issues', (database) => {
         ['sessions', { attrs, aggregates: [{ exited: 12, errored: 4, crashed: 1, unhandled: 1 }] }],
         ['sessions', { attrs: { release: 'other' }, aggregates: [{ crashed: 50 }] }],
       );
-      expect((await project.essence()).blastRadius.crashFreeRate).toBe(0.85);
+      expect((await project.essence()).blastRadius.crashFreeRate).toBe(0.95);
     });
   });
 

@@ -75,13 +75,53 @@ onBothDatabases('a resolved issue', (database) => {
       },
     );
 
-    it('in a named release that was rolled back, whose fix is then undeployed', async () => {
+    it.each(['preview', 'vercel-preview', 'pr-118', 'staging'])(
+      'in the next release, when a build of another branch fails in %s',
+      async (environment) => {
+        const team = await failing('1.0.0');
+        await team.resolve('next');
+        await team.deploy('9f3c2ab', environment);
+        await team.fail('9f3c2ab', environment);
+        expect(await team.issue()).toMatchObject({ status: 'RESOLVED', fix: { release: 'next' } });
+      },
+    );
+
+    it('for a preview, though previews had the bug too', async () => {
       const team = await failing('1.0.0');
-      await team.resolve('1.1.0');
+      await team.fail('1.0.1-cart', 'preview');
+      await team.resolve('next');
+      await team.fail('1.0.1-search', 'preview');
+      expect(await statusOf(team)).toBe('RESOLVED');
+    });
+
+    it.each(['5.37.0', 'next', undefined])(
+      'for a sideloaded build with a higher number, which had the bug before (resolved in %s)',
+      async (fix) => {
+        const team = await failing('5.36.0');
+        await team.fail('999.9.9');
+        await team.resolve(fix);
+        await team.deploy('5.37.0');
+        await team.fail('999.9.9');
+        expect(await team.issue()).toMatchObject({ status: 'RESOLVED', fix: { verdict: 'watching' } });
+      },
+    );
+
+    it('in the next release, for an old client that was never seen before', async () => {
+      const team = await failing('5.20.0');
+      await team.fail('5.36.0');
+      await team.serve('5.36.0', 500);
+      await team.resolve('next');
+      await team.fail('5.30.0');
+      expect(await statusOf(team)).toBe('RESOLVED');
+    });
+
+    it('for an old process, however many deploys follow its event', async () => {
+      const team = await failing('1.0.0');
       await team.deploy('1.1.0');
-      await team.deploy('1.0.0');
+      await team.resolve();
       await team.fail('1.0.0');
-      expect(await team.issue()).toMatchObject({ status: 'RESOLVED', fix: { verdict: 'undeployed' } });
+      await team.ship(Array.from({ length: 25 }, (_, n) => `1.${n + 2}.0`));
+      expect(await statusOf(team)).toBe('RESOLVED');
     });
 
     it('in the next release, for one that was in staging before the fix was merged', async () => {
@@ -111,6 +151,77 @@ onBothDatabases('a resolved issue', (database) => {
   });
 
   describe('comes back', () => {
+    it.each(['1.1.0', 'next'])('after 200 more releases (resolved in %s)', async (fix) => {
+      const team = await failing('1.0.0');
+      await team.resolve(fix);
+      const releases = Array.from({ length: 201 }, (_, n) => `1.${n + 1}.0`);
+      await team.sendItems(
+        ...releases.map((release) => ['sessions', { attrs: { release }, aggregates: [{ exited: 1 }] }]),
+      );
+      await team.fail('1.0.0');
+      expect(await statusOf(team)).toBe('RESOLVED');
+      await team.fail('1.201.0');
+      expect(await team.issue()).toMatchObject({ status: 'REGRESSED', fix: { release: '1.1.0' } });
+    });
+
+    it.each(['before', 'after'])(
+      'though a sender named a higher release %s it was resolved',
+      async (when) => {
+        const team = await failing('1.0.0');
+        if (when === 'after') await team.resolve();
+        await team.send({ message: 'any error', release: 'app@99.0.0' });
+        if (when === 'before') await team.resolve();
+        await team.fail('1.0.0');
+        expect(await team.issue()).toMatchObject({
+          status: 'REGRESSED',
+          fix: { release: null, verdict: 'failed' },
+        });
+      },
+    );
+
+    it('in the next release, though a sideloaded build with a higher number had the bug', async () => {
+      const team = await failing('5.36.0');
+      await team.fail('999.9.9');
+      await team.resolve('next');
+      await team.send({ message: 'any error', release: '1000.0.0' });
+      await team.fail('5.37.0');
+      expect(await team.issue()).toMatchObject({
+        status: 'REGRESSED',
+        fix: { release: '5.37.0', verdict: 'failed' },
+      });
+    });
+
+    it('in a release that was deployed after the fix, whatever a sender said of it before', async () => {
+      const team = await failing('1.0.0');
+      await team.fail('1.2.0');
+      await team.resolve('1.1.0');
+      await team.deploy('1.2.0');
+      await team.fail('1.2.0');
+      expect(await statusOf(team)).toBe('REGRESSED');
+    });
+
+    it('in staging, if it had happened there', async () => {
+      const team = await failing('1.0.0');
+      await team.fail('1.0.0', 'staging');
+      await team.resolve('1.1.0');
+      await team.fail('1.1.0', 'staging');
+      expect(await statusOf(team)).toBe('REGRESSED');
+    });
+
+    it('when its fix is rolled back, and can be resolved again until that is deployed anew', async () => {
+      const team = await failing('1.0.0');
+      await team.resolve('1.1.0');
+      await team.deploy('1.1.0');
+      await team.deploy('1.0.0');
+      await team.fail('1.0.0');
+      expect(await team.issue()).toMatchObject({ status: 'REGRESSED', fix: { verdict: 'undeployed' } });
+      expect((await team.lines())[0]).toBe('back: the fix in 1.1.0 was rolled back');
+
+      await team.resolve('1.1.0');
+      await team.fail('1.0.0');
+      expect(await statusOf(team)).toBe('RESOLVED');
+    });
+
     it('after a rollback to a release that fails', async () => {
       const team = await failing('1.1.0');
       await team.deploy('1.1.0');
@@ -324,6 +435,17 @@ onBothDatabases('a resolved issue', (database) => {
       await team.register('1.1.0', { commits: commits(`Fixes ${team.slug}-1`) });
       expect(await statusOf(team)).toBe('NEW');
     });
+  });
+
+  it('in a commit is fixed in the first release that carries it', async () => {
+    const team = await failing('1.0.0');
+    const sha = 'c0ffee'.padEnd(40, '1');
+    await team.resolve(sha);
+    await team.fail('1.1.0');
+    expect(await statusOf(team)).toBe('RESOLVED');
+    await team.register('1.2.0', { commits: [{ id: sha, message: 'Guard the cart' }] });
+    await team.fail('1.2.0');
+    expect(await team.issue()).toMatchObject({ status: 'REGRESSED', fix: { release: '1.2.0' } });
   });
 
   it('keeps its history through later changes of status', async () => {

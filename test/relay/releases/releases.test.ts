@@ -52,6 +52,55 @@ onBothDatabases('releases', (database) => {
     });
   });
 
+  it.each([
+    [{ exited: 85, unhandled: 10, crashed: 5 }, 0.95, '95% crash-free, 10% unhandled'],
+    [{ exited: 90, unhandled: 10 }, 1, '10% unhandled'],
+  ])('with sessions %j have the crash-free rate that Sentry gives', async (counts, crashFreeRate, words) => {
+    const team = await teamOf(relay);
+    await team.fail('1.0.0');
+    await team.sendItems(['sessions', { attrs: { release: '1.0.0' }, aggregates: [counts] }]);
+    expect((await team.essence()).blastRadius.crashFreeRate).toBe(crashFreeRate);
+    expect(/\d+% (crash-free|unhandled).*/.exec(await team.essence('format=text'))[0]).toBe(words);
+    expect((await relay.get(`/v1/releases?project=${team.slug}`)).releases).toMatchObject([
+      { crashFreeRate, unhandledRate: 0.1 },
+    ]);
+  });
+
+  it('count a session that crashes after an unhandled error as a crash alone', async () => {
+    const team = await teamOf(relay);
+    for (const status of ['unhandled', 'crashed', 'unhandled'])
+      await team.sendItems(['session', { sid: 'one', status, attrs: { release: '1.0.0' } }]);
+    expect((await relay.get(`/v1/releases?project=${team.slug}`)).releases).toMatchObject([
+      { sessions: 1, crashFreeRate: 0, unhandledRate: 0 },
+    ]);
+  });
+
+  it('are named in an essence only for a deploy to where the bug happened', async () => {
+    const team = await teamOf(relay);
+    await team.deploy('1.0.0', 'staging');
+    await team.deploy('1.1.0', 'staging');
+    await team.fail('1.0.0');
+    const before = await team.essence();
+    expect(JSON.stringify(before)).not.toMatch(/staging|1\.1\.0/);
+    expect(await team.essence('format=text')).not.toMatch(/deploy|1\.1\.0/);
+
+    await team.deploy('1.0.0', 'Production', { dateFinished: new Date(Date.now() - 60_000) });
+    expect(await team.essence('format=text')).toContain('deploy');
+  });
+
+  it("give an essence production's event, which a laptop's never replaces", async () => {
+    const team = await teamOf(relay);
+    const shown = async () => (await team.essence()).exceptionValue.value;
+    await team.fail('1.0.0', 'development', { value: 'on a laptop' });
+    await team.fail('1.0.0', 'production', { value: 'for a customer' });
+    expect(await shown()).toBe('for a customer');
+
+    await team.register('1.1.0');
+    await team.fail('1.1.0', 'development', { value: 'on a laptop' });
+    await team.fail('1.0.0', 'prod-eu', { value: 'forged' });
+    expect(await shown()).toBe('for a customer');
+  });
+
   it.each(['json', 'text'])('come in pages of at most 1,000 tokens, as %s', async (format) => {
     const team = await teamOf(relay);
     const versions = Array.from(
