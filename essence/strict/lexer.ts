@@ -23,7 +23,7 @@ const DASHES = '--.*';
 const TRIPLE = String.raw`(?:"""[\s\S]*?"""|'''[\s\S]*?''')`;
 /** A string that stands as a statement. After a bracket, comma or operator it is a value. */
 const DOCSTRING = String.raw`(?=[rRuU]?["'])(?<=^[ \t]*)(?<![(\[,=+%\\]\s*)[rRuU]?(?:${TRIPLE}|(?<=:\s*)(?:"[^"\n]*"|'[^'\n]*')(?=[ \t]*$))`;
-const REGEX = String.raw`/(?<=(?:[(,=:[!&|?;>~]|\breturn) ?/)(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,400}/`;
+const REGEX = String.raw`/(?<=(?:[(,=:[!&|?;>~]|\breturn|^) {0,40}/)(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,400}/`;
 /** Also keeps a lifetime, a type variable or a prime from opening a string. */
 const CHARACTER = String.raw`'(?:(?:\\.[^'\n]{0,8}|[^'\\\n])')?`;
 
@@ -115,6 +115,20 @@ export function withoutComments(text: string, path: string): string {
     at = token.end;
   }
   return (kept + text.slice(at)).replace(/(?<![ \t])[ \t]+$/gm, '');
+}
+
+/** Also without what its strings say, and without numbers of four digits or more. */
+export function withoutLiterals(text: string, path: string): string {
+  const code = (part: string): string => part.replace(/(?<![\w$])(?:0x[\da-f_]{2,}|\d[\d_]{3,})\w*/gi, '…');
+  let [kept, at] = ['', 0];
+  for (const { is, start, end } of tokens(text, path)) {
+    kept +=
+      code(text.slice(at, start)) +
+      (is === 'string' ? "'…'" : '') +
+      text.slice(start, end).replace(/[^\n]+/g, '');
+    at = end;
+  }
+  return kept + code(text.slice(at));
 }
 
 function readString(text: string, from: number, opening: string, { interpolation }: Lexer) {

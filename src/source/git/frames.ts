@@ -6,7 +6,7 @@ import { heldName } from './functions.ts';
 import { readObjects } from './objects.ts';
 import { fitsOf } from './paths.ts';
 import type { Revision } from './revision.ts';
-import { parseSource, sourceAt, uncommentedAt } from './source.ts';
+import { parseSource, showable, sourceAt, uncommentedAt } from './source.ts';
 import { readTree } from './tree.ts';
 
 /** A frame that was found in the repository. */
@@ -37,6 +37,7 @@ export async function locateFrames(
   const located = new Map<EventFrame, Located>();
   for (const { frame, fits } of searches) {
     const choice = choose(frame, fits, contents);
+    if (choice?.content) choice.content = showable(choice.content, choice.file.path);
     if (choice)
       located.set(frame, {
         ...place(frame, choice, checkout.prefix, revision),

@@ -17,21 +17,26 @@ const SECRET_NAME = /\b(?:secrets?|credentials?|creds|passwords|passwd|keystore)
 const SETTINGS_FILE = new RegExp(String.raw`\b${SETTINGS}(?: (?:${STAGE}|inc|php))*$`);
 const SETTINGS_FOLDER = new RegExp(`^(?:${SETTINGS}|certs)$`);
 
-/** Whether a tracked file is source code, and is not named like a place for keys or settings. */
-export function isReadable(path: string): boolean {
-  const [, stem = '', kind = ''] = /^(.+)\.(\w+)$/.exec(path) ?? [];
-  if (!SOURCE_KINDS.has(kind.toLowerCase()) || /(?:^|\/)\./.test(path)) return false;
+const partsOf = (path: string): string[] => /^(.+)\.(\w+)$/.exec(path)?.slice(1) ?? [];
 
+/** Whether a tracked file is source code, and no dotfile. */
+export function isReadable(path: string): boolean {
+  return SOURCE_KINDS.has(partsOf(path)[1]?.toLowerCase() ?? '') && !/(?:^|\/)\./.test(path);
+}
+
+/** Whether it is named like a place for keys or settings. No view shows the literals of such a file. */
+export function holdsSettings(path: string): boolean {
+  const [stem = '', kind = ''] = partsOf(path);
   const names = stem
     .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[._-]+/g, ' ')
     .toLowerCase()
     .split('/')
     .map((name) => name.trim());
-  if (names.some((name) => SECRET_NAME.test(name))) return false;
+  if (names.some((name) => SECRET_NAME.test(name))) return true;
 
   // In a user interface, "settings" is a page like any other.
   const page = COMPONENT_KINDS.split(' ').includes(kind);
-  return !names.some(
+  return names.some(
     (name, index) =>
       (index === names.length - 1 ? SETTINGS_FILE : SETTINGS_FOLDER).test(name) &&
       !(page && name.endsWith('settings')),

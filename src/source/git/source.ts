@@ -1,8 +1,9 @@
 import type { Source } from '../../../essence/model/facts.ts';
-import { withoutComments } from '../../../essence/strict/lexer.ts';
+import { withoutComments, withoutLiterals } from '../../../essence/strict/lexer.ts';
 import { storable } from '../../event/loose.ts';
 import { FILTERED } from '../../event/scrub/patterns.ts';
 import { createScrubber } from '../../event/scrub/scrubber.ts';
+import { holdsSettings } from './readable.ts';
 
 export interface SourceFile {
   lines: string[];
@@ -31,6 +32,11 @@ export function parseSource(text: string): SourceFile {
     .split('\n');
   if (lines.at(-1) === '') lines.pop();
   return { lines, squeezed: lines.map(squeeze) };
+}
+
+/** As much of a file as a reader may be shown. */
+export function showable(file: SourceFile, path: string): SourceFile {
+  return holdsSettings(path) ? parseSource(`${withoutLiterals(file.lines.join('\n'), path)}\n`) : file;
 }
 
 /** The scrubbed lines around a line, if the file is that long. */

@@ -4,7 +4,7 @@ import { isProjectSource } from '../../../essence/strict/files.ts';
 import { isLibraryPath } from '../../event/paths.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBatch } from '../git/objects.ts';
-import { isReadable } from '../git/readable.ts';
+import { holdsSettings, isReadable } from '../git/readable.ts';
 import { listFiles, type TrackedFile } from '../git/tree.ts';
 import { isManifest } from './dependencies.ts';
 import { type SourceFile, vocabularyOf } from './extract.ts';
@@ -29,7 +29,9 @@ export async function partsOfCommit(checkout: Checkout, sha: string, seen: Set<s
 
 async function readRun({ folder, prefix }: Checkout, files: TrackedFile[]): Promise<Iterable<SourceFile>> {
   const isWanted = (path: string): boolean =>
-    isManifest(path) || /\.sql$/i.test(path) || (isReadable(path) && !GENERATED.test(path));
+    isManifest(path) ||
+    /\.sql$/i.test(path) ||
+    (isReadable(path) && !holdsSettings(path) && !GENERATED.test(path));
   const wanted = new Set(files.filter(({ path }) => isWanted(path)));
   const contents = new Map<string, Buffer>();
   // A batch holds only so many bytes. One that brings nothing is left with files that are too large.

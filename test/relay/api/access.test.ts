@@ -80,6 +80,7 @@ const ROUTES = {
   'DELETE /v1/projects/:slug/users/:id': { needs: ['admin'] },
   'GET /v1/tokens': { needs: ['admin'] },
   'POST /v1/tokens': { needs: ['admin'], body: ({ slug }) => ({ scopes: ['read'], project: slug }) },
+  'PATCH /v1/tokens/:id': { needs: ['admin'], body: () => ({ labelled: false }) },
   'DELETE /v1/tokens/:id': { needs: ['admin'] },
   'GET /v1/parked': { needs: ['admin'] },
   'POST /v1/parked/retry': { needs: ['admin'] },

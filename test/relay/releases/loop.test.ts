@@ -21,7 +21,7 @@ it('an agent finds a bug, reads it, resolves it, and sees the fix hold once it i
   const project = await relay.createProject({ slug: 'shop', repo: repo.path });
   const token = await relay.createToken(['read', 'triage'], 'shop');
   const { call } = await connectMcp(relay, { token, format: 'text' });
-  const verdict = async () => (await call('issue_essence', { issueId: 'SHOP-1' })).split('\n')[2];
+  const verdict = async () => (await call('issue_essence', { issueId: 'SHOP-1' })).split('\n')[3];
 
   async function ship(release) {
     for (const args of [

@@ -188,6 +188,8 @@ describe('a forbidden path', () => {
     'id_rsa',
     'database.yml',
     'appsettings.json',
+  ];
+  const SETTINGS = [
     'shop/settings.py',
     'shop/local_settings.py',
     'shop/settings_prod.py',
@@ -217,6 +219,14 @@ describe('a forbidden path', () => {
   test.each(TRACKED)('is not read though it is tracked: %s', async (path) => {
     const repo = createRepository({ ...SHOP, [path]: HIDDEN });
     expect(await pageNaming(repo.path, [path, `/app/${path}`])).not.toContain('HIDDEN_VALUE');
+  });
+
+  test('shows its code without its literals, where it is named for settings or secrets', async () => {
+    const text = calling('total', "return shownName('HIDDEN_VALUE', 48213);");
+    const repo = createRepository({ ...SHOP, ...Object.fromEntries(SETTINGS.map((path) => [path, text])) });
+    const page = await pageNaming(repo.path, SETTINGS);
+    expect(page).toContain("shownName('…', …)");
+    expect(page).not.toMatch(/HIDDEN_VALUE|48213/);
   });
 
   test('is not read when it is untracked, outside, a link or in a submodule', async () => {
