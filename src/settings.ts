@@ -16,6 +16,7 @@ export const TIMINGS = {
   checkIn: 120_000,
   burst: 20_000,
   sentryPoll: 10_000,
+  otlpWait: 6000,
   fetchEvery: 300_000,
   fetchSilence: 20_000,
 };

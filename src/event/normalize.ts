@@ -8,11 +8,21 @@ import { breadcrumbs } from './passes/breadcrumbs.ts';
 import { contexts } from './passes/contexts.ts';
 import { exceptions } from './passes/exceptions.ts';
 import { message } from './passes/message.ts';
+import { printedStack } from './passes/printed-stack.ts';
 import { request } from './passes/request.ts';
 import { shapes } from './passes/shapes.ts';
 import { readStack, withoutLocals } from './stack.ts';
 
-const PASSES: Pass[] = [shapes, attributes, message, exceptions, breadcrumbs, request, contexts];
+const PASSES: Pass[] = [
+  shapes,
+  attributes,
+  message,
+  printedStack,
+  exceptions,
+  breadcrumbs,
+  request,
+  contexts,
+];
 
 /** An event's stacks and debug images as they were sent, which is what the events of one bug have in common. */
 export interface SentStacks {

@@ -17,7 +17,7 @@ import {
 } from './sentry-scope.ts';
 import type { Routes } from './services.ts';
 
-type Request = FastifyRequest<{ Querystring: Query; Params: Record<string, string> }>;
+export type PassThroughRequest = FastifyRequest<{ Querystring: Query; Params: Record<string, string> }>;
 
 interface PassedRoute {
   /** What follows `/api/`, as Sentry spells it. */
@@ -40,8 +40,6 @@ const ROUTES: PassedRoute[] = [
   { path: ':id/cron/:monitor/:key/', methods: ['GET', 'POST'], type: 'check_in', queued: 202 },
   { path: ':id/nel/', type: 'log', queued: 200 },
   { path: ':id/integration/browser-report/', type: 'log', queued: 200 },
-  { path: ':id/integration/otlp/v1/traces', type: 'span', queued: 200 },
-  { path: ':id/integration/otlp/v1/logs', type: 'log', queued: 200 },
   { path: ':id/integration/vercel/logs', type: 'log', queued: 202 },
   { path: ':id/upload/', type: 'attachment' },
   { path: ':id/upload/:upload/', methods: ['PATCH', 'HEAD'], type: 'attachment' },
@@ -58,7 +56,11 @@ const MOST_WAITING = 64;
 export const passThroughRoutes: Routes = (app, services) => {
   const waiting = new Map<number, number>();
 
-  async function receive(route: PassedRoute, request: Request, reply: FastifyReply): Promise<FastifyReply> {
+  async function receive(
+    route: PassedRoute,
+    request: PassThroughRequest,
+    reply: FastifyReply,
+  ): Promise<FastifyReply> {
     const project = await projectOf(services, keyOf(route, request));
     const { upstream } = project;
     if (!upstream)
@@ -71,18 +73,14 @@ export const passThroughRoutes: Routes = (app, services) => {
         'malformed',
       );
 
-    const passed = describe(route, request);
+    const passed = describeRequest(route, request);
     const client = clientOf(request);
     return services.bodies.read(request.raw, project.id, async (body) => {
       if (route.queued) {
         const outcome = await services.accept(project, { body, client, request: passed });
         if (outcome.kind !== 'stored') return answer(services, reply, outcome);
         services.metrics.accepted++;
-        // An OTLP exporter reads the answer in the form of its request, where no bytes are an empty message.
-        const binary = passed.headers['content-type']?.startsWith('application/x-protobuf');
-        const isOtlp = route.path.includes('otlp');
-        if (isOtlp) reply.type(binary ? 'application/x-protobuf' : 'application/json');
-        return reply.code(route.queued).send(isOtlp && !binary ? '{}' : '');
+        return reply.code(route.queued).send('');
       }
 
       const others = waiting.get(project.id) ?? 0;
@@ -118,7 +116,7 @@ export const passThroughRoutes: Routes = (app, services) => {
     app.route({
       ...options,
       method: methods,
-      handler: (request, reply) => receive(route, request as Request, reply),
+      handler: (request, reply) => receive(route, request as PassThroughRequest, reply),
     });
     app.route({
       ...options,
@@ -132,12 +130,12 @@ export const passThroughRoutes: Routes = (app, services) => {
   }
 };
 
-function keyOf({ path }: PassedRoute, request: Request): string {
+function keyOf({ path }: PassedRoute, request: PassThroughRequest): string {
   const stated = path === DIALOG ? parseDsn(String(request.query.dsn))?.publicKey : request.params.key;
   return stated ?? resolveKey(carriersOf(request), { headers: {}, items: [] });
 }
 
-function describe({ path, type }: PassedRoute, request: Request): PassedRequest {
+export function describeRequest({ path, type }: PassedRoute, request: PassThroughRequest): PassedRequest {
   const parts = (/\?(.*)/.exec(request.url)?.[1] ?? '')
     .split('&')
     .filter((part) => part && !CREDENTIALS.test(part));

@@ -59,7 +59,8 @@ export function answerAsSentry(app: App, services: Services): void {
   });
 
   app.addHook('onSend', (request, reply, payload, done) => {
-    if (request.raw.complete || typeof payload !== 'string') return done(null, payload);
+    const isWhole = typeof payload === 'string' || payload instanceof Buffer;
+    if (request.raw.complete || !isWhole) return done(null, payload);
     reply.header('content-length', Buffer.byteLength(payload));
     done(null, Readable.from(whileDiscarding(request.raw, payload)));
   });
@@ -90,7 +91,10 @@ export async function projectOf({ directory }: Services, key: string): Promise<P
  * Sends the whole answer at once, but ends it only when the sender has finished. A connection that is closed with bytes
  * unread is reset, and the sender would see that instead of the answer.
  */
-async function* whileDiscarding(request: IncomingMessage, payload: string): AsyncGenerator<string> {
+async function* whileDiscarding(
+  request: IncomingMessage,
+  payload: string | Buffer,
+): AsyncGenerator<string | Buffer> {
   yield payload;
   if (request.complete || request.destroyed) return;
   await once(request.resume(), 'end', { signal: AbortSignal.timeout(DISCARD_FOR) }).catch(() =>

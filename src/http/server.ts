@@ -7,6 +7,7 @@ import { faultOf } from './errors.ts';
 import { healthRoutes } from './health.ts';
 import { mcpRoutes, oauthRefusal } from './mcp.ts';
 import { describeRoutes } from './openapi.ts';
+import { otlpRoutes } from './otlp.ts';
 import { passThroughRoutes } from './pass-through.ts';
 import { restRoutes } from './rest.ts';
 import { sentryRoutes } from './sentry.ts';
@@ -14,7 +15,7 @@ import type { App, Routes, Services } from './services.ts';
 import { uploadRoutes } from './uploads/index.ts';
 
 /** What SDKs call. */
-const INGEST_ROUTES = [sentryRoutes, passThroughRoutes];
+const INGEST_ROUTES = [sentryRoutes, otlpRoutes, passThroughRoutes];
 
 export async function createServer(services: Services, pages: Routes): Promise<App> {
   const app = createApp(services, services.settings.publicUrl);

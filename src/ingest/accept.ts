@@ -16,8 +16,11 @@ import { createTurns } from './turns.ts';
 
 interface Incoming extends Sent {
   client: Client;
-  /** For a body that is one event or report: makes an envelope of it, once it is decompressed. */
+  /** For a body that is no envelope: makes one of it, once it is decompressed to at most `maxBytes`. */
   toEnvelope?(bytes: Buffer): Promise<Buffer>;
+  maxBytes?: number;
+  /** For a body that the upstream takes only as it was sent, on its own route. */
+  forwardAs?: PassedRequest;
 }
 
 /** A request that is only forwarded. */
@@ -64,10 +67,10 @@ export function createAccept(
     }
   }
 
-  /** Stores an envelope whose pieces are ready. */
+  /** Stores the pieces of an envelope, and queues its body for the upstream. */
   async function keep(
     project: Project,
-    { body, encoding, client }: Incoming,
+    { body, encoding, client, forwardAs: request }: Incoming,
     split: Split,
   ): Promise<Outcome> {
     const { eventId, urgent, checkIn } = split;
@@ -75,7 +78,7 @@ export function createAccept(
 
     const envelope = toQueued(project.id, body, encoding, eventId, client);
     const pieces = split.pieces.map((piece) => ({ ...envelope, ...piece, size: piece.body.length }));
-    return commit(project, pieces, { envelope, urgent, checkIn }, client.proxied || !isLocal);
+    return commit(project, pieces, { envelope, request, urgent, checkIn }, client.proxied || !isLocal);
   }
 
   async function commit(
@@ -112,10 +115,10 @@ export function createAccept(
   async function take(project: Project, sent: Incoming, bytes: Buffer | null): Promise<Outcome> {
     if (!sent.toEnvelope) return keep(project, sent, await splitEnvelope(sent, bytes));
     const body = await sent.toEnvelope(
-      bytes ?? (await decompress(sent.body, sent.encoding, MAX_WRAPPED_BYTES)),
+      bytes ?? (await decompress(sent.body, sent.encoding, sent.maxBytes ?? MAX_WRAPPED_BYTES)),
     );
     const wrapped: Incoming = { ...sent, body, encoding: 'identity' };
-    return keep(project, wrapped, await splitEnvelope(wrapped, body));
+    return keep(project, sent.forwardAs ? sent : wrapped, await splitEnvelope(wrapped, body));
   }
 
   return async (project, incoming) => {

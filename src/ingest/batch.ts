@@ -20,7 +20,7 @@ import type { Db } from '../store/store.ts';
 import { storeChunks } from '../telemetry/traces.ts';
 import { DAY } from '../time.ts';
 import type { InboxRow } from './inbox.ts';
-import { BATCH_ROWS, complete, leaseBatch, release } from './inbox.ts';
+import { BATCH_ROWS, complete, leaseBatch, queueDerived, release } from './inbox.ts';
 import { type Delivery, ITEM_TYPES, type ItemResult } from './items.ts';
 import { MAX_JSON_VALUES } from './limits.ts';
 
@@ -184,17 +184,17 @@ async function prepare(
   for (const item of envelope.items) {
     prepared.bytes += item.payload.length;
     const type = ITEM_TYPES.get(item.headers.type);
-    const payload = type?.handle ? cutJson(item.payload, MAX_JSON_VALUES) : item.payload;
+    const payload = type?.handle && !type.otlp ? cutJson(item.payload, MAX_JSON_VALUES) : item.payload;
     delivery.cut = payload !== item.payload;
     const result = await type?.handle?.({ ...item, payload }, delivery);
     if (delivery.cut) prepared.counted.push('dropped:over_limit');
     prepared.counted.push(`items:${type ? item.headers.type : 'unknown'}`);
     if (result) prepared.results.push(result);
     if (result === null) {
-      prepared.counted.push('dropped:invalid');
+      prepared.counted.push(type?.otlp ? 'dropped:invalid_otlp' : 'dropped:invalid');
       context.log.warn(
         { project: project.slug, type: item.headers.type },
-        'An item was dropped: its payload is not a JSON object.',
+        `An item was dropped: its payload is not ${type?.otlp ? 'OTLP of its content type' : 'a JSON object'}.`,
       );
     }
   }
@@ -224,12 +224,10 @@ async function commit(
       trx,
       prepared.map(({ row }) => row),
     );
-    if (ours.size > 0)
-      await write(
-        trx,
-        projectId,
-        prepared.filter(({ row }) => ours.has(row.id)),
-      );
+    const completed = prepared.filter(({ row }) => ours.has(row.id));
+    if (completed.length > 0) await write(trx, projectId, completed);
+    for (const envelope of completed)
+      await queueDerived(trx, envelope.row, resultsOf([envelope], 'derived'), store.timings.otlpWait);
     await recordTraffic(trx, projectId, traffic);
     return true;
   });
@@ -238,8 +236,9 @@ async function commit(
 async function write(trx: Db, projectId: number, prepared: Prepared[]): Promise<void> {
   await recordSessions(trx, projectId, resultsOf(prepared, 'sessions'));
   await recordReports(trx, projectId, resultsOf(prepared, 'requests'));
-  await recordEvents(trx, projectId, resultsOf(prepared, 'occurrences'));
+  // Spans go first, since they show which events are copies of each other.
   await storeChunks(trx, 'spans', projectId, resultsOf(prepared, 'spans'));
+  await recordEvents(trx, projectId, resultsOf(prepared, 'occurrences'));
   await storeChunks(trx, 'logs', projectId, resultsOf(prepared, 'logs'));
   await storeFeedback(trx, projectId, resultsOf(prepared, 'feedback'));
 

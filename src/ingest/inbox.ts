@@ -6,6 +6,7 @@ import type { Row } from '../store/schema.ts';
 import { type Db, inChunks, type Store } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { iso } from '../time.ts';
+import type { Derived } from './otlp/index.ts';
 
 export type InboxRow = Row<'inbox'>;
 
@@ -58,6 +59,21 @@ export async function release({ db }: Store, rows: InboxRow[]): Promise<void> {
       .set({ lease: null, due_at: sql`received_at`, attempts: sql`attempts - 1` })
       .execute(),
   );
+}
+
+/** Puts the envelopes that were made from a row in its place in line. Those that wait come due `wait` later. */
+export async function queueDerived(trx: Db, from: InboxRow, derived: Derived[], wait: number): Promise<void> {
+  const { project_id, received_at, client } = from;
+  const rows = derived.map(({ body, waits }) => ({
+    project_id,
+    received_at,
+    client,
+    due_at: received_at + (waits ? wait : 0),
+    encoding: 'gzip' as const,
+    size: body.length,
+    body,
+  }));
+  await inChunks(rows, (chunk) => trx.insertInto('inbox').values(chunk).execute());
 }
 
 /** The bytes that wait, by project. */

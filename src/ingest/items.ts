@@ -19,6 +19,8 @@ import { type Chunk, toChunks } from '../telemetry/traces.ts';
 import type { Sending } from './errors.ts';
 import { readError } from './errors.ts';
 import { MAX_CONTAINER_BYTES, MAX_ENTRIES, MAX_EVENT_BYTES, MAX_JSON_VALUES, MAX_TRACES } from './limits.ts';
+import { type Derived, translateOtlp } from './otlp/index.ts';
+import type { Signal } from './otlp/protobuf.ts';
 
 /** What was read from an item, ready to be written. */
 export interface ItemResult {
@@ -29,6 +31,8 @@ export interface ItemResult {
   requests?: RequestCount[];
   feedback?: Feedback[];
   visits?: DailyVisit[];
+  /** Envelopes that the item was turned into, for the inbox. */
+  derived?: Derived[];
 }
 
 /** What a handler knows besides its item. */
@@ -49,6 +53,8 @@ type Handler = (item: Item, delivery: Delivery) => Promise<ItemResult | null> | 
 interface ItemType {
   handle?: Handler;
   maxBytes?: number;
+  /** Its payload may be protobuf, so its handler keeps to a limit on values itself. */
+  otlp?: true;
 }
 
 const json =
@@ -150,6 +156,16 @@ const sessions = (read: typeof sessionUpdate): Handler =>
     };
   });
 
+const otlp = (signal: Signal): ItemType => ({
+  otlp: true,
+  maxBytes: MAX_CONTAINER_BYTES,
+  async handle(item, delivery) {
+    const translated = await translateOtlp(signal, item);
+    delivery.cut = translated?.cut ?? false;
+    return translated && { derived: translated.envelopes };
+  },
+});
+
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([
   ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
@@ -164,6 +180,8 @@ export const ITEM_TYPES = new Map<string, ItemType>([
   ['sessions', { handle: sessions(sessionAggregates), maxBytes: MAX_CONTAINER_BYTES }],
   ['feedback', { handle: feedback, maxBytes: MAX_EVENT_BYTES }],
   ['user_report', { handle: feedback, maxBytes: MAX_EVENT_BYTES }],
+  ['otlp_traces', otlp('traces')],
+  ['otlp_logs', otlp('logs')],
   ['attachment', {}],
   ['check_in', {}],
   ['client_report', {}],

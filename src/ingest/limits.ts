@@ -8,7 +8,7 @@ export const MAX_ENVELOPE_BYTES = 200 * MiB;
 export const MAX_EVENT_BYTES = 5 * MiB;
 /** The same in base64, as the store route takes it. */
 export const MAX_WRAPPED_BYTES = 7 * MiB;
-/** One container of spans or logs. Sentry takes 12 MiB. */
+/** One container of spans or logs, or one OTLP request. Sentry takes 12 MiB. */
 export const MAX_CONTAINER_BYTES = 16 * MiB;
 
 /** An envelope with more items or bytes is split, so that the worker can turn to other projects between its pieces. */
@@ -19,3 +19,7 @@ export const MAX_JSON_VALUES = 200_000;
 /** The spans, log lines or session counts of one item, and the traces that they belong to. SDKs send 1,000 at most. */
 export const MAX_ENTRIES = 10_000;
 export const MAX_TRACES = 1000;
+/** The protobuf messages or JSON values that are read of one OTLP request. A collector's batch of 8,192 spans has half as many. */
+export const MAX_OTLP_VALUES = 600_000;
+/** What one OTLP request may become, once each span and event has its own copy of what the request says once. */
+export const MAX_OTLP_EXPANDED_BYTES = 32 * MiB;

@@ -3,6 +3,7 @@ import type { Db } from './store.ts';
 
 export const DROP_REASONS = [
   'invalid',
+  'invalid_otlp',
   'over_limit',
   'duplicate',
   'outbox_full',

@@ -155,6 +155,11 @@ interface Events {
   span_id: string | null;
   parent_span_id: string | null;
   on_server: Flag;
+  /** A digest of its type and message, and its innermost line: how another report of the same failure is recognized. */
+  failure: Generated<string | null>;
+  failure_line: Generated<number | null>;
+  /** A bit each for a Sentry SDK, an OpenTelemetry span and an OpenTelemetry log record. */
+  reported_by: Generated<number>;
 }
 
 /** The frames that several events share. */

@@ -12,12 +12,13 @@ import type { Profile } from '../tallies/profile.ts';
 import { LONGEST_ECHO_DELAY } from '../tallies/profile.ts';
 import type { Assigned } from './assign.ts';
 import { assignIssues } from './assign.ts';
+import { withoutCopies } from './copies.ts';
 import { arriving, countEvents } from './count.ts';
 import { noteLateEvents } from './late-events.ts';
 import type { Occurrence } from './occurrence.ts';
 import { pinRules } from './pin.ts';
 
-/** Gives the issues that the events went to. One whose id is already stored is left out. `quiet` alerts nobody. */
+/** Gives the issues that the events went to. One that is already stored, or is a copy of one, is left out. `quiet` alerts nobody. */
 export async function recordEvents(
   trx: Db,
   projectId: number,
@@ -25,7 +26,7 @@ export async function recordEvents(
   quiet = false,
 ): Promise<Assigned[]> {
   if (sent.length === 0) return [];
-  const fresh = await withoutRepeats(trx, projectId, sent);
+  const fresh = await withoutCopies(trx, projectId, await withoutRepeats(trx, projectId, sent));
   const releases = await recordReports(
     trx,
     projectId,
@@ -88,7 +89,7 @@ async function storeEvents(trx: Db, projectId: number, assigned: Assigned[]): Pr
     assigned.flatMap(({ occurrences }) => occurrences.map(({ packed }) => packed)),
   );
   const rows = assigned.flatMap(({ issue, occurrences }) =>
-    occurrences.map(({ event, receivedAt, packed, profile }) => ({
+    occurrences.map(({ event, receivedAt, packed, profile, report }) => ({
       project_id: projectId,
       event_id: event.id,
       issue_id: issue.id,
@@ -97,6 +98,7 @@ async function storeEvents(trx: Db, projectId: number, assigned: Assigned[]): Pr
       data: packed.data,
       stack: packed.stack ?? null,
       ...profile.columns,
+      ...report,
     })),
   );
   await inChunks(rows, (chunk) => trx.insertInto('events').values(chunk).execute());

@@ -8,6 +8,7 @@ import type { PackedEvent } from '../stored/events.ts';
 import { packEvent, shareStack } from '../stored/events.ts';
 import type { Profile } from '../tallies/profile.ts';
 import { profileOf } from '../tallies/profile.ts';
+import { type Report, reportOf } from './copies.ts';
 import type { Headline } from './headline.ts';
 
 /** An event with the costly parts of storing it already done, so that the transaction stays short. */
@@ -17,6 +18,7 @@ export interface Occurrence {
   packed: PackedEvent;
   keys: GroupingKeys;
   profile: Profile;
+  report: Report;
   receivedAt: number;
   /** Whether a symbolicator resolved its fault frame. */
   mapped: boolean;
@@ -40,6 +42,7 @@ export function occurrenceOf(
     packed,
     keys: groupingKeys(event),
     profile: profileOf(event),
+    report: reportOf(event),
     receivedAt,
     mapped,
     awaited,

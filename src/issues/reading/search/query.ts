@@ -2,6 +2,7 @@
 import { unquote } from '../../../../api/pasted.ts';
 import { parseEventId } from '../../../../envelope/index.ts';
 import { isLibraryPath } from '../../../event/paths.ts';
+import { type PrintedFrame, parseFrame, parseStack } from '../../../event/printed/index.ts';
 import { FLAG_PREFIX } from '../../../event/traits.ts';
 
 /** `key:value`, or `!key:value`. A `*` in the value stands for any text. */
@@ -57,17 +58,8 @@ const TRACE_HEADER = /^(?:00-)?([\da-f]{32})-[\da-f]{16}(?:-\d+)?$/i;
 const ISSUE_PATH = /^(?!\/organizations\/).*?\/issues\/([\w-]+)/;
 const FILE_AND_LINE = /\.\w+(?::\d+){1,2}$/;
 
-/** A line of a stack trace, as each runtime prints it. */
-const STACK_LINES = [
-  /^File "(?<file>[^"]+)", line \d+(?:, in (?<name>\S+))?/,
-  /^at (?<name>[^\s(]+)\([^)]*\) in (?<file>.+):line \d+$/,
-  /^at (?:(?:async |new )?(?<name>[^\s(]+)(?: \[as \S+\])? ?\()?(?<file>[^\s(][^()]*?)(?::\d+){1,2}\)?$/,
-  /^(?<name>[^\s@]*)@(?<file>\S+?):\d+:\d+$/,
-  /^(?:from )?(?<file>\S+?):\d+:in [`'](?:.* in )?(?<name>[^']+)'$/,
-  /^#\d+ (?<file>\S+?)\(\d+\): /,
-  /^(?<file>\S+\.go):\d+ \+0x[\da-f]+$/,
-  /^(?<file>https?:\/\/\S+\.[cm]?js)(?::\d+){1,2}$/,
-];
+/** What names a file, besides the frames of the languages whose stacks are parsed: PHP's frames, and a script's address. */
+const FILE_LINES = [/^#\d+ (\S+?)\(\d+\): /, /^(https?:\/\/\S+\.[cm]?js)(?::\d+){1,2}$/];
 const ERROR_LINE = /^(?:Uncaught (?:\(in promise\) )?)?[\w.$\\:]*(?:Error|Exception)\b/;
 
 export function parseQuery(typed = ''): Query {
@@ -76,10 +68,8 @@ export function parseQuery(typed = ''): Query {
   if (hexId !== null) return { hexId, terms: [], words: [] };
 
   const lines = typed.split('\n').map((line) => line.trim());
-  const frames = lines
-    .map((line) => STACK_LINES.map((form) => form.exec(line)?.groups).find(Boolean))
-    .filter((frame) => frame !== undefined);
-  if (frames.length > 0) return { terms: [], words: wordsOfStack(lines, frames) };
+  const frames = lines.flatMap((line) => frameIn(line) ?? []);
+  if (frames.length > 0) return { terms: [], words: wordsOfStack(typed, lines, frames) };
 
   const url = /^https?:\/\/\S+$/i.test(whole) ? URL.parse(whole) : null;
   if (url) return parseUrl(url);
@@ -112,11 +102,24 @@ function parseTerm(typed: string): Term | undefined {
     : { key, value, negated, typed };
 }
 
-/** The error's own line if it came along, else the first of the app's frames. */
-function wordsOfStack(lines: string[], frames: Record<string, string | undefined>[]): string[] {
-  const error = lines.findLast((line) => ERROR_LINE.test(line));
+function frameIn(line: string): PrintedFrame | undefined {
+  const filename = FILE_LINES.map((form) => form.exec(line)?.[1]).find(Boolean);
+  return filename ? { filename } : parseFrame(line);
+}
+
+/** The error's own line if it came along, else the innermost of the app's frames. */
+function wordsOfStack(typed: string, lines: string[], loose: PrintedFrame[]): string[] {
+  const { type, value = '', frames = [] } = parseStack(typed)?.exceptions[0] ?? {};
+  // The last line that names an error comes first, since in a chain it is the cause, which an issue is named for.
+  const error =
+    lines.findLast((line) => ERROR_LINE.test(line)) ??
+    (type && value && `${type === 'panic' ? '' : type} ${value.split('\n', 1)[0]}`);
   if (error) return wordsOf(withoutPreamble(error)).slice(0, MOST_WORDS);
-  const { file = '', name = '' } = frames.find(({ file = '' }) => !isLibraryPath(file)) ?? frames[0] ?? {};
+  const all = frames.length > 0 ? frames : loose;
+  const own = all.find(
+    ({ filename = '', in_app }) => in_app !== false && /\.\w/.test(filename) && !isLibraryPath(filename),
+  );
+  const { filename: file = '', function: name = '' } = own ?? all[0] ?? {};
   // Without its folder and extension, so that `dist/tax.js` also finds `src/tax.ts`.
   const stem = /([^/\\]+\.)\w+(?:\?.*)?$/.exec(file)?.[1];
   const method = /[\p{L}\p{N}_$]+(?=[?!]?$)/u.exec(name)?.[0];
