@@ -29,6 +29,8 @@ const MOST_EXCEPTIONS = 100;
 const MESSAGE = '\ufffc';
 /** Each wrapper may repeat a message. */
 const MOST_REPEATS = 20;
+/** How much of the message is compared first, at each place where it may be. */
+const GLANCE = 100;
 
 /**
  * Gives null for text without a frame. `platform` is the language to try first. `message` is the reported exception's, which
@@ -40,7 +42,8 @@ export function parseStack(
 ): PrintedStack | null {
   const text = withNewlines(printed.slice(0, STACK_LENGTH)).replaceAll(MESSAGE, '\ufffd');
   const said = withNewlines(message ?? '');
-  const lines = (/\n|--->/.test(said) ? withoutMessage(text, said) : text).split('\n');
+  const lines = (/\n|--->/.test(said) ? withoutMessage(text, said) : text)?.split('\n');
+  if (!lines) return null;
 
   let best: { language: Language; exceptions: PrintedStack['exceptions']; frames: number } | undefined;
   const expected = LANGUAGES.filter((language) => language.platform === platform);
@@ -70,21 +73,24 @@ export function shortType(type: string | null | undefined): string {
 const withNewlines = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(/[\r\u2028\u2029]/g, ' ');
 
-function withoutMessage(text: string, message: string): string {
+/** Gives null where too many places start like the message, as only one that was made to hide itself does. */
+function withoutMessage(text: string, message: string): string | null {
   const [firstLine = ''] = message.split('\n', 1);
-  const start = `: ${firstLine.slice(0, 200)}`;
-  let [kept, from, at] = ['', 0, text.indexOf(start)];
-  for (let tries = 0; at >= 0 && tries < MOST_REPEATS; tries++) {
+  const otherLines = message.slice(firstLine.length);
+  // A limit on the stack's length may have ended it inside the message.
+  const isAt = (at: number, part: string): boolean => part.startsWith(text.slice(at, at + part.length));
+  const start = `: ${firstLine.slice(0, GLANCE)}`;
+
+  let [kept, from, compared] = ['', 0, 0];
+  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, Math.max(from, at + 1))) {
     // Ruby puts the type at the end of the message's first line.
     const lineEnd = at + 2 + firstLine.length;
-    const type = /^ \([A-Z][\w:]*\)/.exec(text.slice(lineEnd, lineEnd + 200))?.[0] ?? '';
-    const printed = `: ${firstLine}${type}${message.slice(firstLine.length)}`;
-    // A limit on the stack's length may have ended it inside the message.
-    if (printed.startsWith(text.slice(at, at + printed.length))) {
-      kept += `${text.slice(from, at)}: ${MESSAGE}${type}`;
-      from = at + printed.length;
-    }
-    at = text.indexOf(start, Math.max(from, at + 1));
+    const type = /^ \([A-Z][\w:]*\)/.exec(text.slice(lineEnd, lineEnd + GLANCE))?.[0] ?? '';
+    if (!isAt(lineEnd + type.length, otherLines.slice(0, GLANCE))) continue;
+    if (++compared > MOST_REPEATS) return null;
+    if (!isAt(at + 2, firstLine) || !isAt(lineEnd + type.length, otherLines)) continue;
+    kept += `${text.slice(from, at)}: ${MESSAGE}${type}`;
+    from = lineEnd + type.length + otherLines.length;
   }
   return kept + text.slice(from);
 }
@@ -95,13 +101,11 @@ function flatten(reported: Printed): PrintedStack['exceptions'] {
     if (cause) tree.push([cause, { parent, as: 'cause' }]);
     for (const member of members) tree.push([member, { parent, as: 'member' }]);
   }
-  return tree
-    .slice(0, MOST_EXCEPTIONS)
-    .map(([{ type, module, value, frames }, link]) => ({
-      type,
-      module,
-      value,
-      frames,
-      link,
-    })) as PrintedStack['exceptions'];
+  return tree.slice(0, MOST_EXCEPTIONS).map(([{ type, module, value, frames }, link]) => ({
+    type,
+    module,
+    value,
+    frames,
+    link,
+  })) as PrintedStack['exceptions'];
 }
