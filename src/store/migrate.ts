@@ -17,6 +17,7 @@ import { releaseOrder } from './migrations/013-release-order.ts';
 import { views } from './migrations/014-views.ts';
 import { repositories } from './migrations/015-repositories.ts';
 import { trueStatus } from './migrations/017-true-status.ts';
+import { agents } from './migrations/018-agents.ts';
 import { copies } from './migrations/019-copies.ts';
 import { lastUse } from './migrations/020-last-use.ts';
 
@@ -38,6 +39,7 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '014-views': views,
   '015-repositories': repositories,
   '017-true-status': trueStatus,
+  '018-agents': agents,
   '019-copies': copies,
   '020-last-use': lastUse,
 };

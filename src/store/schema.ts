@@ -82,6 +82,27 @@ interface SealedTokens {
   expires_at: number;
 }
 
+/** A token that a person gave an MCP client on the consent page. */
+interface OAuthGrants {
+  token_id: number;
+  /** That person's own token. Null for ESSENCE_ADMIN_TOKEN. */
+  giver_id: number | null;
+  client_id: string;
+  resource: string;
+  redirect_uri: string;
+  code_challenge: string;
+  expires_at: number;
+}
+
+/** What a grant's client holds. */
+interface OAuthSecrets {
+  hash: string;
+  token_id: number;
+  kind: 'code' | 'access' | 'refresh';
+  expires_at: number;
+  used_at: number | null;
+}
+
 interface Counters {
   project_id: number;
   name: string;
@@ -306,6 +327,18 @@ interface IssueHistory {
   pr: string | null;
   /** The number of the issue that was merged into it. */
   merged: number | null;
+}
+
+interface IssueNotes {
+  id: Generated<number>;
+  issue_id: number;
+  project_id: number;
+  at: number;
+  /** The name of its writer's token. */
+  author: string | null;
+  text: string;
+  /** Whether strict readers get it. */
+  for_strict: Flag;
 }
 
 /** The events that an issue has had since it was resolved, by where they came from. */
@@ -664,6 +697,8 @@ export interface Tables {
   /** The projects of a token that is bound to several. */
   token_projects: { token_id: number; project_id: number };
   sealed_tokens: SealedTokens;
+  oauth_grants: OAuthGrants;
+  oauth_secrets: OAuthSecrets;
   counters: Counters;
   /** The counters of deleted projects, so that a total never falls. */
   past_counters: { name: string; count: number };
@@ -688,6 +723,7 @@ export interface Tables {
   issue_hashes: IssueHashes;
   pins: Pins;
   issue_history: IssueHistory;
+  issue_notes: IssueNotes;
   late_events: LateEvents;
 
   issue_hours: Tally & { hour: number };
