@@ -129,9 +129,11 @@ export const issueBreakdown = defineOperation({
         }),
       )
       .describe('The strongest first.'),
+    moreKeys: z.literal(true).optional().describe('The rarest keys are left out.'),
     keys: z.array(
       z.object({
         key: z.string(),
+        more: z.literal(true).optional().describe('Rarer values are left out. Pass the key for up to 100.'),
         values: z.array(
           z.object({
             value: z.string(),
@@ -170,6 +172,7 @@ export const listEvents = defineOperation({
         user: sent,
         browser: sent,
         traceId: z.string().nullable(),
+        vouched: z.literal(true).optional().describe('Someone has vouched for it.'),
       }),
     ),
     nextCursor: z.string().nullable(),

@@ -24,6 +24,8 @@ const VALUE_LENGTH = 200;
 const USER_AGENT_LENGTH = 512;
 
 const SERVER_PLATFORMS = ['node', 'python', 'ruby', 'php', 'go', 'elixir', 'java', 'csharp', 'perl'];
+/** What scrubbing leaves of a user's name is the same for many users. */
+const SCRUBBED = /\[(?:Filtered|email|ip)\]/;
 const PHONE_SYSTEM = /^(?:android|ios|ipados)\b/i;
 /** SDKs and user agents name one browser in several ways, which must not pass for a difference. */
 const VARIANT = /^(?:Mobile|Microsoft) | Mobile$/;
@@ -76,7 +78,7 @@ export function valuesOf(event: ErrorEvent, traits = traitsOf(event)): Traits {
   const { release, environment, transaction, request, user, userKey } = event;
   const stated = [user.id, user.username, user.email]
     .map((id) => name(id))
-    .find((id) => id && id !== FILTERED);
+    .find((id) => id && !SCRUBBED.test(id));
   const own = { release, environment, transaction, url: request?.url, user: stated ?? userKey };
   const all = new Map(traits);
   for (const [key, value] of Object.entries(own))

@@ -1,15 +1,18 @@
 // What the pages need to know beyond what the API reads.
 
+import { sql } from 'kysely';
 import type { EventFacts } from '../../essence/model/facts.ts';
-import { issuesWithSlug, shortIdOf } from '../issues/stored/ids.ts';
+import { type Issue, issuesWithSlug, shortIdOf } from '../issues/stored/ids.ts';
 import { ANY } from '../issues/tallies/scopes.ts';
 import type { Db } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
+import { MINUTE } from '../time.ts';
 
 /** A filter offers the values of this many of the newest issues, so that the list never scans them all. */
 const FACET_ISSUES = 500;
 const MOST_ECHOES = 5;
 const MOST_CHOICES = 100;
+const MOST_CHARTED_EVENTS = 100_000;
 
 export async function hasIssues(db: Db, within: Within): Promise<boolean> {
   return (await newestIssues(db, within).limit(1).executeTakeFirst()) !== undefined;
@@ -57,6 +60,19 @@ export async function neighbours(db: Db, issueId: number, { at, id }: EventFacts
     return row?.event_id;
   }
   return { previous: await nearest('<', 'desc'), next: await nearest('>', 'asc') };
+}
+
+/** Like `readHours`, with the start of a minute as `hour`. Nothing where some events are gone, or there are too many to count. */
+export async function readMinutes(db: Db, issue: Issue) {
+  if (issue.events > MOST_CHARTED_EVENTS) return undefined;
+  const start = sql<number>`at - at % ${sql.lit(MINUTE)}`;
+  const minutes = await db
+    .selectFrom('events')
+    .select(({ fn }) => [start.as('hour'), fn.countAll<number>().as('events')])
+    .where('issue_id', '=', issue.id)
+    .groupBy(start)
+    .execute();
+  return minutes.reduce((sum, { events }) => sum + events, 0) >= issue.events ? minutes : undefined;
 }
 
 /** The short ids of the issues that this one causes, of the projects in reach. */

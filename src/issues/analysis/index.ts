@@ -22,7 +22,7 @@ import { issuesWithSlug } from '../stored/ids.ts';
 import { ofIssue } from '../stored/pages.ts';
 import { DEMOTIONS } from '../stored/priority.ts';
 import { isVouched } from '../stored/vouches.ts';
-import { indexWords } from '../stored/words.ts';
+import { indexWords, withMergedWords } from '../stored/words.ts';
 import { readIssueRow, updateIssue } from '../stored/write.ts';
 import { prepareAlerts } from './alerts.ts';
 import { saveCauses } from './causes.ts';
@@ -76,11 +76,13 @@ export const analyseIssue: Step = async (context, { projectId, key }) => {
     await trx.deleteFrom('analyses').where(ofIssue(issue.id)).execute();
     await trx.insertInto('analyses').values(rows).execute();
     await saveCauses(trx, issue.id, causes);
-    await indexWords(trx, current, headline.search);
+    const search = await withMergedWords(trx, issue.id, headline.search);
+    await indexWords(trx, current, search);
     const { first_release } = issue;
     const latest = await latestReleases(trx, [projectId]).executeTakeFirst();
     await updateIssue(trx, issue.id, {
       ...headline,
+      search,
       ...columns,
       first_release,
       new_in_latest: first_release === latest?.release ? 1 : 0,

@@ -193,6 +193,17 @@ async function eraseRest(trx: Db, erasure: Erasure): Promise<boolean> {
     if (traces.length === TRACES_PER_STEP) return false;
   }
   await eraseFeedback(trx, erasure, ofUser(erasure));
+  const merged = await trx
+    .updateTable('issue_aliases')
+    .set({ search: null, user_hash: null })
+    .where('project_id', '=', projectId)
+    .where(ofUser(erasure))
+    .returning('issue_id')
+    .execute();
+  await reanalyse.issues(
+    trx,
+    merged.map(({ issue_id }) => issue_id),
+  );
   for (const table of ['traffic', 'issue_visitors'] as const)
     await trx
       .deleteFrom(table)

@@ -5,11 +5,12 @@ import type { Context } from '../../context.ts';
 import type { Step } from '../../jobs/job.ts';
 import { runJob } from '../../jobs/queue.ts';
 import { Problem } from '../../problem.ts';
+import { headlineOf } from '../recording/headline.ts';
 import type { Actor } from '../stored/history.ts';
 import { addToHistory } from '../stored/history.ts';
 import type { Issue } from '../stored/ids.ts';
 import { findIssue } from '../stored/ids.ts';
-import { hasEvents, ofIssue, readEventPage } from '../stored/pages.ts';
+import { hasEvents, ofIssue, readEventPage, readPinned } from '../stored/pages.ts';
 import { readIssueRow, updateIssue } from '../stored/write.ts';
 import { profileOf } from '../tallies/profile.ts';
 import { moveExpired, replaceIssue } from './absorb.ts';
@@ -39,6 +40,7 @@ export const mergeIssue: Step = async ({ store: { db } }, { projectId, key }) =>
   const target = await findIssue(db, String(intoId), [projectId]);
   if (!source || !target || source.id === target.id) return undefined;
   const profiles = (await readEventPage(db, ofIssue(source.id))).events.map(({ event }) => profileOf(event));
+  const { search } = headlineOf(await readPinned(db, source));
 
   return async (trx) => {
     const [from, into] = [await readIssueRow(trx, source.id), await readIssueRow(trx, target.id)];
@@ -66,6 +68,11 @@ export const mergeIssue: Step = async ({ store: { db } }, { projectId, key }) =>
       trx,
     );
     await replaceIssue(trx, from, into, {});
+    await trx
+      .updateTable('issue_aliases')
+      .set({ search, user_hash: source.pin_user_hash })
+      .where('id', '=', from.id)
+      .execute();
     await addToHistory(trx, into, by, { action: 'MERGED', release: null, pr: null, merged: from.number });
     return undefined;
   };

@@ -34,8 +34,10 @@ export async function readBreakdown(
       ...contrast,
       ...pair(contrast.key, contrast.value),
     })),
+    moreKeys: breakdown.keys.length > MOST_KEYS || undefined,
     keys: breakdown.keys.slice(0, MOST_KEYS).map(({ key: name, values }) => ({
       key: showKey(name, screen),
+      more: (key === undefined ? values.length > MOST_VALUES : values.length >= VALUES_PER_KEY) || undefined,
       values: values
         .slice(0, key === undefined ? MOST_VALUES : VALUES_PER_KEY)
         .map(({ value, events, eventId }) => ({

@@ -3,16 +3,21 @@ import { setImmediate } from 'node:timers/promises';
 import type { Answer, Input } from '../../../api/index.ts';
 import { cut, identifier, join, own, type Safe, type Screened } from '../../../essence/trust/safe.ts';
 import type { Screen } from '../../../essence/trust/screen.ts';
+import { name } from '../../event/loose.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import { broader, valuesOf } from '../../event/traits.ts';
+import { hashUser } from '../../event/user.ts';
 import { Problem } from '../../problem.ts';
+import { getProject } from '../../projects/projects.ts';
+import { latestReleases } from '../../releases/running.ts';
 import { MiB } from '../../settings.ts';
 import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import { sharedFrames, unpackEventWithin } from '../stored/events.ts';
 import type { Issue } from '../stored/ids.ts';
+import { isVouched } from '../stored/vouches.ts';
 import type { View } from '../view.ts';
-import { MASKED_WORDS, unknownTerms } from './search/index.ts';
+import { LATEST, MASKED_WORDS, unknownTerms } from './search/index.ts';
 import { parseQuery, type Query, type Term, wordsOf } from './search/query.ts';
 
 type Page = Screened<Answer<'list_events'>>;
@@ -39,6 +44,10 @@ const ANY_EVENT_HAS = [
   'level',
 ];
 
+const EMAILS_ARE_SCRUBBED = own`Unless the project keeps email addresses, one finds only a user who has no id.`;
+
+const isEmail = ({ key, value }: Term): boolean => key === 'user' && value.includes('@');
+
 export async function listEvents(
   db: Db,
   view: View,
@@ -49,6 +58,7 @@ export async function listEvents(
   const query = { ...asked, words: await view.searchable(asked.words) };
   const masked = query.words.length < asked.words.length;
   const screen = await view.screen(issue.project_id);
+  const { salt } = await getProject(db, issue.slug);
   const events: Page['events'] = [];
   const page = (last: Position | null, notice?: Safe): Page => ({
     events,
@@ -59,6 +69,7 @@ export async function listEvents(
           masked && MASKED_WORDS,
           query.hasOr && own`OR is not supported.`,
           unknown.length > 0 && events.length === 0 && unknownTerms(unknown),
+          events.length === 0 && query.terms.some(isEmail) && EMAILS_ARE_SCRUBBED,
           notice,
         ],
         ' ',
@@ -75,8 +86,11 @@ export async function listEvents(
         return page(last, own`Older events have not been searched yet. Pass nextCursor to go on.`);
       const unpacked = unpackEventWithin(packed, MOST_BYTES_READ);
       bytes += unpacked?.bytes ?? MOST_BYTES_READ;
-      if (unpacked && matches(unpacked.document, query))
-        events.push(summarizeEvent(unpacked.document, screen));
+      if (unpacked && matches(unpacked.document, query, salt))
+        events.push({
+          ...summarizeEvent(unpacked.document, screen),
+          vouched: (await isVouched(db, issue, event_id)) || undefined,
+        });
       last = [at, event_id];
     }
     if (rows.length < EVENTS_AT_ONCE) return page(null);
@@ -96,7 +110,18 @@ async function readQuery(db: Db, issue: Issue, typed?: string): Promise<{ query:
   const known = new Set([...ANY_EVENT_HAS, ...keys.map(({ key }) => key)]);
   const unknown = query.terms.filter(({ key }) => !known.has(key));
   const words = [...query.words, ...unknown.flatMap((term) => wordsOf(term.typed))];
-  return { query: { ...query, words, terms: query.terms.filter(({ key }) => known.has(key)) }, unknown };
+  const environment = query.terms.find(({ key, negated }) => key === 'environment' && !negated);
+  const latest = await latestReleases(
+    db,
+    [issue.project_id],
+    environment?.value.toLowerCase(),
+  ).executeTakeFirst();
+  const terms = query.terms
+    .filter(({ key }) => known.has(key))
+    .map((term) =>
+      latest && term.key === 'release' && term.value === LATEST ? { ...term, value: latest.release } : term,
+    );
+  return { query: { ...query, words, terms }, unknown };
 }
 
 function readAfter(db: Db, issue: Issue, { hexId }: Query, after: Position | null) {
@@ -112,7 +137,7 @@ function readAfter(db: Db, issue: Issue, { hexId }: Query, after: Position | nul
   return events.orderBy('at', 'desc').orderBy('event_id', 'desc').limit(EVENTS_AT_ONCE).execute();
 }
 
-function matches(event: ErrorEvent, { terms, words, url }: Query): boolean {
+function matches(event: ErrorEvent, { terms, words, url }: Query, salt: string): boolean {
   const values = valuesOf(event).set('id', event.id).set('level', event.level);
   if (event.trace) values.set('trace', event.trace.traceId);
   const exceptions = event.exceptions.flatMap(({ type, value, frames }) => [
@@ -126,8 +151,20 @@ function matches(event: ErrorEvent, { terms, words, url }: Query): boolean {
       : '';
   return (
     words.every((word) => text.includes(word)) &&
-    terms.every((term) => hasValue(values.get(term.key), term) !== term.negated) &&
+    terms.every(
+      (term) => (hasValue(values.get(term.key), term) || isUser(event, term, salt)) !== term.negated,
+    ) &&
     (!url || values.get('url') === url.address || event.transaction === url.path)
+  );
+}
+
+/** A user has several names, and one that was scrubbed may still be the one that was hashed. */
+function isUser({ user, userKey }: ErrorEvent, term: Term, salt: string): boolean {
+  if (term.key !== 'user') return false;
+  const hashes = [term.value, term.value.toLowerCase()].map((spelling) => hashUser(salt, spelling));
+  return (
+    hashes.includes(userKey ?? '') ||
+    [user.id, user.username, user.email].some((id) => hasValue(name(id) ?? undefined, term))
   );
 }
 

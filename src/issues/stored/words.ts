@@ -13,6 +13,7 @@ const WORD = /[\p{L}\p{N}]{3,}/gu;
 const SHORTEST = 3;
 /** At a byte for each character, a fragment is a number that both databases order alike. */
 const FRAGMENT_LENGTH = 6;
+const MERGED_LENGTH = 30_000;
 const MOST_PROBES = 16;
 /** Counting a fragment's issues stops here, since a fragment this common is not worth telling from a commoner one. */
 const COMMON = 2000;
@@ -22,6 +23,20 @@ function fragmentOf(text: string, padding: number): number {
   for (let index = 0; index < FRAGMENT_LENGTH; index++)
     fragment = fragment * 256 + (index < text.length ? text.charCodeAt(index) % 256 : padding);
   return fragment;
+}
+
+/** An issue's own text, and then that of the issues which were merged into it, so that their errors still find it. */
+export async function withMergedWords(db: Db, issueId: number, own: string): Promise<string> {
+  const merged = await db
+    .selectFrom('issue_aliases')
+    .select('search')
+    .where('issue_id', '=', issueId)
+    .where('search', 'is not', null)
+    .orderBy('id')
+    .execute();
+  if (merged.length === 0) return own;
+  const words = new Set([own, ...merged.map(({ search }) => search)].join(' ').split(' '));
+  return [...words].join(' ').slice(0, MERGED_LENGTH).toWellFormed();
 }
 
 /** Brings the index up to date with an issue's text. `trx` must hold the project's lock. */

@@ -43,7 +43,7 @@ on('change', '.filters select', ({ form, name }) => {
 addEventListener('pageshow', ({ persisted }) => persisted && document.querySelector('.filters')?.reset());
 
 const DOUBLE_CLICK_MS = 500;
-const CONTROLS = 'a[href], button, input:not([type=hidden]), select';
+const CONTROLS = 'a[href], button:not([data-dismiss]), input:not([type=hidden]), select';
 const focusedRow = () => all('li.row').findIndex((row) => row.contains(document.activeElement));
 const focusRow = (index, options) => all('li.row .title')[index]?.focus(options);
 const nameOf = (control) => control.getAttribute('aria-label') ?? (control.name || control.textContent);
@@ -64,6 +64,7 @@ on('submit', ':is(.page, .list, .issue, .setup, dialog) form[method=post]', asyn
   const body = new URLSearchParams(new FormData(form, submitter));
   // Closing a question gives the focus back to the button that raised it.
   form.closest('dialog')?.close();
+  const focused = document.activeElement;
   const sent = [form, formAt(form.action)].filter((each) => edited.delete(each));
 
   main.ariaBusy = 'true';
@@ -75,6 +76,8 @@ on('submit', ':is(.page, .list, .issue, .setup, dialog) form[method=post]', asyn
     // The second half of a double click would hit whatever has taken the button's place.
     pause(DOUBLE_CLICK_MS),
   ]);
+  // That half has also taken the focus from the button.
+  if (document.activeElement === document.body) focused.focus({ preventScroll: true });
   if (interrupt(answer)) {
     for (const each of sent) edited.add(each);
     wake();
@@ -124,14 +127,22 @@ function ask(question) {
 }
 all('dialog').forEach(ask);
 
+/** A reload shows things as they are by then, and not the last form's news again. Only a new secret outlasts it. */
+function setAddress(address) {
+  const url = new URL(address);
+  if (url.searchParams.has('receipt') && !document.querySelector('.made')) url.searchParams.delete('receipt');
+  history.replaceState(null, '', url);
+}
+setAddress(location.href);
+
 function replacePage({ response, page }) {
   const focused = document.activeElement;
-  const [row, place] = [focusedRow(), focused.closest('form, section')?.closest('[id]')?.id];
+  const [row, place] = [focusedRow(), focused.closest('[id]')?.id];
   const unsent = all('main form').filter((form) => edited.has(form));
   const ticks = all('li.row :checked').filter(({ form }) => unsent.includes(form));
 
   document.querySelector('main').replaceWith(page.querySelector('main'));
-  history.replaceState(null, '', response.url);
+  setAddress(response.url);
   for (const form of unsent) formAt(form.action)?.replaceWith(form);
   for (const box of all('li.row [type=checkbox]'))
     box.checked = ticks.some(({ value }) => value === box.value);

@@ -5,12 +5,16 @@ import { readHours } from '../../issues/reading/issue.ts';
 import type { Issue } from '../../issues/stored/ids.ts';
 import { reportedChanges } from '../../releases/changes.ts';
 import type { Db } from '../../store/store.ts';
-import { DAY, HOUR } from '../../time.ts';
+import { DAY, HOUR, MINUTE } from '../../time.ts';
 import { Bars, bucket, type Period, percent, periodUpTo } from '../parts/bars.tsx';
 import { Ago, count, minute } from '../parts/labels.tsx';
+import { readMinutes } from '../queries.ts';
 
 /** The chart takes the first of these that shows the issue's whole life, or else the longest. */
 const SCALES = [
+  { step: MINUTE, length: 30, unit: 'a minute' },
+  { step: 2 * MINUTE, length: 45, unit: 'in 2 minutes' },
+  { step: 10 * MINUTE, length: 36, unit: 'in 10 minutes' },
   { step: HOUR, length: 24, unit: 'an hour' },
   { step: HOUR, length: 72, unit: 'an hour' },
   { step: 6 * HOUR, length: 56, unit: 'in 6 hours' },
@@ -23,8 +27,8 @@ const NAME_ROOM = 0.3;
 /** On each side of the issue's beginning. */
 const MOST_MARKS = 100;
 const NAME_LENGTH = 20;
-/** The chart reaches back this far for the change that an issue followed. */
-const LEAD_TIME = DAY;
+/** For the change that an issue followed, the chart reaches back as far again as the issue is old, within these. */
+const LEAD_TIME = { least: HOUR, most: DAY };
 
 interface Mark {
   kind: string;
@@ -35,14 +39,17 @@ interface Mark {
 }
 
 /** How far an issue reaches, and its events over time with the project's deploys and changes marked. */
-export async function chart(db: Db, issue: Issue, screen: Screen) {
+export async function chart(db: Db, issue: Issue, screen: Screen, eventsPage: string) {
   const now = Date.now();
-  const [lead] = await reportedChanges(db, issue.project_id, issue.began_at - LEAD_TIME, issue.began_at);
+  const leadTime = Math.min(Math.max(now - issue.began_at, LEAD_TIME.least), LEAD_TIME.most);
+  const [lead] = await reportedChanges(db, issue.project_id, issue.began_at - leadTime, issue.began_at);
   const start = Math.min(issue.first_seen, lead?.at ?? now);
-  const { step, length, unit } =
-    SCALES.find(({ step, length }) => periodUpTo(now, step, length).from <= start) ?? LONGEST;
+  const fitting = SCALES.filter(({ step, length }) => periodUpTo(now, step, length).from <= start);
+  // Events are tallied by the hour, so a finer chart needs them all to be stored still.
+  const minutes = fitting.some(({ step }) => step < HOUR) ? await readMinutes(db, issue) : undefined;
+  const { step, length, unit } = fitting.find(({ step }) => minutes || step >= HOUR) ?? LONGEST;
   const period = periodUpTo(now, step, length);
-  const buckets = bucket(await readHours(db, [issue.id], period.from), period);
+  const buckets = bucket(minutes ?? (await readHours(db, [issue.id], period.from)), period);
   // Read apart, so that no number of later changes can push out the ones that the issue followed.
   const later = await reportedChanges(
     db,
@@ -64,8 +71,8 @@ export async function chart(db: Db, issue: Issue, screen: Screen) {
   const followed = marks.slice(0, earlier.length).find(({ kind }) => kind === 'deploy');
   const named = withRoom(followed ? [followed, ...marks] : marks);
   const figures = {
-    Events: count(issue.events),
-    Users: count(issue.users),
+    Events: <a href={eventsPage}>{count(issue.events)}</a>,
+    Users: issue.users > 0 ? <a href={`${eventsPage}?key=user`}>{count(issue.users)}</a> : 0,
     'First seen': <Ago time={issue.first_seen} />,
     'Last seen': <Ago time={issue.last_seen} />,
     Actionability: [(issue.actionability / 100).toFixed(2), <small> of 1: how much there is to go on</small>],

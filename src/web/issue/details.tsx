@@ -1,5 +1,6 @@
 import type { Data, IssueFacts, Json } from '../../../essence/model/facts.ts';
 import { fieldSections, stated } from '../../../essence/model/sections.ts';
+import { own } from '../../../essence/trust/safe.ts';
 import type { SafeLabel, Screen } from '../../../essence/trust/screen.ts';
 import { iso } from '../../time.ts';
 import { indented, joinLines } from '../parts/indented.ts';
@@ -7,6 +8,9 @@ import { LongText, Omitted, Text } from '../parts/labels.tsx';
 
 const MOST_FIELDS = 50;
 const MOST_LINES = 200;
+/** What an SDK or the scrubber writes for a value that is no string. */
+const STANDS_FOR_A_VALUE = /^(?:None|True|False|<.*>|\[[\w :]+\])$/s;
+const LIKE_ANOTHER_TYPE = /^(?:-?\d+(?:\.\d+)?|true|false|null|\[\]|\{\}|\s*)$/;
 
 export function details({ event }: IssueFacts, screen: Screen, stored: string) {
   const identity = stated({
@@ -50,7 +54,16 @@ export function feedback(facts: IssueFacts, screen: Screen) {
   );
 }
 
-export function fields(data: Data, screen: Screen, stored?: string) {
+/** A local is in quotes if it is a string, as in a debugger. */
+export const showLocals = (data: Data, screen: Screen, stored: string) =>
+  fields(data, screen, stored, (text) => !STANDS_FOR_A_VALUE.test(text));
+
+export function fields(
+  data: Data,
+  screen: Screen,
+  stored?: string,
+  needsQuotes = (text: string) => LIKE_ANOTHER_TYPE.test(text),
+) {
   const entries = Object.entries(data);
   return (
     <>
@@ -61,11 +74,9 @@ export function fields(data: Data, screen: Screen, stored?: string) {
               <Text {...screen.text(key)} />
             </dt>
             <dd>
-              {typeof value === 'string' ? (
-                <LongText {...screen.text(value)} />
-              ) : (
-                nested(value, screen, stored)
-              )}
+              {typeof value === 'string'
+                ? string(screen.text(value), needsQuotes(value))
+                : nested(value, screen, stored)}
             </dd>
           </>
         ))}
@@ -73,6 +84,10 @@ export function fields(data: Data, screen: Screen, stored?: string) {
       <Omitted total={entries.length} shown={MOST_FIELDS} noun="fields" stored={stored} />
     </>
   );
+}
+
+function string(label: SafeLabel, quoted: boolean) {
+  return <LongText {...label} value={quoted ? own`"${label.value}"` : label.value} />;
 }
 
 function nested(value: Json, screen: Screen, stored: string | undefined) {

@@ -23,7 +23,7 @@ export function EventBar({ path, event, pinned, unmasked, previous, next }: Even
         {name}
       </a>
     ) : (
-      <span>{name}</span>
+      <span aria-disabled="true">{name}</span>
     );
   return (
     <div class="event-bar" id="event">

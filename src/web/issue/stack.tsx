@@ -8,7 +8,7 @@ import type { Screen } from '../../../essence/trust/screen.ts';
 import { highlight } from '../parts/highlight.tsx';
 import { Message, Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
 import { runsOf } from '../parts/runs.ts';
-import { fields } from './details.tsx';
+import { showLocals } from './details.tsx';
 
 const RADIUS = 5;
 const LINE_LENGTH = 400;
@@ -119,7 +119,7 @@ function showOneFrame(frame: Frame, open: boolean, screen: Screen, stored: strin
       <summary>{place}</summary>
       {advice && <p class="advice">{advice}</p>}
       {lines.length > 0 && (
-        <pre class="source">
+        <pre class="source" tabindex={0}>
           {lines.map(({ offset, text }) => (
             <span
               class={offset === 0 ? 'line failing' : 'line'}
@@ -140,7 +140,7 @@ function showOneFrame(frame: Frame, open: boolean, screen: Screen, stored: strin
           <h4>
             Locals <TrustLabel trust="untrusted" />
           </h4>
-          {fields(locals, screen, stored)}
+          {showLocals(locals, screen, stored)}
         </div>
       )}
     </details>

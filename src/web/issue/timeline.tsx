@@ -61,10 +61,10 @@ export function logs({ event, logs }: IssueFacts, screen: Screen) {
 }
 
 /** A little data stands in the line, and more folds away. */
-export function attributes(data: Data, screen: Screen, stored?: string) {
+export function attributes(data: Data, screen: Screen, stored?: string, folded = false) {
   const { length } = Object.keys(data);
   if (length === 0) return null;
-  if (JSON.stringify(data).length <= INLINE_LENGTH)
+  if (!folded && JSON.stringify(data).length <= INLINE_LENGTH)
     return <small> {watched(screen, () => screen.data(data))}</small>;
   return (
     <details class="long attributes">

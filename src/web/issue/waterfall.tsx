@@ -7,6 +7,8 @@ import { runsOf } from '../parts/runs.ts';
 import { attributes } from './timeline.tsx';
 
 const MOST_ROWS = 500;
+/** How many spans that did not fail have their attributes, all of which the guard has to read. */
+const MOST_DETAILED = 200;
 /** A run of more equal spans than this folds away. */
 const LONGEST_RUN = 5;
 const DEEPEST_INDENT = 8;
@@ -24,6 +26,8 @@ export function waterfall({ event, spans }: IssueFacts, screen: Screen) {
   const rows = inTimeOrder(spans, event.trace?.spanId);
   const failures = new Set(rows.filter(({ failed }) => failed).slice(-MOST_ROWS));
   const kept = rows.filter((row, index) => index < MOST_ROWS || failures.has(row));
+  const described = kept.map(({ span }) => span).filter((span) => Object.keys(span.attributes).length > 0);
+  const detailed = new Set(described.slice(0, MOST_DETAILED));
   const from = spans.reduce((earliest, { start }) => Math.min(earliest, start), Infinity);
   const length = spans.reduce((longest, { end }) => Math.max(longest, end - from), 1);
 
@@ -48,7 +52,9 @@ export function waterfall({ event, spans }: IssueFacts, screen: Screen) {
             {failed && (
               <em> {span.failure === null ? 'the error' : <Text {...screen.text(span.failure)} />}</em>
             )}
-            {failed && !prefix && attributes(span.attributes, screen)}
+            {!prefix &&
+              (failed || detailed.has(span)) &&
+              attributes(span.attributes, screen, undefined, !failed)}
           </div>
         </div>
         <svg height="10" aria-hidden="true">
@@ -76,6 +82,7 @@ export function waterfall({ event, spans }: IssueFacts, screen: Screen) {
     <>
       <div class="waterfall">{runsOf(kept, isRepeat).map(showRun)}</div>
       <Omitted total={rows.length} shown={kept.length} noun="spans" />
+      <Omitted total={described.length} shown={MOST_DETAILED} noun="spans' attributes" />
     </>
   );
 }

@@ -8,22 +8,36 @@ import { Search } from '../parts/filters.tsx';
 import { count, Notice, Shown, second, Text, TrustLabel } from '../parts/labels.tsx';
 import { sendPage } from '../parts/layout.tsx';
 import { Paging } from '../parts/paging.tsx';
+import { searchInput } from '../parts/pasted-stack.ts';
 import { href, operate, readInput, type Visit } from '../visit.ts';
 
-const input = z.object({ id: z.string(), query: z.string().optional(), cursor: z.string().optional() });
+const input = z.object({
+  id: z.string(),
+  query: searchInput,
+  key: z.string().optional(),
+  cursor: z.string().optional(),
+});
 const PAGE_LENGTH = 50;
 
 export async function showEvents(visit: Visit): Promise<FastifyReply> {
   const { services } = visit;
-  const { id: issueId, query, cursor } = readInput(visit, input);
+  const { id: issueId, query, key, cursor } = readInput(visit, input);
   const { shortId, title } = await operate(visit, 'read_issue', { issueId });
-  const breakdown = await operate(visit, 'issue_breakdown', { issueId });
+  const breakdown = await operate(visit, 'issue_breakdown', { issueId, key }).catch((error) => {
+    // A key that the reader's view masks is not the key that is stored.
+    if (error.code !== 'not_found') throw error;
+    return operate(visit, 'issue_breakdown', { issueId });
+  });
   const page = await operate(visit, 'list_events', { issueId, query, cursor, limit: PAGE_LENGTH });
   const path = `/issues/${shortId}`;
 
   return sendPage(
     visit,
-    { title: `${shortId} events`, section: 'Issues' },
+    {
+      title: `${shortId} events`,
+      section: 'Issues',
+      skips: { search: 'the search', pages: 'the other pages' },
+    },
     <div class="page wide">
       <header>
         <a href={href(services, path)}>← {shortId}</a>
@@ -37,7 +51,7 @@ export async function showEvents(visit: Visit): Promise<FastifyReply> {
           <Breakdown path={path} breakdown={breakdown} />
         </Card>
       )}
-      <form class="filters" action={href(services, `${path}/events`)} autocomplete="off">
+      <form id="search" class="filters" action={href(services, `${path}/events`)} autocomplete="off">
         <Search query={query} placeholder="Search words, user:u157, a URL or an id" />
         <button type="submit" class="button">
           Apply
@@ -51,10 +65,24 @@ export async function showEvents(visit: Visit): Promise<FastifyReply> {
           <Table
             heads={['Time', 'Message', 'User', 'Browser', 'Release', 'Environment', 'Transaction']}
             rows={page.events.map(
-              ({ eventId, at, exceptionValue, user, browser, release, environment, transaction }) => [
-                <a href={href(services, `${path}#event`, { event: eventId })}>
-                  <time dateTime={at}>{second(Date.parse(at))}</time>
-                </a>,
+              ({
+                eventId,
+                at,
+                exceptionValue,
+                user,
+                browser,
+                release,
+                environment,
+                transaction,
+                vouched,
+              }) => [
+                <>
+                  {' '}
+                  <a href={href(services, `${path}#event`, { event: eventId })}>
+                    <time dateTime={at}>{second(Date.parse(at))}</time>
+                  </a>
+                  {vouched && [' ', <span class="chip trusted">vouched for</span>]}
+                </>,
                 exceptionValue && <Text {...exceptionValue} />,
                 ...[user, browser, release && shortRelease(release), environment, transaction].map(
                   (text) => text && <Shown text={text} />,

@@ -61,7 +61,7 @@ export async function showIssue(visit: Visit): Promise<FastifyReply> {
   const breakdown = await operate(visit, 'issue_breakdown', { issueId: issue.id });
   const { title } = detail;
   const top = heading(issue, detail, facts, eventScreen);
-  const overTime = await chart(db, issue, screen);
+  const overTime = await chart(db, issue, screen, href(services, `${path}/events`));
   const stored = href(services, `${path}/events/${event.id}`);
   const sections = SECTIONS.map((section) => ({
     ...section,
@@ -89,6 +89,7 @@ export async function showIssue(visit: Visit): Promise<FastifyReply> {
           newInLatest={issue.new_in_latest === 1}
         />
         <div class="card">
+          <h2 class="unseen">Reach</h2>
           {overTime}
           <Breakdown path={path} breakdown={breakdown} mostKeys={4} mostValues={3} />
         </div>

@@ -15,6 +15,8 @@ export async function showReleases(visit: Visit): Promise<FastifyReply> {
   const { projects } = await operate(visit, 'list_projects');
   const { releases, nextCursor } = await operate(visit, 'list_releases', { ...filter, limit: 25 });
 
+  const search = (project: string, query: string): string =>
+    href(visit.services, '/issues', { project, query, status: 'ALL' });
   const rows = releases.map(
     ({ version, project, commit, running, deploys: [deploy], counts, issues, ...release }) => [
       <>
@@ -38,14 +40,14 @@ export async function showReleases(visit: Visit): Promise<FastifyReply> {
         shortIds={issues.new}
         all={href(visit.services, '/issues', { project, firstRelease: version, status: 'ALL' })}
       />,
-      <Issues total={counts.fixed} shortIds={issues.fixed} />,
-      <Issues total={counts.back} shortIds={issues.back} />,
+      <Issues total={counts.fixed} shortIds={issues.fixed} all={search(project, `fixedIn:"${version}"`)} />,
+      <Issues total={counts.back} shortIds={issues.back} all={search(project, `backIn:"${version}"`)} />,
     ],
   );
 
   return sendPage(
     visit,
-    { title: 'Releases', section: 'Releases' },
+    { title: 'Releases', section: 'Releases', skips: { pages: 'the other pages' } },
     <div class="page wide">
       <header>
         <h1>Releases</h1>
@@ -73,12 +75,15 @@ export async function showReleases(visit: Visit): Promise<FastifyReply> {
 }
 
 /** `all` is the address of a list of them. */
-function Issues({ total, shortIds, all }: { total: number; shortIds: string[]; all?: string }) {
+function Issues({ total, shortIds, all }: { total: number; shortIds: string[]; all: string }) {
   if (total === 0) return <small>0</small>;
   return (
     <>
-      {all ? <a href={all}>{count(total)}</a> : count(total)}
-      <small>{shortIds.map((shortId) => [<IssueLink shortId={shortId} />, ' '])}</small>
+      <a href={all}>{count(total)}</a>
+      <small>
+        {shortIds.map((shortId) => [<IssueLink shortId={shortId} />, ' '])}
+        {total > shortIds.length && <a href={all}>and {count(total - shortIds.length)} more</a>}
+      </small>
     </>
   );
 }

@@ -49,8 +49,8 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
         <a href={href(services, `/issues/${shortId}`, { event: event.id })}>← {shortId}</a>
         <h1>The stored event</h1>
         <p>
-          <TrustLabel trust="untrusted" /> All that the relay keeps of it, after scrubbing. Frames are
-          innermost first.
+          <TrustLabel trust="untrusted" /> {event.vouched && <span class="chip trusted">vouched for</span>}{' '}
+          All that the relay keeps of it, after scrubbing. Frames are innermost first.
         </p>
       </header>
       <Copyable caption="JSON">

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Input } from '../../../api/index.ts';
 import { Icon } from './icons.tsx';
 import { useViewer } from './layout.tsx';
@@ -32,12 +31,6 @@ const SORTS = {
   users: 'Most users',
   actionability: 'Most to go on',
 };
-
-/** A pasted stack trace may be longer than a query can be. Its error is at one end or the other, so its middle goes. */
-export const searchInput = z
-  .string()
-  .overwrite((query) => query.replace(/^(.{990}).{20,}(.{990})$/s, '$1\n$2').toWellFormed())
-  .optional();
 
 export function Views({ filter }: { filter: Input<'list_issues'> }) {
   const { to } = useViewer();

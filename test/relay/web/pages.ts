@@ -74,7 +74,7 @@ export function inChromium(name, suite) {
         await signIn(page, relay.url + path, token);
         return page;
       }
-      suite({ relay, open, blank });
+      suite({ relay, open, blank, kind });
     });
   });
 }

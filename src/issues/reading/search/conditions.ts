@@ -51,6 +51,11 @@ async function ownCondition(db: Db, within: Within, { key, value }: Term): Promi
   const lower = value.toLowerCase();
   if (key === 'is' && lower === 'noise') return sql`issues.noise is not null`;
   if (key === 'level' && LEVELS.some((level) => level === lower)) return sql`issues.level = ${lower}`;
+  if (key === 'fixedIn')
+    return sql`(issues.status = 'RESOLVED' and fix_release is not null and fix_release = ${value})`;
+  if (key === 'backIn')
+    return sql`issues.id in (select issue_id from issue_history
+      where ${inProjects(within)} and release = ${value} and action = 'REGRESSED')`;
   if (key !== 'user' || value.includes('*')) return undefined;
 
   // Every user is kept as a hash, while only the commonest are kept by name.

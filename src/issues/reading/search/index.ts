@@ -29,7 +29,7 @@ export interface Search extends Pick<Filter, 'status' | 'environment' | 'release
   notices: Safe[];
 }
 
-const LATEST = 'latest';
+export const LATEST = 'latest';
 const FILTER_KEYS = ['project', 'environment', 'release', 'firstRelease'] as const;
 const ID_KEYS = ['trace', 'id'];
 
@@ -69,6 +69,7 @@ export async function planSearch(db: Db, visible: Within, given: Filter): Promis
   search.words.push(...query.words);
   for (const term of terms) {
     const condition = await conditionOf(db, within, term);
+    if (term.key === 'fixedIn' && !term.negated) search.status ??= 'RESOLVED';
     if (condition) search.conditions.push(condition);
     else {
       search.unknown.push(term);
@@ -92,7 +93,7 @@ export async function narrowToView(search: Search, view: View): Promise<Search> 
 export function unknownTerms(terms: Term[]): Safe {
   const plain = (text: string): Safe => (/^[\w.-]{1,32}$/.test(text) ? identifier(text) : own`...`);
   const names = terms.map(({ key, value }) => own`${plain(key.replace(/^flag:/, ''))}:${plain(value)}`);
-  return own`Not understood: ${join(names, ', ')}. A key is a tag that some issue has, flag:NAME, user.id, browser, os, locale, url, transaction, environment, release, firstRelease, level, trace, has, or is (a status, or noise).`;
+  return own`Not understood: ${join(names, ', ')}. A key is a tag that some issue has, flag:NAME, user.id, browser, os, locale, url, transaction, environment, release, firstRelease, fixedIn, backIn, level, trace, has, or is (a status, or noise).`;
 }
 
 /** Takes a term that says what an argument says, unless that argument is given. Says whether it did. */
