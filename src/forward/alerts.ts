@@ -1,7 +1,8 @@
 // Who is told of an issue, and the test that is sent to them.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { Alert } from '../../api/projects.ts';
 import type { Project } from '../projects/projects.ts';
+import { laneOf } from '../projects/receivers.ts';
 import { toQueued } from '../store/queued.ts';
 import type { Announcement } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
@@ -27,8 +28,6 @@ export interface News {
 const UNFILTERED = '';
 
 export function receiversOf({ webhookUrl, webhookLabelled, alerts }: Project): Receiver[] {
-  const laneOf = ({ kind, url }: Alert): string =>
-    `${kind}:${createHash('sha256').update(url).digest('hex').slice(0, 16)}`;
   return [
     ...(webhookUrl
       ? [{ kind: 'webhook' as const, url: webhookUrl, labelled: webhookLabelled, lane: UNFILTERED }]

@@ -41,16 +41,21 @@ export const CHAT_FORMATS: Record<ChatKind, { name: string; format(card: Card): 
   },
   discord: {
     name: 'Discord',
-    format: ({ title, lines, link }) => ({
-      allowed_mentions: { parse: [] },
-      embeds: [
-        {
-          title: within(forMarkdown(title), 256),
-          url: link.url,
-          description: within(lines.map(forMarkdown).join('\n'), 4096),
-        },
-      ],
-    }),
+    format({ title, lines, link }) {
+      // Discord refuses the whole message for a link without a top-level domain, so that address stands as text.
+      const isLinkable = new URL(link.url).hostname.includes('.');
+      const text = [...(isLinkable ? [] : [link.url]), ...lines.map(forMarkdown)];
+      return {
+        allowed_mentions: { parse: [] },
+        embeds: [
+          {
+            title: within(forMarkdown(title), 256),
+            ...(isLinkable && { url: link.url }),
+            description: within(text.join('\n'), 4096),
+          },
+        ],
+      };
+    },
   },
   teams: {
     name: 'Teams',

@@ -19,7 +19,6 @@ const CATEGORIES = new Map([
   ['replay_recording', ['replay']],
   ['replay_video', ['replay']],
   ['profile', ['profile_indexed']],
-  ['profile_chunk', ['profile_chunk_ui']],
   ['raw_security', ['security']],
   ['statsd', ['metric_bucket']],
   ['metric_buckets', ['metric_bucket']],

@@ -15,7 +15,7 @@ import type { Queued } from '../store/queued.ts';
 
 export interface Outline {
   headers: JsonObject;
-  /** The type of each item. */
+  /** The type of each item, as rate limits see it. */
   types: string[];
   /** The envelope under new headers, gzipped, with the items that `keep` takes by their position. */
   write(headers: JsonObject, keep: (position: number) => boolean): Promise<Buffer | Readable>;
@@ -23,6 +23,13 @@ export interface Outline {
 
 const HELD_WHOLE_BYTES = MiB;
 const NEWLINE = 0x0a;
+
+/** Sentry has one quota for the profiles of these platforms, and another for those of servers. */
+const UI_PLATFORMS: unknown[] = ['android', 'cocoa', 'javascript'];
+
+function typeOf({ type, platform }: JsonObject & { type: string }): string {
+  return type === 'profile_chunk' && UI_PLATFORMS.includes(platform) ? 'profile_chunk_ui' : type;
+}
 
 /** Its size and framing were checked when it was accepted. */
 export async function outlineOf({ body, encoding }: Queued): Promise<Outline> {
@@ -32,7 +39,7 @@ export async function outlineOf({ body, encoding }: Queued): Promise<Outline> {
     const { headers, items } = parseEnvelope(small);
     return {
       headers,
-      types: items.map(({ headers }) => headers.type),
+      types: items.map(({ headers }) => typeOf(headers)),
       write: (headers, keep) =>
         promisify(gzip)(serializeEnvelope({ headers, items: items.filter((_, position) => keep(position)) })),
     };
@@ -43,7 +50,7 @@ export async function outlineOf({ body, encoding }: Queued): Promise<Outline> {
   const types: string[] = [];
   const lengths: Length[] = [];
   for await (const { headers } of items) {
-    types.push(headers.type);
+    types.push(typeOf(headers));
     lengths.push(typeof headers.length === 'number' ? headers.length : null);
   }
   return {

@@ -4,6 +4,7 @@ import type { Timings } from '../settings.ts';
 import type { Client } from '../store/queued.ts';
 import { SECOND } from '../time.ts';
 import { type Destination, refused, singly, type Verdict } from './destination.ts';
+import { LOOP } from './loops.ts';
 import type { Message, UpstreamLane } from './outbox.ts';
 import { createLimits } from './rate-limits.ts';
 import { outlineOf } from './rewrite.ts';
@@ -95,11 +96,12 @@ function judge({ status, body }: UpstreamAnswer): Verdict {
   if (status < 300) return { is: 'delivered' };
   if (status >= 500 || status === 408) return { is: 'failed', why };
 
+  if (status === 400 && body.includes(LOOP)) return refused('The upstream DSN leads back to this relay');
   const wait = 'Envelopes wait for a corrected upstream DSN';
   const [cause] = /bad sentry DSN public key|bad project (?:id|path parameter)/i.exec(body) ?? [];
   if (status === 400 && cause) return { is: 'rejected', why: `${why}, "${cause}". ${wait}` };
-  // A 403 can also be about this one envelope's origin, which no DSN will mend.
+  // A 403 can also be about this one envelope's origin, or a feature that is off, which no DSN will mend.
   const aboutTheKey =
-    status < 400 || [401, 404, 405, 407].includes(status) || (status === 403 && !/cors|origin/i.test(body));
+    status < 400 || [401, 404, 405, 407].includes(status) || (status === 403 && !/cors|origin|FeatureDisabled/i.test(body));
   return aboutTheKey ? { is: 'rejected', why: `${why}. ${wait}` } : refused(why);
 }

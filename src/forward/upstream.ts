@@ -6,6 +6,7 @@ import { MiB } from '../settings.ts';
 import type { Client, Queued } from '../store/queued.ts';
 import { iso } from '../time.ts';
 import { type Headers, type HttpAnswer, send } from './http.ts';
+import { VIA_HEADER, writeMarks } from './loops.ts';
 import type { Outline } from './rewrite.ts';
 
 export type UpstreamAnswer = HttpAnswer;
@@ -42,7 +43,7 @@ export async function postEnvelope(
       'content-type': 'application/x-sentry-envelope',
       'content-encoding': 'gzip',
       'x-sentry-auth': authOf(upstream),
-      ...identityOf(JSON.parse(queued.client) as Client),
+      ...identityOf(JSON.parse(queued.client) as Client, upstream),
     },
     body: await outline.write(rewrite(outline.headers, upstream, queued, projects), keep),
   });
@@ -69,7 +70,7 @@ export function passRequest(
       method,
       headers: {
         ...headers,
-        ...identityOf(client),
+        ...identityOf(client, upstream),
         'x-sentry-auth': keyIn === 'header' ? authOf(upstream) : undefined,
       },
       body: body.length > 0 ? body : undefined,
@@ -83,8 +84,9 @@ function authOf({ publicKey }: Dsn): string {
 }
 
 /** A load balancer in front of Sentry may replace `X-Forwarded-For`, and leaves Sentry's own header alone. */
-function identityOf({ address, userAgent, origin }: Client): Headers {
-  return { 'x-forwarded-for': address, 'x-sentry-forwarded-for': address, 'user-agent': userAgent, origin };
+function identityOf(client: Client, upstream: Dsn): Headers {
+  const { address, userAgent, origin } = client;
+  return { 'x-forwarded-for': address, 'x-sentry-forwarded-for': address, 'user-agent': userAgent, origin, [VIA_HEADER]: writeMarks(client, upstream) };
 }
 
 function rewrite(original: JsonObject, upstream: Dsn, queued: Queued, projects: Project[]): JsonObject {

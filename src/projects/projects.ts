@@ -11,7 +11,8 @@ import type { Db, Store } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { markExposed } from './first-try.ts';
 import { changeRepo } from './repo-access.ts';
-import { completeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
+import { passOnAlerts } from './receivers.ts';
+import { changeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {
   id: number;
@@ -96,6 +97,7 @@ export async function createProject(
         salt: randomBytes(16).toString('hex'),
         webhook_secret: `whsec_${randomBytes(24).toString('base64')}`,
         scrub: '{}',
+        discard_limited: 1,
       })
       .onConflict((conflict) => conflict.column('slug').doNothing())
       .returningAll()
@@ -221,20 +223,21 @@ async function applyOutgoing(
   { webhookUrl, alerts, sentry: given, discardRateLimited = project.discardRateLimited }: ProjectSettings,
   upstream: Dsn | null,
 ): Promise<void> {
-  const sentry =
-    given === undefined ? project.sentry : given && completeAccess(given, project.sentry, upstream);
+  const sentry = changeAccess(project, given, upstream);
+  const changed = JSON.stringify(sentry) !== JSON.stringify(project.sentry);
   await forgetOtherSentry(trx, project.id, project.sentry, sentry);
   await trx
     .updateTable('projects')
     .set({
       alerts: alerts === undefined ? undefined : JSON.stringify(alerts ?? []),
-      sentry: given === undefined ? undefined : sentry && JSON.stringify(sentry),
+      sentry: sentry && JSON.stringify(sentry),
       discard_limited: discardRateLimited ? 1 : 0,
     })
     .where('id', '=', project.id)
     .execute();
 
-  if (given) await restartBridge(trx, project.id);
+  if (alerts) await passOnAlerts(trx, project.id, project.alerts, alerts);
+  if (sentry && (given || changed)) await restartBridge(trx, project.id);
   // The bridge brings in events that anyone sent to Sentry.
   if (given) await markExposed(trx, project.id);
 

@@ -20,6 +20,29 @@ export interface SentryAccess {
 /** The organization of a self-hosted Sentry, unless it was renamed. */
 const DEFAULT_ORG = 'sentry';
 
+/** A project's access once `input` and `upstream` are applied. Without input, it only follows the upstream. */
+export function changeAccess(
+  { sentry: before, upstream: old }: { sentry: SentryAccess | null; upstream: Dsn | null },
+  input: SentryInput | null | undefined,
+  upstream: Dsn | null,
+): SentryAccess | null {
+  const moved = before && old && upstream ? followUpstream(before, old, upstream) : before;
+  if (!input) return input === null ? null : moved;
+  if (moved === before) return completeAccess(input, before, upstream);
+  // A form sends back what it showed, and that was about the old upstream.
+  const stated = (field: 'url' | 'org' | 'project') => (input[field] === before?.[field] ? undefined : input[field]);
+  const fields = { url: stated('url'), org: stated('org'), project: stated('project') };
+  return completeAccess({ ...input, ...fields }, moved, upstream);
+}
+
+/** Access to the old upstream's project becomes access to the new one's. At another address it needs a new token. */
+function followUpstream(access: SentryAccess, old: Dsn, upstream: Dsn): SentryAccess | null {
+  const [from, to] = [impliedBy(old), impliedBy(upstream)];
+  if (from.url === to.url && from.project === to.project) return access;
+  if (from.url !== to.url && access.url === from.url) return null;
+  return { ...access, org: to.org === from.org ? access.org : (to.org ?? access.org), project: to.project };
+}
+
 /**
  * Fills in what the input leaves out, from the earlier setting and else from the upstream DSN. A stored token is never
  * sent to another address than the one that it was given for.

@@ -6,6 +6,8 @@ export interface Client {
   address?: string;
   /** It came through a proxy or a tunnel. */
   proxied?: true;
+  /** A mark for each upstream that other relays have sent it to. */
+  via?: string[];
   userAgent?: string;
   origin?: string;
 }

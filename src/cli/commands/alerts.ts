@@ -10,11 +10,14 @@ interface AddOptions extends RemoteOptions {
   environments?: string[];
   on?: string[];
   labelled?: boolean;
+  replace?: string;
 }
 
 const names = (list: string): string[] => list.split(',').map(unquote).filter(Boolean);
 const alertsOf = async (options: RemoteOptions, slug: string): Promise<Alert[]> =>
   (await callJson(options, 'read_project', { slug })).alerts ?? [];
+
+const noReceiver = (slug: string): Problem => new Problem('not_found', `${slug} has no receiver with that URL.`);
 
 export function addAlerts(program: Command): void {
   const alerts = program
@@ -32,8 +35,11 @@ export function addAlerts(program: Command): void {
     .option('--environments <names>', 'only issues seen in these, with commas between', names)
     .option('--on <news>', 'only some of new, regressed and escalating', names)
     .option('--labelled', "send a webhook the labelled view, with a sender's own words")
+    .option('--replace <url>', 'the address that it corrects, whose waiting alerts it gets', unquote)
     .action(async (slug: string, kind: string, url: string, options: AddOptions) => {
-      const others = (await alertsOf(options, slug)).filter((alert) => alert.url !== url);
+      const all = await alertsOf(options, slug);
+      if (options.replace && !all.some((alert) => alert.url === options.replace)) throw noReceiver(slug);
+      const others = all.filter((alert) => alert.url !== url && alert.url !== options.replace);
       await save(options, slug, [
         ...others,
         { kind, url, environments: options.environments, on: options.on, labelled: options.labelled },
@@ -48,8 +54,7 @@ export function addAlerts(program: Command): void {
     async (slug: string, url: string, options: RemoteOptions) => {
       const all = await alertsOf(options, slug);
       const kept = all.filter((alert) => alert.url !== unquote(url));
-      if (kept.length === all.length)
-        throw new Problem('not_found', `${slug} has no receiver with that URL.`);
+      if (kept.length === all.length) throw noReceiver(slug);
       await save(options, slug, kept);
     },
   );

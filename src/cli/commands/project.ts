@@ -109,7 +109,7 @@ function withSettings(command: Command): Command {
   const names = (list: string): string[] => list.split(',').map(unquote).filter(Boolean);
   return command
     .option('--upstream <dsn>', 'forward to this Sentry', unquote)
-    .option('--discard-rate-limited', 'drop what that Sentry rate-limits')
+    .option('--discard-rate-limited', 'drop what that Sentry rate-limits (the default)')
     .option('--no-discard-rate-limited', 'hold it until the limit ends')
     .option('--repo <url-or-dir>', "the git repository: a URL, or a folder on the relay's machine", unquote)
     .option('--repo-token-stdin', 'read the password for that URL from standard input')

@@ -15,6 +15,7 @@ import {
   updateProject,
 } from '../../projects/projects.ts';
 import { refuseStrict } from '../../projects/tokens.ts';
+import { refuseOwnUpstream } from '../../projects/upstream.ts';
 import { acceptRepo } from '../../source/index.ts';
 import { requireUnbound } from '../access.ts';
 import type { Caller, Handlers } from './handler.ts';
@@ -22,6 +23,9 @@ import type { Caller, Handlers } from './handler.ts';
 /** An empty one is no repository, and never the relay's own folder. */
 const checkedRepo = async (repo: string | null | undefined) =>
   repo === undefined ? undefined : repo ? acceptRepo(repo, 'repo') : null;
+
+const checkUpstream = ({ store, publicUrl, ingestUrl }: Caller, slug: string, { upstreamDsn }: ProjectSettings) =>
+  refuseOwnUpstream(store.db, slug, upstreamDsn, [publicUrl(), ingestUrl()]);
 
 const named = ({ store, grant }: Caller, slug: string) => getProject(store.db, slug, grant.within);
 
@@ -40,6 +44,7 @@ export const projectHandlers = {
   async create_project({ slug, ...settings }, caller) {
     requireUnbound(caller.grant, 'create a project');
     checkLabelled(caller, settings);
+    await checkUpstream(caller, slug, settings);
     const project = await createProject(caller.store, slug, {
       ...settings,
       repo: await checkedRepo(settings.repo),
@@ -53,6 +58,7 @@ export const projectHandlers = {
     checkLabelled(caller, settings);
     // Any folder or host that the relay reaches could be named, another project's checkout included.
     if (typeof settings.repo === 'string') requireUnbound(caller.grant, 'set a repository');
+    await checkUpstream(caller, before.slug, settings);
     const project = await updateProject(caller.store, before, {
       ...settings,
       repo: await checkedRepo(settings.repo),

@@ -26,3 +26,12 @@ describe.each(Object.entries(CHAT_FORMATS))('a message for %s', (_, { format }) 
     expect(stringsOf(format({ title: 'TypeError in total', lines: [line], link }))).toContain(line);
   });
 });
+
+it.each([
+  ['http://localhost:8787/issues/1', false],
+  ['http://[::1]:8787/issues/1', false],
+  ['https://errors.shop.example/issues/1', true],
+])('Discord gets %s as a link: %s', (url, linked) => {
+  const [embed] = CHAT_FORMATS.discord.format({ title: 'New', lines: ['x'], link: { label: 'Open', url } }).embeds;
+  expect([embed.url, embed.description.includes(url)]).toEqual([linked ? url : undefined, !linked]);
+});

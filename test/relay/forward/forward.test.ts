@@ -110,9 +110,9 @@ describe('forwarding', () => {
     expect([second > first, second.slice(0, 13)]).toEqual([true, '2020-01-01T00']);
   });
 
-  it('holds back a rate-limited category and sends the rest', async () => {
+  it('holds back a rate-limited category where the project says so, and sends the rest', async () => {
     const sentry = await fakeSentry(() => [200, { 'x-sentry-rate-limits': '3600:transaction:key' }]);
-    const project = await relay.createProject({ upstreamDsn: sentry.dsn });
+    const project = await relay.createProject({ upstreamDsn: sentry.dsn, discardRateLimited: false });
     await project.post(anError());
     await expect.poll(async () => (await statsOf(project)).delivered).toEqual({ envelope: 1 });
 
@@ -177,7 +177,7 @@ onBothDatabases('the outbox', (kind) => {
     const sentry = await fakeSentry(() => troubles.shift());
     const database = await ownDatabase(kind);
     const first = await ownRelay(database, { flags: ['--upstream', sentry.dsn] });
-    const project = first.attach(await first.get('/v1/projects/default'));
+    const project = first.attach(await first.ok('PATCH', '/v1/projects/default', { discardRateLimited: false }));
 
     const ids = Array.from({ length: 40 }, newId);
     for (const id of ids) expect((await project.post(anError(id))).status).toBe(200);

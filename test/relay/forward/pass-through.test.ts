@@ -134,7 +134,7 @@ describe('routes that are only forwarded', () => {
     ['hologram', { 'x-sentry-rate-limits': '1:hologram_second:organization', 'retry-after': '3600' }],
   ])('hold %s items after one 429, and send errors meanwhile', async (type, limit) => {
     const { sentry, project, stats } = await forwarding(relay, () =>
-      sentry.seen.length === 0 ? [429, limit] : [200],
+      sentry.seen.length === 0 ? [429, limit] : [200], { discardRateLimited: false }
     );
     await project.post(envelopeOf({}, [type, {}]));
     await expect.poll(async () => (await stats()).destinations[0].error).toContain('rate limiting');
@@ -143,19 +143,6 @@ describe('routes that are only forwarded', () => {
       .poll(() => sentry.seen.map((request) => itemsOf(request).map(({ headers }) => headers.type)))
       .toEqual([[type], ['event']]);
     expect((await stats()).forwardPending).toBe(2);
-  });
-
-  it('discard what is rate limited, where the project says so', async () => {
-    const { sentry, project, stats } = await forwarding(relay, () => [429, { 'retry-after': '3600' }], {
-      discardRateLimited: true,
-    });
-    for (const dropped of [1, 2]) {
-      await project.post(envelopeOf({}, ['event', errorEvent()]));
-      await expect
-        .poll(stats)
-        .toMatchObject({ forwardPending: 0, dropped: { rate_limited_upstream: dropped } });
-    }
-    expect(sentry.seen).toHaveLength(1);
   });
 
   it('hold envelopes whose key Sentry calls malformed, and say why', async () => {
