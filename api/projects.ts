@@ -122,7 +122,9 @@ export const settingsInput = z.strictObject({
   discardRateLimited: z
     .boolean()
     .optional()
-    .describe('Drop what the upstream rate-limits, which is the default. False holds it, and spends the next quota.'),
+    .describe(
+      'Drop what the upstream rate-limits, which is the default. False holds it, and spends the next quota.',
+    ),
 });
 
 export const projectArguments = z.object({ slug: z.string() });

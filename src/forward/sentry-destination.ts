@@ -102,6 +102,8 @@ function judge({ status, body }: UpstreamAnswer): Verdict {
   if (status === 400 && cause) return { is: 'rejected', why: `${why}, "${cause}". ${wait}` };
   // A 403 can also be about this one envelope's origin, or a feature that is off, which no DSN will mend.
   const aboutTheKey =
-    status < 400 || [401, 404, 405, 407].includes(status) || (status === 403 && !/cors|origin|FeatureDisabled/i.test(body));
+    status < 400 ||
+    [401, 404, 405, 407].includes(status) ||
+    (status === 403 && !/cors|origin|FeatureDisabled/i.test(body));
   return aboutTheKey ? { is: 'rejected', why: `${why}. ${wait}` } : refused(why);
 }

@@ -86,7 +86,13 @@ function authOf({ publicKey }: Dsn): string {
 /** A load balancer in front of Sentry may replace `X-Forwarded-For`, and leaves Sentry's own header alone. */
 function identityOf(client: Client, upstream: Dsn): Headers {
   const { address, userAgent, origin } = client;
-  return { 'x-forwarded-for': address, 'x-sentry-forwarded-for': address, 'user-agent': userAgent, origin, [VIA_HEADER]: writeMarks(client, upstream) };
+  return {
+    'x-forwarded-for': address,
+    'x-sentry-forwarded-for': address,
+    'user-agent': userAgent,
+    origin,
+    [VIA_HEADER]: writeMarks(client, upstream),
+  };
 }
 
 function rewrite(original: JsonObject, upstream: Dsn, queued: Queued, projects: Project[]): JsonObject {

@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
 import { type Dsn, EnvelopeError, parseDsn, resolveKey } from '../../envelope/index.ts';
 import { causeOf } from '../forward/destination.ts';
 import type { Headers } from '../forward/http.ts';
+import { refuseLoop } from '../forward/loops.ts';
 import { type PassedRequest, passRequest } from '../forward/upstream.ts';
 import {
   answer,
@@ -83,6 +84,7 @@ export const passThroughRoutes: Routes = (app, services) => {
         return reply.code(route.queued).send('');
       }
 
+      refuseLoop(client, upstream);
       const others = waiting.get(project.id) ?? 0;
       if (others >= MOST_WAITING)
         throw new EnvelopeError(429, 'too many requests', 'the upstream is slow to answer');

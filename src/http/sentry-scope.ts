@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import { Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { EnvelopeError, type KeyCarriers } from '../../envelope/index.ts';
+import { readMarks, VIA_HEADER } from '../forward/loops.ts';
 import { type Outcome, unknownKey } from '../ingest/accept.ts';
 import { countRefusal } from '../metrics.ts';
 import { isProxied } from '../projects/first-try.ts';
@@ -161,6 +162,7 @@ export function clientOf({ headers, socket }: SentryRequest): Client {
   return {
     address: isIP(first) ? first : socket.remoteAddress?.replace(/^::ffff:/, ''),
     proxied: isProxied(headers) || undefined,
+    via: readMarks(headers[VIA_HEADER]),
     userAgent: headers['user-agent'],
     origin: headers.origin ?? (headers.referer && URL.parse(headers.referer)?.origin),
   };

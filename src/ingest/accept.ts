@@ -1,5 +1,6 @@
 import { decompress, decompressSmall, EnvelopeError } from '../../envelope/index.ts';
 import type { Context } from '../context.ts';
+import { refuseLoop } from '../forward/loops.ts';
 import type { Forward } from '../forward/outbox.ts';
 import { outlineOf } from '../forward/rewrite.ts';
 import { type PassedRequest, passRequest, postEnvelope, type UpstreamAnswer } from '../forward/upstream.ts';
@@ -122,6 +123,7 @@ export function createAccept(
   }
 
   return async (project, incoming) => {
+    refuseLoop(incoming.client, project.upstream);
     if ('request' in incoming) {
       const { body, client, request } = incoming;
       const envelope = toQueued(project.id, body, 'identity', null, client);

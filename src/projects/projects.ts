@@ -10,8 +10,8 @@ import type { Row } from '../store/schema.ts';
 import type { Db, Store } from '../store/store.ts';
 import { isWithin, type Within } from '../store/within.ts';
 import { markExposed } from './first-try.ts';
-import { changeRepo } from './repo-access.ts';
 import { passOnAlerts } from './receivers.ts';
+import { changeRepo } from './repo-access.ts';
 import { changeAccess, forgetOtherSentry, restartBridge, type SentryAccess } from './sentry-access.ts';
 
 export interface Project {

@@ -9,8 +9,14 @@ export function laneOf({ kind, url }: Alert): string {
 }
 
 /** A receiver that comes as one of its kind goes is taken to be its corrected address, and gets what waited for that. */
-export async function passOnAlerts(trx: Db, projectId: number, before: Alert[], after: Alert[]): Promise<void> {
-  const notIn = (others: Alert[]) => (alert: Alert) => !others.some((other) => laneOf(other) === laneOf(alert));
+export async function passOnAlerts(
+  trx: Db,
+  projectId: number,
+  before: Alert[],
+  after: Alert[],
+): Promise<void> {
+  const notIn = (others: Alert[]) => (alert: Alert) =>
+    !others.some((other) => laneOf(other) === laneOf(alert));
   const added = after.filter(notIn(before));
   for (const gone of before.filter(notIn(after))) {
     // What waits was written for one view.

@@ -30,7 +30,8 @@ export function changeAccess(
   if (!input) return input === null ? null : moved;
   if (moved === before) return completeAccess(input, before, upstream);
   // A form sends back what it showed, and that was about the old upstream.
-  const stated = (field: 'url' | 'org' | 'project') => (input[field] === before?.[field] ? undefined : input[field]);
+  const stated = (field: 'url' | 'org' | 'project') =>
+    input[field] === before?.[field] ? undefined : input[field];
   const fields = { url: stated('url'), org: stated('org'), project: stated('project') };
   return completeAccess({ ...input, ...fields }, moved, upstream);
 }

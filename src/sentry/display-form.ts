@@ -12,6 +12,9 @@ export function fromDisplayForm(shown: JsonObject): JsonObject {
     objects(entries.get(type)?.values).map((value) => ({
       ...value,
       thread_id: value.threadId,
+      raw_type: value.rawType,
+      raw_module: value.rawModule,
+      raw_value: value.rawValue,
       stacktrace: stackOf(value.stacktrace),
       raw_stacktrace: stackOf(value.rawStacktrace),
     }));
@@ -63,12 +66,18 @@ function stackOf(stack: unknown): JsonObject | undefined {
   return frames.length > 0 ? { frames } : undefined;
 }
 
-/** A stored event with its frames from before Sentry's source maps, as its SDK sent them. Null where it has no others. */
+/** A stored event as its SDK sent it, before Sentry's source maps or ProGuard mapping. Null where that is no different. */
 export function unmapped(event: JsonObject): JsonObject | null {
-  const values = objects(object(event.exception)?.values ?? event.exception);
-  if (!values.some(({ raw_stacktrace }) => raw_stacktrace)) return null;
-  return {
-    ...event,
-    exception: values.map((value) => ({ ...value, stacktrace: value.raw_stacktrace ?? value.stacktrace })),
-  };
+  const valuesOf = (list: unknown): JsonObject[] => objects(object(list)?.values ?? list);
+  const [exception, threads] = [valuesOf(event.exception), valuesOf(event.threads)];
+  if (![...exception, ...threads].some(({ raw_stacktrace, raw_type }) => raw_stacktrace || raw_type))
+    return null;
+  const asSent = (value: JsonObject): JsonObject => ({
+    ...value,
+    // An obfuscated class may have had no package.
+    ...(value.raw_type ? { type: value.raw_type, module: value.raw_module } : {}),
+    value: value.raw_value ?? value.value,
+    stacktrace: value.raw_stacktrace ?? value.stacktrace,
+  });
+  return { ...event, exception: exception.map(asSent), threads: threads.map(asSent) };
 }

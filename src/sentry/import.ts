@@ -20,6 +20,7 @@ import { fromDisplayForm, unmapped } from './display-form.ts';
 import { type Bridge, link, type SentryIssue, searchIssues } from './issues.ts';
 import { adopt, statusInSentry } from './poll.ts';
 import { readStatus, sentryStatusOf } from './status.ts';
+import { packTerms, readTerms, type Terms } from './terms.ts';
 
 type Outcome = 'imported' | 'known' | 'skipped';
 
@@ -106,6 +107,7 @@ async function prepareIssue(
   const raw = event && unmapped(event);
   const asSent = raw && (await occurrenceOf(bridge, raw));
 
+  const terms = await readTerms(bridge, theirs);
   if (occurrence) await headlineCandidates(store.db, project.id, [occurrence]);
 
   return async (trx) => {
@@ -120,11 +122,11 @@ async function prepareIssue(
       .updateTable('sentry_issues')
       .set({
         imported_events: (theirs.lifetime ?? theirs).count ?? theirs.count ?? 1,
-        status: ruled ? status : undefined,
+        ...(ruled && { status, terms: packTerms(theirs) }),
       })
       .where((row) => row.and(key))
       .execute();
-    await takeOver(trx, project.id, issueId, theirs, ruled);
+    await takeOver(trx, project.id, issueId, theirs, ruled ? terms : null);
     return 'imported';
   };
 }
@@ -209,13 +211,13 @@ async function isOnlyImported(trx: Db, issueId: number): Promise<boolean> {
   return history.length > 0 && history.every(({ via }) => via === 'sentry');
 }
 
-/** Sentry's counts include the events that came through the relay, so the larger figure is the true one. */
+/** Sentry's counts include the events that came through the relay, so the larger figure is the true one. With `terms`, it takes Sentry's status too. */
 async function takeOver(
   trx: Db,
   projectId: number,
   issueId: number,
   theirs: SentryIssue,
-  ruled: boolean,
+  terms: Terms | null,
 ): Promise<void> {
   const ours = await trx.selectFrom('issues').selectAll().where('id', '=', issueId).executeTakeFirstOrThrow();
   const { imported } = await trx
@@ -243,10 +245,10 @@ async function takeOver(
     .values({ issue_id: issueId, project_id: projectId, ...linked })
     .onConflict((row) => row.column('issue_id').doUpdateSet(linked))
     .execute();
-  if (!ruled) return;
+  if (!terms) return;
 
   const status = await statusInSentry(trx, issueId);
   const isNew =
     status === 'unresolved' && theirs.substatus === 'new' && sentryStatusOf(ours.status) === status;
-  if (!isNew) await adopt(trx, projectId, issueId, status, theirs);
+  if (!isNew) await adopt(trx, projectId, issueId, status, terms);
 }

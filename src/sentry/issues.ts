@@ -20,6 +20,11 @@ const id = z
   .transform(String)
   .pipe(z.string().regex(/^\d{1,20}$/));
 const loose = <T extends z.ZodType>(shape: T) => shape.optional().catch(undefined);
+const version = z.string().max(200);
+const hash = z
+  .string()
+  .regex(/^[\da-f]{6,64}$/i)
+  .toLowerCase();
 const totals = z.object({
   count: loose(z.coerce.number().int().min(0)),
   userCount: loose(z.int().min(0)),
@@ -39,7 +44,17 @@ const sentryIssue = totals.extend({
   status: z.string(),
   substatus: loose(z.string()),
   statusDetails: loose(
-    z.object({ inRelease: loose(z.string().max(200)), inNextRelease: loose(z.boolean()) }),
+    z.object({
+      inRelease: loose(version),
+      inNextRelease: loose(z.boolean()),
+      inCommit: loose(z.object({ id: loose(hash), commit: loose(hash) })),
+    }),
+  ),
+  /** The latest first. A list of issues leaves it out. */
+  activity: loose(
+    z.array(
+      z.object({ type: z.string(), data: loose(z.object({ current_release_version: loose(version) })) }),
+    ),
   ),
   issueCategory: loose(z.string()),
   project: loose(z.object({ id, slug: loose(z.string()) })),

@@ -2,17 +2,27 @@
 
 import { changeStatus } from '../issues/status/change.ts';
 import { NEXT } from '../issues/stored/fix.ts';
+import { readHistory } from '../issues/stored/history.ts';
 import { linkedPairs } from '../issues/stored/sentry-ids.ts';
+import { updateIssue } from '../issues/stored/write.ts';
 import type { Progress } from '../jobs/job.ts';
-import type { SentryStatus } from '../store/schema.ts';
+import type { Row, SentryStatus } from '../store/schema.ts';
 import type { Db } from '../store/store.ts';
 import { nextTurn } from './bridges.ts';
 import { type Bridge, refresh, type SentryIssue, searchIssues } from './issues.ts';
 import { linkFully } from './lookups.ts';
 import { pushStatus } from './push.ts';
 import { AS_SENTRY_STATUS, leastClosed, OUR_STATUS, readStatus } from './status.ts';
+import { packTerms, readTerms, type Terms, unpackTerms } from './terms.ts';
 
 const PER_REQUEST = 100;
+
+/** What became of a Sentry issue since it was last read. */
+interface Change {
+  before: Pick<Row<'sentry_issues'>, 'status' | 'terms'>;
+  now: SentryStatus;
+  terms: Terms;
+}
 
 /** Reads the Sentry issues that were read longest ago. */
 async function pollStatuses(bridge: Bridge): Promise<void> {
@@ -20,7 +30,7 @@ async function pollStatuses(bridge: Bridge): Promise<void> {
   if (access.syncSince === null) return;
   const due = await store.db
     .selectFrom('sentry_issues')
-    .select(['sentry_id', 'status'])
+    .select(['sentry_id', 'status', 'terms'])
     .where('project_id', '=', project.id)
     .where('checked_at', '<=', Date.now() - store.timings.sentryPoll)
     .where(
@@ -35,11 +45,12 @@ async function pollStatuses(bridge: Bridge): Promise<void> {
 
   const ids = due.map(({ sentry_id }) => sentry_id);
   const { issues } = await searchIssues(bridge, { group: ids, query: '', limit: String(PER_REQUEST) });
-  for (const { sentry_id, status } of due) {
+  for (const before of due) {
+    const { sentry_id, status } = before;
     const theirs = issues.find(({ id }) => id === sentry_id) ?? (await refresh(bridge, sentry_id));
     const now = theirs?.id === sentry_id && readStatus(theirs.status);
-    if (!theirs || !now || now === status) continue;
-    if (now !== 'unresolved') {
+    if (!theirs || !now || (now === status && packTerms(theirs) === before.terms)) continue;
+    if (now !== 'unresolved' && now !== status) {
       const links = await store.db
         .selectFrom('sentry_links')
         .select('issue_id')
@@ -47,7 +58,8 @@ async function pollStatuses(bridge: Bridge): Promise<void> {
         .execute();
       for (const { issue_id } of links) await linkFully(bridge, issue_id);
     }
-    await store.write([project.id], (trx) => follow(trx, bridge, theirs, now));
+    const terms = await readTerms(bridge, theirs);
+    await store.write([project.id], (trx) => follow(trx, bridge, theirs, { before, now, terms }));
   }
   await store.db
     .updateTable('sentry_issues')
@@ -61,12 +73,12 @@ async function follow(
   trx: Db,
   { project, access }: Bridge,
   theirs: SentryIssue,
-  now: SentryStatus,
+  { before, now, terms }: Change,
 ): Promise<void> {
   const known = { project_id: project.id, sentry_id: theirs.id };
   await trx
     .updateTable('sentry_issues')
-    .set({ status: now })
+    .set({ status: now, terms: packTerms(theirs) })
     .where((row) => row.and(known))
     .execute();
   const ours = await trx
@@ -83,15 +95,29 @@ async function follow(
     )
     .execute();
 
+  const earlier = unpackTerms(before.terms);
   for (const issue of ours) {
     const status = await statusInSentry(trx, issue.id);
     const decidedHere =
       issue.status !== (issue.agreed ?? 'unresolved') && issue.status_at >= (access.syncSince ?? 0);
-    // Sentry reopens for events that the relay has seen too, and has found to be stragglers.
+    // Sentry reopens for events that the relay has seen too, and has found to be stragglers. But Sentry may be alone
+    // in knowing which release carries a commit.
     const judgedHere =
-      ['regressed', 'escalating'].includes(theirs.substatus ?? '') && issue.last_seen > issue.status_at;
+      issue.status === 'resolved' &&
+      !earlier.byCommit &&
+      ['regressed', 'escalating'].includes(theirs.substatus ?? '') &&
+      issue.last_seen > issue.status_at;
     if (decidedHere || judgedHere || (status === 'unresolved') !== (now === 'unresolved')) continue;
-    if (status !== issue.status) await adopt(trx, project.id, issue.id, status, theirs);
+    if (status === 'unresolved' && issue.status === status) continue;
+    if (now === before.status) {
+      // Sentry names the next release by itself, and for a fix that was decided here so does the relay.
+      const namesNext = earlier.release === NEXT && (await readHistory(trx, issue.id))[0]?.via !== 'sentry';
+      if (status !== issue.status || namesNext) continue;
+    }
+
+    await adopt(trx, project.id, issue.id, status, terms);
+    if (issue.status === 'ignored' && theirs.substatus === 'escalating')
+      await updateIssue(trx, issue.id, { status: 'ESCALATING', announce: 'issue.escalating' });
   }
 }
 
@@ -106,12 +132,12 @@ export async function adopt(
   projectId: number,
   issueId: number,
   status: SentryStatus,
-  { statusDetails }: SentryIssue,
+  { release, after, untilEscalating }: Terms,
 ): Promise<void> {
-  const release = statusDetails?.inNextRelease ? NEXT : statusDetails?.inRelease;
   await changeStatus(trx, issueId, {
     status: OUR_STATUS[status],
-    release: status === 'resolved' ? release : undefined,
+    ...(status === 'resolved' && { release, after }),
+    ...(status === 'ignored' && { untilEscalating }),
     by: { via: 'sentry', name: null },
   });
   await trx

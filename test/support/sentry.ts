@@ -1,4 +1,5 @@
-// A Sentry on loopback: ingest, and the part of the web API that the bridge uses. It pages, limits and refuses.
+// A Sentry on loopback: ingest, and the part of the web API that the bridge uses. It pages, limits and refuses, and
+// resolves and reopens as Sentry does in a project with semantic versions.
 import { gunzipSync } from 'node:zlib';
 import { parseEnvelope } from '../../envelope/index.ts';
 import { newId } from './events.ts';
@@ -18,6 +19,7 @@ export async function mockSentry({
     scopes: ALL_SCOPES,
     issues: [],
     bundles: {},
+    releases: [],
     requests: [],
     ingested: [],
     limited: 0,
@@ -35,20 +37,45 @@ export async function mockSentry({
         status: 'unresolved',
         issueCategory: 'error',
         events: [],
+        activity: [],
         project: { id: '42' },
       });
     }
     const issue = sentry.issue(group);
     if (event) issue.events.unshift(event);
+    if (event?.release && !sentry.releases.includes(event.release)) sentry.releases.push(event.release);
+    if (event && regresses(issue, event))
+      Object.assign(issue, { status: 'unresolved', substatus: 'regressed', statusDetails: {} });
     return Object.assign(issue, { permalink: `${url}/organizations/acme/issues/${issue.id}/`, ...fields });
   };
   sentry.issue = (group) => sentry.issues.find((issue) => issue.group === group);
+  /** What a PUT or one of Sentry's buttons does. False where Sentry refuses. */
+  sentry.decide = (issue, { status, substatus = null, statusDetails = {} }) => {
+    const { inRelease, inNextRelease, inCommit } = statusDetails;
+    const current = inNextRelease && sentry.releases.toSorted(compare).at(-1);
+    if ((inRelease && !sentry.releases.includes(inRelease)) || (inNextRelease && !current)) return false;
+    if (status === 'resolved')
+      issue.activity.unshift({
+        type: inCommit
+          ? 'set_resolved_in_commit'
+          : inRelease || current
+            ? 'set_resolved_in_release'
+            : 'set_resolved',
+        data: current ? { version: '', current_release_version: current } : { version: inRelease },
+      });
+    const stored = current
+      ? { inRelease: current }
+      : inCommit
+        ? { inCommit: { id: inCommit.commit } }
+        : statusDetails;
+    return Object.assign(issue, { status, substatus, statusDetails: stored });
+  };
   sentry.puts = () =>
     sentry.requests
       .filter(({ method }) => method === 'PUT')
       .map(({ path, body }) => [path.split('/').at(-2), body]);
 
-  const shown = ({ events, group, ...issue }) => ({ count: String(events.length), ...issue });
+  const shown = ({ events, group, activity, ...issue }) => ({ count: String(events.length), ...issue });
   const byId = (id) => {
     const issue = sentry.issues.find((one) => one.id === id);
     return issue?.mergedInto ? byId(issue.mergedInto) : issue;
@@ -74,8 +101,12 @@ export async function mockSentry({
   const found = (value, show) => value && [show(value)];
   const ROUTES = [
     ['GET O/issues/', 'event:read', (_, query) => query.get('project') === '42' && search(query)],
-    ['GET O/issues/(\\d+)/', 'event:read', (id) => found(byId(id), shown)],
-    ['PUT O/issues/(\\d+)/', 'event:write', (id, _, body) => [shown(Object.assign(byId(id), body))]],
+    [
+      'GET O/issues/(\\d+)/',
+      'event:read',
+      (id) => found(byId(id), (issue) => ({ ...shown(issue), activity: issue.activity })),
+    ],
+    ['PUT O/issues/(\\d+)/', 'event:write', (id, _, body) => found(sentry.decide(byId(id), body), shown)],
     [
       'GET O/issues/(\\d+)/events/',
       'event:read',
@@ -141,6 +172,7 @@ export async function mockSentry({
       }
       const result = handle(match[1], searchParams, body);
       if (result) return answer(200, ...result);
+      if (request.method === 'PUT') return answer(400, { statusDetails: { inRelease: ['Unknown release'] } });
     }
     return answer(404, { detail: 'Not found' });
   });
@@ -151,6 +183,15 @@ export async function mockSentry({
     sentry: { token: sentry.token, org: 'acme', ...fields },
   });
   return sentry;
+}
+
+const compare = (a, b) => a.localeCompare(b, 'en', { numeric: true });
+
+function regresses({ status, statusDetails: { inRelease, inCommit } = {}, activity }, { release }) {
+  if (status !== 'resolved' || inCommit) return false;
+  if (!inRelease) return true;
+  const after = activity[0]?.data.current_release_version;
+  return release !== undefined && compare(release, inRelease) >= (after ? 1 : 0);
 }
 
 function displayForm({ event_id, timestamp, exception, release, environment }) {

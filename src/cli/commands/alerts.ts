@@ -17,7 +17,8 @@ const names = (list: string): string[] => list.split(',').map(unquote).filter(Bo
 const alertsOf = async (options: RemoteOptions, slug: string): Promise<Alert[]> =>
   (await callJson(options, 'read_project', { slug })).alerts ?? [];
 
-const noReceiver = (slug: string): Problem => new Problem('not_found', `${slug} has no receiver with that URL.`);
+const noReceiver = (slug: string): Problem =>
+  new Problem('not_found', `${slug} has no receiver with that URL.`);
 
 export function addAlerts(program: Command): void {
   const alerts = program

@@ -24,8 +24,11 @@ import type { Caller, Handlers } from './handler.ts';
 const checkedRepo = async (repo: string | null | undefined) =>
   repo === undefined ? undefined : repo ? acceptRepo(repo, 'repo') : null;
 
-const checkUpstream = ({ store, publicUrl, ingestUrl }: Caller, slug: string, { upstreamDsn }: ProjectSettings) =>
-  refuseOwnUpstream(store.db, slug, upstreamDsn, [publicUrl(), ingestUrl()]);
+const checkUpstream = (
+  { store, publicUrl, ingestUrl }: Caller,
+  slug: string,
+  { upstreamDsn }: ProjectSettings,
+) => refuseOwnUpstream(store.db, slug, upstreamDsn, [publicUrl(), ingestUrl()]);
 
 const named = ({ store, grant }: Caller, slug: string) => getProject(store.db, slug, grant.within);
 

@@ -32,6 +32,10 @@ it.each([
   ['http://[::1]:8787/issues/1', false],
   ['https://errors.shop.example/issues/1', true],
 ])('Discord gets %s as a link: %s', (url, linked) => {
-  const [embed] = CHAT_FORMATS.discord.format({ title: 'New', lines: ['x'], link: { label: 'Open', url } }).embeds;
+  const [embed] = CHAT_FORMATS.discord.format({
+    title: 'New',
+    lines: ['x'],
+    link: { label: 'Open', url },
+  }).embeds;
   expect([embed.url, embed.description.includes(url)]).toEqual([linked ? url : undefined, !linked]);
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { settingsInput } from '../../../api/projects.ts';
 import { parseDsn } from '../../../envelope/index.ts';
-import { completeAccess } from '../../../src/projects/sentry-access.ts';
+import { changeAccess, completeAccess } from '../../../src/projects/sentry-access.ts';
 
 const given = (sentry) => settingsInput.parse({ sentry }).sentry;
 
@@ -36,4 +36,17 @@ it('takes settings as they are pasted, and keeps those that an update leaves out
 
 it('says what is missing without an upstream', () => {
   expect(() => completeAccess(given({ token: 't' }), null, null)).toThrow('needs url, org and project');
+});
+
+it.each([
+  ['https://new@o1.ingest.sentry.io/42', { org: '1', project: '42', token: 't' }],
+  ['https://k@o2.ingest.sentry.io/77', { org: '2', project: '77', token: 't' }],
+  ['https://k@errors.invalid/42', null],
+])('follows the upstream to %s, but takes no token to another address', (dsn, expected) => {
+  const upstream = parseDsn('https://k@o1.ingest.sentry.io/42');
+  const project = { upstream, sentry: completeAccess(given({ token: 't' }), null, upstream) };
+  const changed = changeAccess(project, undefined, parseDsn(dsn));
+  expect(changed).toEqual(expected && expect.objectContaining(expected));
+  const { token: _, syncSince: __, ...shown } = project.sentry;
+  if (expected) expect(changeAccess(project, given(shown), parseDsn(dsn))).toEqual(changed);
 });

@@ -177,7 +177,9 @@ onBothDatabases('the outbox', (kind) => {
     const sentry = await fakeSentry(() => troubles.shift());
     const database = await ownDatabase(kind);
     const first = await ownRelay(database, { flags: ['--upstream', sentry.dsn] });
-    const project = first.attach(await first.ok('PATCH', '/v1/projects/default', { discardRateLimited: false }));
+    const project = first.attach(
+      await first.ok('PATCH', '/v1/projects/default', { discardRateLimited: false }),
+    );
 
     const ids = Array.from({ length: 40 }, newId);
     for (const id of ids) expect((await project.post(anError(id))).status).toBe(200);

@@ -133,8 +133,10 @@ describe('routes that are only forwarded', () => {
     ['attachment', { 'x-sentry-rate-limits': '3600:attachment_item:organization', 'retry-after': '1' }],
     ['hologram', { 'x-sentry-rate-limits': '1:hologram_second:organization', 'retry-after': '3600' }],
   ])('hold %s items after one 429, and send errors meanwhile', async (type, limit) => {
-    const { sentry, project, stats } = await forwarding(relay, () =>
-      sentry.seen.length === 0 ? [429, limit] : [200], { discardRateLimited: false }
+    const { sentry, project, stats } = await forwarding(
+      relay,
+      () => (sentry.seen.length === 0 ? [429, limit] : [200]),
+      { discardRateLimited: false },
     );
     await project.post(envelopeOf({}, [type, {}]));
     await expect.poll(async () => (await stats()).destinations[0].error).toContain('rate limiting');

@@ -50,7 +50,10 @@ onBothDatabases('what a destination refuses', (kind) => {
     ['profile_chunk_ui', 'node'],
     ['profile_chunk', 'android'],
   ])('under a limit on %s leaves the profiles of %s alone', async (category, free) => {
-    const sentry = await destination(() => [200, { 'x-sentry-rate-limits': `3600:${category}:organization` }]);
+    const sentry = await destination(() => [
+      200,
+      { 'x-sentry-rate-limits': `3600:${category}:organization` },
+    ]);
     const project = await relay.createProject({ upstreamDsn: sentry.dsn });
     await project.post(envelopeOf({}, ['event', errorEvent()]));
     await expect.poll(async () => (await statsOf(project)).delivered).toEqual({ envelope: 1 });
@@ -58,13 +61,17 @@ onBothDatabases('what a destination refuses', (kind) => {
     const chunks = ['node', 'android'].map((platform) => ['profile_chunk', {}, { platform }]);
     await project.post(envelopeOf({}, ...chunks));
     await expect.poll(() => sentry.seen).toHaveLength(2);
-    expect(parseEnvelope(gunzipSync(sentry.seen[1].body)).items).toMatchObject([{ headers: { platform: free } }]);
+    expect(parseEnvelope(gunzipSync(sentry.seen[1].body)).items).toMatchObject([
+      { headers: { platform: free } },
+    ]);
   });
 
   it("includes a project's own DSN as its upstream, however loopback is spelled", async () => {
     const project = await relay.createProject();
     for (const upstreamDsn of [project.dsn, project.dsn.replace('127.0.0.1', 'localhost')]) {
-      const { status, text } = await relay.api('PATCH', `/v1/projects/${project.slug}`, { body: { upstreamDsn } });
+      const { status, text } = await relay.api('PATCH', `/v1/projects/${project.slug}`, {
+        body: { upstreamDsn },
+      });
       expect([status, text]).toEqual([400, expect.stringContaining('would loop')]);
     }
   });
@@ -82,13 +89,15 @@ onBothDatabases('what a destination refuses', (kind) => {
     expect((await relay.get(`/v1/releases?project=${here.slug}`)).releases).toMatchObject([{ sessions: 7 }]);
   });
 
-  it("at a wrong Slack address waits, and goes to the corrected one", async () => {
+  it('at a wrong Slack address waits, and goes to the corrected one', async () => {
     const [wrong, right] = [await destination(() => [404]), await destination(() => [200])];
     const project = await relay.createProject({ alerts: [{ kind: 'slack', url: wrong.url }] });
     await project.send(errorEvent());
     await expect.poll(() => wrong.seen.length).toBeGreaterThan(0);
 
     await relay.ok('PATCH', `/v1/projects/${project.slug}`, { alerts: [{ kind: 'slack', url: right.url }] });
-    await expect.poll(() => right.seen.map(({ body }) => JSON.parse(body).text)).toEqual([expect.stringMatching(/^New: /)]);
+    await expect
+      .poll(() => right.seen.map(({ body }) => JSON.parse(body).text))
+      .toEqual([expect.stringMatching(/^New: /)]);
   });
 });

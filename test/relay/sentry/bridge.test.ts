@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { onBothDatabases } from '../../support/database.ts';
 import { errorEvent, newId } from '../../support/events.ts';
 import { serve } from '../../support/http.ts';
@@ -26,8 +26,8 @@ onBothDatabases('the bridge to Sentry', (kind) => {
       all,
       issue,
       status: async (type) => (await issue(type)).status,
-      decide: async (type, status, release) =>
-        relay.ok('PATCH', `/v1/issues/${(await issue(type)).issueId}`, { status, release }),
+      decide: async (type, status, release, fields) =>
+        relay.ok('PATCH', `/v1/issues/${(await issue(type)).issueId}`, { status, release, ...fields }),
       linked: (count) => expect.poll(async () => (await stateOf(project)).linked).toBe(count),
     };
   }
@@ -103,6 +103,7 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     await project.send(errorEvent({ type: 'TypeError' }), errorEvent({ type: 'RangeError' }));
     await project.linked(2);
 
+    sentry.releases.push('2.0.0');
     await project.decide('TypeError', 'RESOLVED', '2.0.0');
     sentry.issue('RangeError').status = 'ignored';
     await expect.poll(() => project.status('RangeError')).toBe('IGNORED');
@@ -145,6 +146,145 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     await expect.poll(sentry.puts).toEqual([[sentry.issue('both').id, { status: 'resolved' }]]);
     await polled(sentry);
     expect(await project.status('BError')).toBe('IGNORED');
+  });
+
+  describe('keeps to a decision', () => {
+    /** A linked issue that has happened in 1.0.0. */
+    async function failing() {
+      const sentry = await mockSentry();
+      const project = await bridged(sentry, { syncStatus: true });
+      async function fail(release) {
+        const before = sentry.ingested.length;
+        await project.send(errorEvent({ release, timestamp: (Date.now() + 2) / 1000 }));
+        await expect.poll(() => sentry.ingested).toHaveLength(before + 1);
+      }
+      await fail('1.0.0');
+      await project.linked(1);
+      const theirs = sentry.issue('TypeError');
+      const becomes = (ours, there) =>
+        expect.poll(async () => [await project.status('TypeError'), theirs.status]).toEqual([ours, there]);
+      return { sentry, project, theirs, fail, becomes };
+    }
+
+    it('to resolve in the next release, which Sentry states as the release with the bug', async () => {
+      const { sentry, theirs, fail, becomes } = await failing();
+      sentry.decide(theirs, { status: 'resolved', statusDetails: { inNextRelease: true } });
+      await becomes('RESOLVED', 'resolved');
+      await fail('1.0.0');
+      await polled(sentry);
+      await becomes('RESOLVED', 'resolved');
+      await fail('1.1.0');
+      await becomes('REGRESSED', 'unresolved');
+      expect(sentry.puts()).toEqual([]);
+    });
+
+    it('to resolve in a commit, until a release carries it', async () => {
+      const { sentry, project, theirs, fail, becomes } = await failing();
+      const inCommit = { commit: 'c0ffee'.padEnd(40, '1'), repository: 'acme/shop' };
+      sentry.decide(theirs, { status: 'resolved', statusDetails: { inCommit } });
+      await becomes('RESOLVED', 'resolved');
+      for (const release of ['1.0.0', '1.1.0']) await fail(release);
+      await polled(sentry);
+      await becomes('RESOLVED', 'resolved');
+
+      theirs.statusDetails = { inRelease: '1.2.0' };
+      await expect.poll(async () => (await project.issue('TypeError')).fix.release).toBe('1.2.0');
+      await fail('1.2.0');
+      await becomes('REGRESSED', 'unresolved');
+      expect(sentry.puts()).toEqual([]);
+    });
+
+    it('to archive until escalating, in both directions', async () => {
+      const { sentry, project, theirs, fail, becomes } = await failing();
+      sentry.decide(theirs, { status: 'ignored', substatus: 'archived_until_escalating' });
+      await becomes('IGNORED', 'ignored');
+      expect((await relay.get(`/v1/issues/${project.slug}-1`)).untilEscalating).toBe(true);
+      await fail('1.0.0');
+      sentry.decide(theirs, { status: 'unresolved', substatus: 'escalating' });
+      await becomes('ESCALATING', 'unresolved');
+
+      await project.decide('TypeError', 'IGNORED', undefined, { untilEscalating: true });
+      await becomes('IGNORED', 'ignored');
+      expect(sentry.puts()).toEqual([
+        [theirs.id, { status: 'ignored', substatus: 'archived_until_escalating' }],
+      ]);
+    });
+
+    it('to archive, when only the relay sees a spike', async () => {
+      const sentry = await mockSentry();
+      const project = await bridged(sentry, { syncStatus: true });
+      const timestamp = Date.now() / 1000;
+      await project.send(errorEvent({ timestamp: timestamp - 3 * 3600 }));
+      await project.linked(1);
+      sentry.decide(sentry.issue('TypeError'), { status: 'ignored', substatus: 'archived_until_escalating' });
+      await expect.poll(() => project.status('TypeError')).toBe('IGNORED');
+      await project.sendItems(...Array.from({ length: 30 }, () => ['event', errorEvent({ timestamp })]));
+      await polled(sentry);
+      expect([await project.status('TypeError'), sentry.puts()]).toEqual(['ESCALATING', []]);
+    });
+
+    it('to resolve in a release that Sentry does not know yet, and names it once it does', async () => {
+      const { sentry, project, theirs, fail, becomes } = await failing();
+      await project.decide('TypeError', 'RESOLVED', '2.0.0');
+      await becomes('RESOLVED', 'resolved');
+      await fail('1.0.0');
+      await becomes('RESOLVED', 'resolved');
+
+      sentry.releases.push('2.0.0');
+      await expect.poll(() => theirs.statusDetails).toEqual({ inRelease: '2.0.0' });
+      await polled(sentry);
+      expect(await project.issue('TypeError')).toMatchObject({
+        status: 'RESOLVED',
+        fix: { release: '2.0.0' },
+      });
+      expect(sentry.puts().filter(([, { statusDetails }]) => !statusDetails)).toEqual([]);
+    });
+  });
+
+  it("forgets the old Sentry project's issues when the upstream changes", async () => {
+    const sentry = await mockSentry();
+    const { upstreamDsn } = sentry.settings();
+    const project = await bridged(sentry, {}, { upstreamDsn });
+    await project.send(errorEvent());
+    await project.linked(1);
+    const changed = await relay.ok('PATCH', `/v1/projects/${project.slug}`, {
+      upstreamDsn: upstreamDsn.replace(/42$/, '43'),
+    });
+    expect([changed.sentry.project, (await relay.get(`/v1/issues/${project.slug}-1`)).sentry]).toEqual([
+      '43',
+      [],
+    ]);
+  });
+
+  it('joins live Android events to an imported issue whose names Sentry had restored', async () => {
+    const sentry = await mockSentry();
+    const stack = (module, name, filename, lineno) => ({
+      frames: [{ module, function: name, filename, lineno }],
+    });
+    const sent = {
+      type: 'd',
+      module: 'com.shop',
+      value: 'a.b failed',
+      stacktrace: stack('com.shop.a', 'a', 'SourceFile', 2017),
+    };
+    const restored = {
+      type: 'CouponExpired',
+      module: 'com.shop.cart',
+      value: 'com.shop.Cart failed',
+      stacktrace: stack('com.shop.Cart', 'total', 'Cart.kt', 31),
+      ...Object.fromEntries(Object.entries(sent).map(([key, value]) => [`raw_${key}`, value])),
+    };
+    const crash = (exception) =>
+      errorEvent({ platform: 'java', release: 'com.shop@1.0+3', exception: { values: [exception] } });
+    sentry.add(crash(restored));
+    const project = await bridged(sentry);
+    const progress = `/v1/projects/${project.slug}/sentry/import`;
+    await relay.ok('POST', progress, {});
+    await expect.poll(() => relay.get(progress)).toMatchObject({ running: false, imported: 1 });
+    await project.send(crash(sent));
+    expect(await project.all()).toMatchObject([
+      { title: expect.stringContaining('CouponExpired'), events: 2 },
+    ]);
   });
 
   it('fetches a missing source map by its debug id, and asks once about an id that Sentry lacks', async () => {
