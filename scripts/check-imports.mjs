@@ -20,7 +20,7 @@ const LAYERS = [
   'context transfer',
   'jobs',
   'projects artifacts telemetry',
-  'source forward',
+  'oauth source forward',
   'symbolicate releases',
   'issues',
   'ingest retention upgrade stats',

@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import { unquote } from '../../api/pasted.ts';
 import { AGENT_HEADER, allows, type Scope } from '../../api/scopes.ts';
 import { Problem } from '../problem.ts';
@@ -14,13 +15,19 @@ declare module 'fastify' {
   }
 }
 
+export interface Access extends Pick<Services, 'authenticate'> {
+  /** What a refusal's header adds, to tell a client where it gets a token. */
+  challenge?(request: FastifyRequest): string;
+}
+
 /** Makes every route of `app` need a bearer token, checked before the body is read. */
-export function requireToken(app: App, { authenticate }: Services): void {
+export function requireToken(app: App, { authenticate, challenge }: Access): void {
   app.addHook('onRequest', async (request, reply) => {
     const token = /^bearer\s+(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     const grant = token ? await authenticate(unquote(token)) : undefined;
     if (!grant) {
-      reply.header('www-authenticate', token ? 'Bearer error="invalid_token"' : 'Bearer');
+      const parameters = [token && 'error="invalid_token"', challenge?.(request)].filter(Boolean);
+      reply.header('www-authenticate', `Bearer ${parameters.join(', ')}`.trim());
       const fault = token
         ? 'This token is unknown or revoked, and a DSN key can only send'
         : 'Send a token as "Authorization: Bearer TOKEN"';

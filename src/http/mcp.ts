@@ -8,6 +8,7 @@ import { VERSION } from '../version.ts';
 import { requireToken } from './access.ts';
 import { createCall } from './call.ts';
 import { faultOf } from './errors.ts';
+import { mcpAccess } from './oauth.ts';
 import type { Routes } from './services.ts';
 
 const route = { config: { scope: 'any' }, schema: { hide: true } } as const;
@@ -22,7 +23,7 @@ export const mcpRoutes: Routes = (app, services) => {
       "/mcp takes no requests from another site's pages. Check --public-url if this is the relay's own.",
     );
   });
-  requireToken(app, services);
+  requireToken(app, mcpAccess(services));
 
   const schema = { ...route.schema, querystring: z.object({ format }) };
   app.post('/mcp', { ...route, schema }, async ({ grant, query, headers, body: parsedBody }) => {
@@ -51,18 +52,4 @@ export const mcpRoutes: Routes = (app, services) => {
         .header('allow', 'POST')
         .send({ error: { code: 'method_not_allowed', message: 'This server is stateless. Use POST.' } }),
   });
-};
-
-/**
- * After a 401, a client that knows OAuth tries to register itself here, and shows its user only how that went. So the
- * refusal is in OAuth's own form, and names the token as the cause.
- */
-export const oauthRefusal: Routes = (app) => {
-  app.post('/register', { schema: route.schema }, (_, reply) =>
-    reply.code(400).send({
-      error: 'invalid_client_metadata',
-      error_description:
-        'The bearer token is missing, unknown or revoked, and this relay has no OAuth. Send a token as "Authorization: Bearer TOKEN". The admin of the relay can make one.',
-    }),
-  );
 };

@@ -5,7 +5,8 @@ import { withoutBlanks } from '../../api/arguments.ts';
 import { SECOND } from '../time.ts';
 import { faultOf } from './errors.ts';
 import { healthRoutes } from './health.ts';
-import { mcpRoutes, oauthRefusal } from './mcp.ts';
+import { mcpRoutes } from './mcp.ts';
+import { oauthRoutes } from './oauth.ts';
 import { describeRoutes } from './openapi.ts';
 import { otlpRoutes } from './otlp.ts';
 import { passThroughRoutes } from './pass-through.ts';
@@ -25,7 +26,7 @@ export async function createServer(services: Services, pages: Routes): Promise<A
     uploadRoutes,
     restRoutes,
     mcpRoutes,
-    oauthRefusal,
+    oauthRoutes,
     healthRoutes,
     pages,
   ]);

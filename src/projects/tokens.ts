@@ -11,6 +11,8 @@ import { iso } from '../time.ts';
 
 /** What the bearer of a token may do. */
 export interface Grant {
+  /** Of its token's row. ESSENCE_ADMIN_TOKEN has none. */
+  id?: number;
   /** What an issue's history calls it. */
   name?: string;
   scopes: Scope[];
@@ -75,17 +77,22 @@ export async function createToken(
 }
 
 /** Asks the database each time, so that a revoked token stops working on every relay at once. */
-export async function findGrant(db: Db, token: string): Promise<Grant | undefined> {
+export function findGrant(db: Db, token: string): Promise<Grant | undefined> {
+  return findGrantByHash(db, hashToken(token));
+}
+
+export async function findGrantByHash(db: Db, hash: string): Promise<Grant | undefined> {
   const rows = await db
     .selectFrom('tokens')
     .leftJoin('token_projects', 'token_id', 'id')
     .select(['id', 'name', 'scopes', 'tokens.project_id', 'token_projects.project_id as other'])
     .select(['strict', 'agent', 'labelled'])
-    .where('hash', '=', hashToken(token))
+    .where('hash', '=', hash)
     .execute();
   const [row] = rows;
   return (
     row && {
+      id: row.id,
       name: row.name ?? `token ${row.id}`,
       scopes: row.scopes.split(' ') as Scope[],
       within: row.project_id === null ? null : [row.project_id, ...rows.flatMap(({ other }) => other ?? [])],
@@ -126,7 +133,9 @@ export async function listTokens(db: Db, within: Within): Promise<TokenSummary[]
   }));
 }
 
+/** What its holder gave to agents on the consent page goes with it. */
 export async function revokeToken(db: Db, id: number, within: Within): Promise<void> {
+  const given = await db.selectFrom('oauth_grants').select('token_id').where('giver_id', '=', id).execute();
   const revoked = await db
     .deleteFrom('tokens')
     .where('id', '=', id)
@@ -134,6 +143,10 @@ export async function revokeToken(db: Db, id: number, within: Within): Promise<v
     .returning('id')
     .executeTakeFirst();
   if (!revoked) throw noSuchToken();
+  await inChunks(
+    given.map(({ token_id }) => token_id),
+    (ids) => db.deleteFrom('tokens').where('id', 'in', ids).execute(),
+  );
 }
 
 /** A token that is made labelled is no longer strict. */

@@ -25,6 +25,8 @@ const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: P
   // Only the POST uses an invitation up, since a chat opens each link to preview it.
   ['GET', '/invitations/:code', null, 'showInvitation'],
   ['POST', '/invitations/:code', null, 'acceptInvitation'],
+  ['GET', '/oauth/authorize', null, 'showConsent'],
+  ['POST', '/oauth/authorize', 'read', 'answerConsent'],
 
   ['GET', '/', 'read', 'showList'],
   ['GET', '/issues', 'read', 'showList'],

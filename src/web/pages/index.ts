@@ -1,3 +1,4 @@
+export { answerConsent, showConsent } from './consent.tsx';
 export { showEvents } from './events.tsx';
 export { showFault } from './fault.tsx';
 export { acceptInvitation, showInvitation } from './invitation.tsx';

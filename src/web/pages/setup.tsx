@@ -2,6 +2,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { IssueSummary } from '../../../api/issues.ts';
 import type { ProjectAnswer } from '../../../api/projects.ts';
+import { command } from '../../command.ts';
 import { getProject } from '../../projects/projects.ts';
 import { Copyable, Made, Tabs } from '../parts/controls.tsx';
 import { Check, Field, Form, Submit, ticked } from '../parts/forms.tsx';
@@ -47,6 +48,7 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
   const project = await operate(visit, 'read_project', { slug });
   const { upstream } = await getProject(services.store.db, slug, request.grant.within);
   const { issues } = await operate(visit, 'list_issues', { project: slug, status: 'ALL', limit: 1 });
+  const mcpUrl = `${services.publicUrl()}/mcp?format=text`;
 
   return sendPage(
     visit,
@@ -76,15 +78,24 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
           {token ? (
             <Made>
               <p>Give the agent this set-up, and then ask it what to fix first.</p>
-              <Snippets
-                name="agent"
-                snippets={AGENTS}
-                address={`${services.publicUrl()}/mcp?format=text`}
-                token={token}
-              />
+              <Snippets name="agent" snippets={AGENTS} address={mcpUrl} token={token} />
             </Made>
           ) : (
-            <AgentForm project={project} alone={projects.length === 1} />
+            <>
+              <p>
+                In your app's checkout, this adds the relay and a skill to Claude Code, Copilot, VS Code,
+                Cursor and Codex.
+              </p>
+              <Copyable caption="With your own token in ESSENCE_TOKEN">
+                {command(`init --url ${services.publicUrl()} --project ${project.slug}`)}
+              </Copyable>
+              {services.settings.publicUrl && (
+                <Copyable caption="Or give any MCP client this address, and sign in when it asks">
+                  {mcpUrl}
+                </Copyable>
+              )}
+              <AgentForm project={project} alone={projects.length === 1} />
+            </>
           )}
         </li>
       </ol>
@@ -168,11 +179,10 @@ function TestError({ slug, forwarded }: { slug: string; forwarded: boolean }) {
 
 function AgentForm({ project, alone }: { project: ProjectAnswer; alone: boolean }) {
   const { may } = useViewer();
-  if (!may('admin'))
-    return <p>An agent needs a token of its own. An admin can make one here, with a set-up to copy.</p>;
+  if (!may('admin')) return <p>To set an agent up by hand, ask an admin to make it a token here.</p>;
   return (
     <Form action="/setup/agent" class="form bare-form">
-      <p>An agent gets a token of its own, in a set-up for Claude Code, Cursor, VS Code or Codex.</p>
+      <p>To set an agent up by hand, make it a token of its own.</p>
       <input type="hidden" name="project" value={project.slug} />
       <Field name="name" label="Name" placeholder={`Agent for ${project.slug}`} maxLength={100} />
       <Check name="triage" label="May resolve issues" />

@@ -13,6 +13,8 @@ const unknownEvent = () => ({ eventId: 'a'.repeat(32) });
 export const WEB_ROUTES = {
   'GET /invitations/:code': { needs: 'nothing', success: 404 },
   'POST /invitations/:code': { needs: 'nothing', success: 404 },
+  'GET /oauth/authorize': { needs: 'nothing', success: 404 },
+  'POST /oauth/authorize': page('read', nothing, { success: 404 }),
   'GET /issues/:id/events/:event': page('read'),
   'POST /issues/:id/vouch': page('admin', unknownEvent, { success: 404 }),
   'POST /issues/:id/withdraw-vouch': page('admin', unknownEvent),
