@@ -1,7 +1,7 @@
 import type { Health } from '../model/facts.ts';
 import { join, own, type Safe } from '../trust/safe.ts';
 
-const percent = (share: number): Safe => own`${Math.round(share * 1000) / 10}%`;
+const percent = (share: number): Safe => own`${Math.round(share * 1_000_000) / 10_000}%`;
 
 /**
  * `95% crash-free, 10% unhandled`, with `sessions` after the first figure. Some SDKs never report a crash, so a

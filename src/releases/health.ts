@@ -6,16 +6,20 @@ import type { Release } from './releases.ts';
 
 type Totals = Pick<Release, 'sessions' | 'crashed' | 'unhandled'>;
 
+const MILLION = 1_000_000;
+
 /** Both are null without sessions. */
 export function healthOf({ sessions, crashed, unhandled }: Totals): Health {
   if (sessions === 0) return { crashFreeRate: null, unhandledRate: null };
-  // A rate has three decimals, and does not round a single failure away.
-  const thousandths = (count: number): number =>
-    Math.min(Math.max(Math.round((1000 * count) / sessions), Math.sign(count)), 1000);
-  return {
-    crashFreeRate: (1000 - thousandths(crashed)) / 1000,
-    unhandledRate: thousandths(unhandled) / 1000,
-  };
+  const [crashes, unhandledErrors] = [shareOf(crashed, sessions), shareOf(unhandled, sessions)];
+  return { crashFreeRate: (MILLION - crashes) / MILLION, unhandledRate: unhandledErrors / MILLION };
+}
+
+/** In millionths. A share has three decimals, a rare one has as many as show it, and none is rounded away. */
+function shareOf(count: number, sessions: number): number {
+  const exact = Math.min((MILLION * count) / sessions, MILLION);
+  const step = exact >= 5000 ? 1000 : exact >= 500 ? 100 : exact >= 50 ? 10 : 1;
+  return Math.max(Math.round(exact / step) * step, Math.sign(count));
 }
 
 export async function recordSessions(trx: Db, projectId: number, counts: SessionCount[]): Promise<void> {

@@ -40,7 +40,11 @@ const loadedInput = z.object({
 
 const SKIPS = { save: 'saving', keys: 'the keys', delete: 'deleting' };
 
-const settingsOf = (project: ProjectAnswer) => ({ ...project, alerts: project.alerts?.map(inOneSpelling) });
+const settingsOf = (project: ProjectAnswer) => ({
+  ...project,
+  alerts: project.alerts?.map(inOneSpelling),
+  repoToken: project.hasRepoToken ? 'stored' : null,
+});
 
 export async function showProject(visit: Visit): Promise<FastifyReply> {
   const { services, request } = visit;
@@ -133,7 +137,7 @@ export async function saveProject(visit: Visit): Promise<FastifyReply> {
   const project = await operate(visit, 'read_project', { slug });
   const now = settingsOf(project);
   const { loaded = now } = readInput(visit, loadedInput);
-  const edited = Object.assign({}, ...SETTINGS.map(({ read }) => read(visit, project)));
+  const edited = Object.assign({}, ...SETTINGS.map(({ read }) => read(visit)));
   const { changes, clashes } = mergeSettings(loaded, edited, now);
   if (Object.keys(clashes).length > 0)
     confirm(visit, {

@@ -1,5 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { healthPhrase } from '../../../essence/render/health.ts';
 import { shortRelease } from '../../../essence/render/related.ts';
 import { Table } from '../parts/card.tsx';
 import { Ago, count, IssueLink } from '../parts/labels.tsx';
@@ -32,7 +33,8 @@ export async function showReleases(visit: Visit): Promise<FastifyReply> {
       </>,
       release.crashFreeRate !== null && (
         <>
-          {Math.floor(release.crashFreeRate * 1000) / 10}%<small>of {count(release.sessions)} sessions</small>
+          {healthPhrase(release)}
+          <small>of {count(release.sessions)} sessions</small>
         </>
       ),
       <Issues
@@ -64,7 +66,7 @@ export async function showReleases(visit: Visit): Promise<FastifyReply> {
           </div>
         ) : (
           <Table
-            heads={['Release', 'Runs in', 'Deployed', 'Crash-free', 'New issues', 'Fixed', 'Back']}
+            heads={['Release', 'Runs in', 'Deployed', 'Sessions', 'New issues', 'Fixed', 'Back']}
             rows={rows}
           />
         )}

@@ -12,8 +12,8 @@ import { confirm } from './posting.ts';
 const MOST_CHOSEN = 100;
 
 const change = z.object({
-  /** The button for the next release sends only that. */
-  status: z.string().default('RESOLVED'),
+  status: z.string().optional(),
+  untilEscalating: z.string().optional(),
   pr: z.string().optional(),
   release: z.string().trim().optional(),
   fromPage: z.string().default('/'),
@@ -62,7 +62,9 @@ export async function changeStatuses(visit: Visit): Promise<FastifyReply> {
 }
 
 async function applyStatus(visit: Visit, chosen: Chosen[]): Promise<FastifyReply> {
-  const { status, pr, release, fromPage } = readInput(visit, change);
+  const { untilEscalating, pr, release, fromPage, ...sent } = readInput(visit, change);
+  // A button sends one field, so those for the next release and for escalating cannot name a status too.
+  const { status = untilEscalating ? 'IGNORED' : 'RESOLVED' } = sent;
   const overtaken = chosen.find(
     ({ issue, seen }) => seen !== undefined && wasDecided(seen as Status, issue.status),
   );
@@ -72,7 +74,7 @@ async function applyStatus(visit: Visit, chosen: Chosen[]): Promise<FastifyReply
   for (const expectedStatus of new Set(issues.map((issue) => issue.status))) {
     const ids = issues.filter((issue) => issue.status === expectedStatus).map(({ id }) => id);
     const fix = status === 'RESOLVED' && { pr, release };
-    await operate(visit, 'update_issues', { ids, status, expectedStatus, ...fix });
+    await operate(visit, 'update_issues', { ids, status, expectedStatus, untilEscalating, ...fix });
   }
   // The list says what has left it.
   const toIssue = fromPage.startsWith('/issues/');

@@ -32,6 +32,7 @@ export function Triage({ issue: { shortId, status }, full }: { issue: Shown; ful
             button('RESOLVED'),
             !full && <InNextRelease of={shortId} />,
             button('IGNORED'),
+            full && <UntilEscalating />,
           ]}
     </Form>
   );
@@ -60,6 +61,20 @@ function FixFields() {
         <option value="next">The next release</option>
       </datalist>
     </>
+  );
+}
+
+function UntilEscalating() {
+  return (
+    <button
+      type="submit"
+      name="untilEscalating"
+      value="true"
+      class="button"
+      title="It reopens if its events rise sharply"
+    >
+      Ignore until it escalates
+    </button>
   );
 }
 
@@ -127,6 +142,7 @@ export function TriageSeveral() {
       {(['RESOLVED', 'IGNORED', 'ONGOING'] as const).map((status) => (
         <StatusButton status={status} of="selected" full />
       ))}
+      <UntilEscalating />
       <button type="submit" class="button" formaction={to('/merge')}>
         Merge into the oldest
       </button>

@@ -7,7 +7,7 @@ import type { Visit } from '../visit.ts';
 export interface Group {
   title: string;
   show(project: ProjectAnswer): JSX.Element;
-  read(visit: Visit, project: ProjectAnswer): object;
+  read(visit: Visit): object;
 }
 
 /** An empty field clears its setting. */

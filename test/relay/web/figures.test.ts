@@ -1,6 +1,7 @@
 import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { errorEvent, frame, newId } from '../../support/events.ts';
+import { createRepository } from '../../support/git.ts';
 import { serve } from '../../support/http.ts';
 import { teamOf } from '../../support/releases.ts';
 import { follow, idle, inChromium, PHONE, press, shown, until } from './pages.ts';
@@ -142,6 +143,32 @@ inChromium('what the page counts and shows', ({ relay, open, blank, kind }) => {
     const { checks } = await relay.get(`/v1/projects/${slug}/health`);
     const { remedy } = checks.find(({ name }) => name === 'alerts');
     await until(page, '#health li small').toContain(remedy.replaceAll('`', ''));
+  });
+
+  test('opens on what agents get, says what that withholds, and copies the bytes of REST', async () => {
+    const source = 'export function total(coupon) {\n  return coupon.code.length;\n}\n';
+    const project = await relay.createProject({ repo: createRepository({ 'src/pricing.js': source }).path });
+    const failing = frame('src/pricing.js', 'total', 2, '  return coupon.code.length;', {
+      vars: { coupon: 'zorblat quenched' },
+    });
+    await project.send(errorEvent({ value: 'the zorblat is quenched', frames: [failing] }));
+    const { token } = await relay.ok('POST', '/v1/tokens', { scopes: ['read'], agent: true });
+    const path = `/issues/${project.slug}-1`;
+    const page = await open(path, undefined, { permissions: ['clipboard-read', 'clipboard-write'] });
+    expect(await shown(page, '.withheld b')).toEqual(['The message, or part of it.', 'Text in locals.']);
+    for (const format of ['text', 'json']) {
+      await press(page, 'Copy');
+      const { text } = await relay.api('GET', `/v1${path}/essence?format=${format}`, { token });
+      expect(text).not.toContain('zorblat');
+      expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(text);
+      await page.getByText('Strict JSON').click();
+    }
+    await page.getByText('Labelled text').click();
+    expect(await shown(page, '.withheld b')).toEqual([]);
+
+    await press(page, 'Ignore until it escalates');
+    expect(await relay.get(`/v1${path}`)).toMatchObject({ status: 'IGNORED', untilEscalating: true });
+    expect(await page.innerText('.heading .meta')).toContain('until it escalates');
   });
 
   test('reaches the far controls of a full list in a few presses of Tab, and keeps the focus', async () => {

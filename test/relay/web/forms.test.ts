@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { settingsInput } from '../../../api/projects.ts';
 import { errorEvent } from '../../support/events.ts';
 import { serve } from '../../support/http.ts';
 import { ADMIN_TOKEN } from '../../support/relay.ts';
@@ -81,6 +82,53 @@ inChromium("the page's forms", ({ relay, open, blank }) => {
       await relay.ok('DELETE', path);
     },
   );
+
+  test('has a control for each setting of a project', async () => {
+    const receiver = await serve((_, response) => response.writeHead(404).end());
+    const { slug } = await relay.createProject();
+    const page = await open(`/projects/${slug}`);
+    const typed = {
+      Repository: `${receiver.url}/shop.git`,
+      'Repository token': 'git-secret',
+      "A frame's path begins with": '/srv/build',
+      'That is the folder': 'src',
+      Address: receiver.url,
+    };
+    for (const [label, value] of Object.entries(typed)) await field(page, label).fill(value);
+    await page.getByLabel('Kind').selectOption('webhook');
+    for (const box of await page.getByLabel('the labelled view').all()) await box.check();
+    await press(page, 'Save settings');
+    expect(await relay.get(`/v1/projects/${slug}`)).toMatchObject({
+      repo: typed.Repository,
+      hasRepoToken: true,
+      pathMappings: [{ from: '/srv/build', to: 'src' }],
+      alerts: [{ labelled: true }],
+      webhookLabelled: true,
+    });
+    expect(await page.content()).not.toContain('git-secret');
+
+    const sent = await page
+      .locator('#settings')
+      .evaluate((form) => [...form.elements].map(({ name }) => name));
+    const NAMED = {
+      pathMappings: 'pathFrom0',
+      scrub: 'fields',
+      noiseRulesOff: 'noise',
+      alerts: 'url0',
+      sentry: 'sentryToken',
+    };
+    expect(sent).toEqual(
+      expect.arrayContaining(Object.keys(settingsInput.shape).map((name) => NAMED[name] ?? name)),
+    );
+
+    await page.getByLabel("Remove the repository's token").check();
+    await press(page, 'Save settings');
+    expect(await relay.get(`/v1/projects/${slug}`)).toMatchObject({
+      hasRepoToken: false,
+      alerts: [{ labelled: true }],
+    });
+    await relay.ok('DELETE', `/v1/projects/${slug}`);
+  });
 
   test('makes one token, key or session of a double click, a reload or Back', async () => {
     const { slug } = await relay.createProject();
@@ -172,6 +220,10 @@ inChromium("the page's forms", ({ relay, open, blank }) => {
       form: { answer: 'revoke' },
     });
     expect(forced.status()).toBe(409);
+
+    await press(page, 'Make labelled: Unused');
+    await press(page, 'Make it labelled');
+    expect(await tokensNamed('Unused')).toMatchObject([{ labelled: true }]);
 
     await press(page, 'Revoke Used');
     expect(await page.innerText('dialog')).toContain('It was last used');

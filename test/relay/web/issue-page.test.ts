@@ -138,7 +138,7 @@ inChromium("an issue's page", ({ relay, open }) => {
   test("copies REST's bytes without the clipboard API", async () => {
     const { page, project } = await pageOf(errorEvent(), { options: { permissions: ['clipboard-read'] } });
     await page.evaluate(() => Object.defineProperty(navigator.clipboard, 'writeText', { value: undefined }));
-    await page.getByText('JSON', { exact: true }).click();
+    await page.getByText('Labelled JSON', { exact: true }).click();
     await press(page, 'Copy');
     const { text } = await relay.api('GET', `/v1/issues/${project.slug}-1/essence`);
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(text);

@@ -127,7 +127,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     await page.getByLabel('escalating').uncheck();
     await page.getByLabel('crawlers').uncheck();
     await save({
-      'Repository folder': join(repo, 'missing'),
+      Repository: join(repo, 'missing'),
       'Sentry DSN': ` ${upstreamDsn} `,
       Address: `http://${host}/slack`,
       Environments: 'production, staging',
@@ -135,7 +135,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     });
     expect(await page.innerText('[role=alert]')).toContain('The repository must be a folder');
 
-    const saved = await save({ 'Repository folder': repo, 'Sentry auth token': 'sntryu_secret' });
+    const saved = await save({ Repository: repo, 'Sentry auth token': 'sntryu_secret' });
     expect(saved).toMatchObject({
       repo,
       upstreamDsn,
@@ -152,7 +152,7 @@ inChromium('running a team', ({ relay, open, blank }) => {
     expect(requests).toContain('/slack');
 
     await page.getByLabel('Forget the token').check();
-    expect(await save({ 'Repository folder': '', 'Sentry DSN': '', Address: '' })).toMatchObject({
+    expect(await save({ Repository: '', 'Sentry DSN': '', Address: '' })).toMatchObject({
       ...{ repo: null, upstreamDsn: null, sentry: null, alerts: [] },
     });
   });
