@@ -8,6 +8,7 @@ import type { Subject } from '../render/subject.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
+  cutMessage,
   cutStart,
   identifier,
   nameText,
@@ -174,5 +175,5 @@ function withProseType(type: Safe | null, message: SafeLabel | null): SafeLabel 
 }
 
 function shorten(label: SafeLabel, length: number): SafeLabel {
-  return { ...label, value: cut(label.value, length) };
+  return { ...label, value: cutMessage(label.value, length) };
 }

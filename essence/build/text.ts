@@ -17,6 +17,7 @@ import { createScreen } from '../strict/policy.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
+  cutMessage,
   cutName,
   cutStart,
   duration,
@@ -122,7 +123,7 @@ function heading(
 
 function failure(subject: Subject, values: Values, limits: Limits): Line[] {
   const type = subject.exceptionType ? cutStart(subject.exceptionType, limits.nameLength) : own`message`;
-  const value = subject.exceptionValue && labelled(subject.exceptionValue, limits.valueLength);
+  const value = subject.exceptionValue && labelled(subject.exceptionValue, limits.valueLength, cutMessage);
   const callers = values.frames.filter(({ inApp }) => inApp).slice(1, 1 + limits.callerLines);
   return [
     join([type, value], ' '),
@@ -138,7 +139,7 @@ function causes({ values, underlying: { count, as: role } }: ScreenedIssue, limi
   const shown = values.causes.slice(0, limits.causes);
   return [
     ...shown.flatMap(({ type, value, frame, locals }) => [
-      own`${role} ${cutStart(type, limits.nameLength)} ${labelled(value, Math.min(limits.valueLength, 160))}`,
+      own`${role} ${cutStart(type, limits.nameLength)} ${labelled(value, Math.min(limits.valueLength, 160), cutMessage)}`,
       ...(frame ? frameLines(frame, limits.causeRadius, limits) : []),
       data(own`    locals`, locals, limits),
     ]),
@@ -222,8 +223,8 @@ function more(handles: Handle[], limits: Limits): Line {
   return offers.length > 0 && own`more: ${join(offers, ', ')}`;
 }
 
-function labelled({ value, trust }: SafeLabel, length: number): Safe {
-  return own`${trust} ${quote(cut(value, length))}`;
+function labelled({ value, trust }: SafeLabel, length: number, shorten = cut): Safe {
+  return own`${trust} ${quote(shorten(value, length))}`;
 }
 
 function data(name: Safe, value: Safe | null, { dataLength }: Limits): Line {

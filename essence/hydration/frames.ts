@@ -47,7 +47,8 @@ function allFrames({ exceptions, threads }: EventFacts): Frame[] {
 }
 
 function nameOf({ link }: Exception, index: number): Safe {
-  return link ? own`exception ${index}, ${link.as} of ${link.parent}` : own`exception ${index}`;
+  if (!link) return own`exception ${index}`;
+  return own`exception ${index}, ${link.as} ${link.as === 'context' ? 'of' : 'of'} ${link.parent}`;
 }
 
 function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): Section {

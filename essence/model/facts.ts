@@ -75,6 +75,8 @@ export interface Exception<F extends Frame = Frame> {
   synthetic?: true;
   /** Set when the type was the first word of the message. */
   typeFromMessage?: true;
+  /** Set when its last frame is the React component that was being rendered, since it had none of the app's. */
+  placedByComponent?: true;
   /** Innermost first. */
   frames: F[];
   /**

@@ -1,6 +1,6 @@
 import type { Breadcrumb, Data, EventFacts, Json } from '../model/facts.ts';
 import type { BreadcrumbKind } from '../model/terms.ts';
-import { oneLine } from '../trust/safe.ts';
+import { oneLine, own } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 
 /** A run of equal breadcrumbs in the compact notation, not yet screened. */
@@ -9,6 +9,8 @@ export interface Step {
   text: string;
   /** The sender's whole strings that `text` was made from. */
   parts: (string | null)[];
+  /** The app's own name for where it came from, where neither `kind` nor `text` says that. */
+  category: string | null;
   repeat: number;
   relativeMs: number;
   failed: boolean;
@@ -32,7 +34,7 @@ const NOTATIONS: Notation[] = [
     matches: /^(user|ui) | (ui\.|touch$)/,
     write: ({ category, message }) => {
       const action = category?.split('.').at(-1)?.toUpperCase() ?? 'UI';
-      return `${action}(${message?.split(' > ').at(-1) ?? ''})`;
+      return `${action}(${targetOf(message ?? '')})`;
     },
   },
   {
@@ -64,6 +66,7 @@ const NOTATIONS: Notation[] = [
 ];
 
 const PLAIN: Notation = { kind: 'LOG', matches: /^/ };
+const SAYS_NOTHING = /^(?:|console|default|generic|log(?:cat|\.\w+)?|root|timber)$/i;
 
 /** An event's breadcrumbs in the compact notation, oldest first, with equal neighbours folded. */
 export function steps({ breadcrumbs, at }: EventFacts): Step[] {
@@ -77,12 +80,14 @@ export function steps({ breadcrumbs, at }: EventFacts): Step[] {
   return folded;
 }
 
-/** Measures that differ between two runs of the same step. */
+/** Measures that differ between two runs of a step that the SDK recorded. In the app's own data, all counts. */
 const VARYING = /(?:^|[._])(?:size|length|duration|elapsed|time|timestamp|start|end|span)(?:$|[._])/;
 
 function isSame(a: Step, b: Step): boolean {
-  const essentials = ({ crumb: { level, category, message, data = {} } }: Step): string =>
-    JSON.stringify([level, category, message, Object.entries(data).filter(([key]) => !VARYING.test(key))]);
+  const essentials = ({ kind, crumb: { level, category, message, data = {} } }: Step): string => {
+    const fields = Object.entries(data).filter(([key]) => kind === 'LOG' || !VARYING.test(key));
+    return JSON.stringify([level, category, message, fields]);
+  };
   return a.kind === b.kind && a.text === b.text && essentials(a) === essentials(b);
 }
 
@@ -113,30 +118,43 @@ export function pickSteps<S extends { failed: boolean }>(all: S[], count: number
   return !failure || newest.includes(failure) ? newest : [failure, ...newest.slice(1)];
 }
 
-export function showStep({ text, parts }: Step, screen: Screen): SafeLabel {
+export function showStep({ text, parts, category }: Step, screen: Screen): SafeLabel {
   const label = screen.text(text, 'untrusted', parts);
-  return { ...label, value: oneLine(label.value) };
+  const value = oneLine(label.value);
+  // A category that this reader may not see as it is would only be noise.
+  const name = category && label.trust !== 'quarantined' && screen.name('logger', category);
+  return { ...label, value: name && name === category ? own`${name}: ${value}` : value };
 }
 
-/** A URL without its origin, query and fragment. */
+/** Of a path of selectors, the control that was used. A click often lands on an icon inside it: `button > svg > path`. */
+function targetOf(selectors: string): string {
+  const elements = selectors.slice(-1000).split(/ > (?![^[]*\])/);
+  const control = elements.findLast((element) =>
+    /^(?:a|button|input|label|select|summary|textarea)(?![\w-])/.test(element),
+  );
+  return (
+    control ?? elements.findLast((element) => !/^(?:svg|path|g|use)(?![\w-])/.test(element)) ?? selectors
+  );
+}
+
+/** A URL without its origin and query, and without its fragment unless that is a route. */
 export function pathOf(url: string): string {
-  return url.replace(/^\w+:\/\/[^/]*\/?/, '/').replace(/[?#].*/s, '');
+  return url.replace(/^\w+:\/\/[^/]*\/?/, '/').replace(/^([^?#]*)(?:\?[^#]*)?(#!?\/[^?]*)?.*/s, '$1$2');
 }
 
 function notate(crumb: Breadcrumb, errorAt: number): Step {
   const { type, category, message, level, data = {} } = crumb;
-  const {
-    kind,
-    reads = [],
-    write,
-  } = NOTATIONS.find(({ matches }) => matches.test(`${type} ${category}`)) ?? PLAIN;
+  const notation = NOTATIONS.find(({ matches }) => matches.test(`${type} ${category}`)) ?? PLAIN;
+  const { kind, reads = [], write } = notation;
   const fields = reads.map((key) => scalar(data[key]));
   const text = (write?.(crumb, fields) || message || category || type || '').trim();
+  const named = notation === PLAIN && message && !SAYS_NOTHING.test(category ?? '') ? category : null;
   const serious = level === 'error' || level === 'fatal';
   return {
     kind: kind === 'LOG' && serious ? 'ERR' : kind,
     text,
-    parts: [text, message, category, ...fields],
+    parts: [text, message, category, ...fields, named && `${named}: ${text}`],
+    category: named,
     repeat: 1,
     relativeMs: Math.round((crumb.at ?? errorAt) - errorAt),
     failed: serious || kind === 'ERR' || (kind === 'HTTP' && / ([45]\d\d|0)$/.test(text)),

@@ -73,6 +73,17 @@ export function cut(text: Safe, length: number): Safe {
   return text.length <= length || text === REDACTED ? text : own`${head(text, length - 3)}...`;
 }
 
+/** With less room, two parts of a message would each say nothing. */
+const ROOM_FOR_TWO_PARTS = 120;
+
+/** Shortens a message in its middle, since its last words often give the reason. Those of printed data do not. */
+export function cutMessage(text: Safe, length: number): Safe {
+  if (text.length <= length || length < ROOM_FOR_TWO_PARTS || /^\[? ?\{/.test(text)) return cut(text, length);
+  const space = text.indexOf(' ', text.length - Math.floor(length * 0.4));
+  const end = (space < 0 ? '' : text.slice(space)) as Safe;
+  return own`${cut(text, length - end.length)}${end}`;
+}
+
 /** Shortens from the front, for paths and qualified names, whose end says the most. */
 export function cutStart(text: Safe, length: number): Safe {
   if (text.length <= length || text === REDACTED) return text;

@@ -106,7 +106,7 @@ export function labelledScreen(policy: TrustPolicy): Screen {
     if (typeof value === 'string') {
       const shown = text(value).value;
       if (shown !== REDACTED) words.values.push(value);
-      return shown === REDACTED || BARE_WORD.test(shown) ? shown : own`'${shown}'`;
+      return shown === REDACTED || BARE_WORD.test(shown) ? shown : own`'${visible(escaped(value))}'`;
     }
     if (typeof value !== 'object' || value === null) return String(value) as Safe;
 
@@ -175,6 +175,11 @@ function inspectCompounds(text: string): string | null {
     if (rule) return rule;
   }
   return null;
+}
+
+/** A line break or a tab in a value may be the bug, and must not pass for a space. */
+function escaped(text: string): string {
+  return text.replace(/[\n\r\t]/g, (character) => JSON.stringify(character).slice(1, -1));
 }
 
 function isWord(value: Json): value is string {

@@ -31,13 +31,13 @@ export function addressOf(frame: Loose, stacktrace: unknown, innermost: boolean)
   const address = readAddress(frame.instruction_addr);
   // .NET gives an offset into a method's intermediate code, which is no address.
   if (address === null || frame.function_id != null) return undefined;
-  const [, imageIndex] = /^rel:(\d{1,6})$/.exec(name(frame.addr_mode) ?? '') ?? [];
+  const [, relativeTo] = /^rel:([\da-f-]{1,48})$/i.exec(name(frame.addr_mode) ?? '') ?? [];
   return {
     image: null,
     offset: hexAddress(address),
     debugId: null,
     isReturn: holdsReturnAddress(object(stacktrace) ?? {}, address, innermost),
-    imageIndex: imageIndex === undefined ? undefined : Number(imageIndex),
+    relativeTo,
   };
 }
 

@@ -22,15 +22,27 @@ export function readImages(sent: unknown, event: ErrorEvent): void {
       return start === null ? [] : { raw: image, start };
     })
     .sort((a, b) => Number(a.start - b.start));
+  const named = new Map(
+    listed.flatMap((image, index): [string | null, Loose][] => [
+      [String(index), image],
+      [debugKey(debugIdOf(image)), image],
+    ]),
+  );
   for (const { frames } of [...event.exceptions, ...event.threads]) {
-    for (const frame of frames) frame.address &&= inImage(frame.address, listed, loaded);
+    for (const frame of frames) frame.address &&= inImage(frame.address, named, loaded);
   }
 }
 
-function inImage({ imageIndex, ...address }: FrameAddress, listed: Loose[], loaded: Loaded[]): FrameAddress {
+function inImage(
+  { relativeTo, ...address }: FrameAddress,
+  named: Map<string | null, Loose>,
+  loaded: Loaded[],
+): FrameAddress {
   const sent = BigInt(address.offset);
   const { raw, start = 0n } =
-    imageIndex === undefined ? (holding(loaded, sent) ?? {}) : { raw: listed[imageIndex] };
+    relativeTo === undefined
+      ? (holding(loaded, sent) ?? {})
+      : { raw: named.get(debugKey(relativeTo) ?? relativeTo) };
   if (!raw) return address;
   return {
     ...address,
@@ -53,10 +65,10 @@ function holding(loaded: Loaded[], address: bigint): Loaded | undefined {
   return below && (!size || address < below.start + size) ? below : undefined;
 }
 
-/** ProGuard's images, and Apple's from older SDKs, call the id `uuid`. */
-function debugIdOf({ type, debug_id, uuid, code_id }: Loose): string | null {
+/** ProGuard's images, and Apple's from older SDKs, call the id `uuid`. Rust's call it `id`. */
+function debugIdOf({ type, debug_id, uuid, id, code_id }: Loose): string | null {
   const buildId = type === 'elf' && name(code_id);
-  const stated = name(debug_id ?? uuid, 64)?.toLowerCase();
+  const stated = name(debug_id ?? uuid ?? id, 64)?.toLowerCase();
   return stated ?? (buildId ? debugIdOfBuildId(Buffer.from(buildId, 'hex')) : null);
 }
 

@@ -5,8 +5,8 @@ export interface FrameAddress extends Address {
   debugId: string | null;
   /** Whether it is where a call returns to, which may already be the next line. */
   isReturn: boolean;
-  /** During normalization: the place in the event's list of the image that the offset is already relative to. */
-  imageIndex?: number;
+  /** During normalization: the image that the offset is already relative to, by its place in the event's list or its id. */
+  relativeTo?: string;
 }
 
 export interface EventFrame extends Frame {
@@ -18,6 +18,8 @@ export interface EventFrame extends Frame {
   /** Until the event is refined: a Rust method's name with the type that `function` lacks. */
   traitMethod?: string;
   address?: FrameAddress;
+  /** In a .NET frame that has no line: how far into its method's intermediate code it is. */
+  ilOffset?: string;
   /** The SDK's own `in_app` for a JVM or native frame, kept since the question is put again once names are known. */
   statedInApp?: boolean;
   /** The frame as it was before a symbolicator changed it. */

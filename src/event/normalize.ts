@@ -6,15 +6,18 @@ import type { Arrival, ErrorEvent, Pass } from './model.ts';
 import { attributes } from './passes/attributes.ts';
 import { breadcrumbs } from './passes/breadcrumbs.ts';
 import { contexts } from './passes/contexts.ts';
+import { cuts } from './passes/cuts.ts';
 import { exceptions } from './passes/exceptions.ts';
 import { message } from './passes/message.ts';
 import { printedStack } from './passes/printed-stack.ts';
 import { request } from './passes/request.ts';
 import { shapes } from './passes/shapes.ts';
+import { habitsOf, type SdkHabits } from './sdks.ts';
 import { readStack, withoutLocals } from './stack.ts';
 
 const PASSES: Pass[] = [
   shapes,
+  cuts,
   attributes,
   message,
   printedStack,
@@ -29,6 +32,7 @@ export interface SentStacks {
   /** One for each exception, and then for each thread. In place of its locals, a frame has a slot that stands for them. */
   traces: unknown[];
   images: unknown;
+  choosesInApp: SdkHabits['choosesInApp'];
 }
 
 export interface Outline {
@@ -49,10 +53,10 @@ export function normalizeEvent(id: string, payload: Loose, arrival: Arrival): Er
 }
 
 /** A copy of an outline with its frames and images. */
-export function withStacks(outline: ErrorEvent, { traces, images }: SentStacks): ErrorEvent {
+export function withStacks(outline: ErrorEvent, { traces, images, choosesInApp }: SentStacks): ErrorEvent {
   const read = <T>(owner: T, index: number): T => ({
     ...owner,
-    frames: readStack(traces[index], outline.platform),
+    frames: readStack(traces[index], outline.platform, choosesInApp),
   });
   const exceptions = outline.exceptions.map(read) as ErrorEvent['exceptions'];
   const event = {
@@ -102,7 +106,7 @@ export function normalizeOutline(id: string, payload: Loose, arrival: Arrival): 
   );
   return {
     event,
-    stacks: { traces, images: object(raw.debug_meta)?.images },
+    stacks: { traces, images: object(raw.debug_meta)?.images, choosesInApp: habitsOf(raw).choosesInApp },
     locals: (slot) => locals[Number(Object.keys(slot)[0])] ?? {},
   };
 }

@@ -1,8 +1,9 @@
 import type { Data, Json, Source } from '../../essence/model/facts.ts';
-import { addressOf } from './addresses.ts';
+import { addressOf, hexAddress, readAddress } from './addresses.ts';
 import { array, data, type Loose, name, object, storable, values, whole } from './loose.ts';
 import type { EventFrame } from './model.ts';
 import { displayPath, isLibraryPath } from './paths.ts';
+import type { SdkHabits } from './sdks.ts';
 
 /** A longer stack is runaway recursion, and only its two ends matter. */
 const MAX_FRAMES = 1000;
@@ -46,14 +47,26 @@ export function withoutLocals(
 }
 
 /** Reads what `withoutLocals` gave, innermost frame first. */
-export function readStack(stacktrace: unknown, platform: string | null): EventFrame[] {
+export function readStack(
+  stacktrace: unknown,
+  platform: string | null,
+  choosesInApp?: SdkHabits['choosesInApp'],
+): EventFrame[] {
   const raw = framesIn(stacktrace);
   const sdkDecided = raw.some((frame) => frame.in_app === true);
+  const teamDecided =
+    choosesInApp === 'always' ||
+    (choosesInApp === 'beside-libraries' &&
+      raw.some((frame) => frame.in_app === false && isLibraryPath(name(frame.abs_path, PATH_LENGTH) ?? '')));
   return raw.toReversed().map((frame, index) => {
     const address = addressOf(frame, stacktrace, index === 0);
     // One event may mix languages, as React Native's do.
     const own = name(frame.platform) ?? (address ? 'native' : platform);
     const read = readFrame(frame, own, sdkDecided);
+    if (teamDecided && frame.in_app === true && !read.runtime) read.inApp = true;
+    const ilOffset =
+      frame.function_id != null && read.line === null ? readAddress(frame.instruction_addr) : null;
+    if (ilOffset !== null) read.ilOffset = hexAddress(ilOffset);
     if (address) read.address = address;
     if ((address || own === 'java') && typeof frame.in_app === 'boolean') read.statedInApp = frame.in_app;
     return read;
@@ -74,7 +87,7 @@ function readFrame(raw: Loose, platform: string | null, sdkDecided: boolean): Ev
   const symbol = name(raw.function, PATH_LENGTH);
   const frame: EventFrame = {
     path,
-    file: builtIn ? '<anonymous>' : fileOf(filename ?? path, module, binary),
+    file: builtIn ? '<anonymous>' : fileOf(fromRoot(filename, path) ?? path, module, binary),
     function: functionOf(symbol),
     line,
     column: whole(raw.colno) || null,
@@ -105,6 +118,13 @@ function isInApp(stated: unknown, sdkDecided: boolean, path: string | null, modu
   if (stated === false || isLibraryPath(path ?? '')) return false;
   if (stated === true) return true;
   return !sdkDecided && path !== null && !PLATFORM_MODULE.test(module);
+}
+
+/** PHP's SDK takes the project's root off a path and leaves its slash, so `/app/` there is no deploy root. */
+function fromRoot(filename: string | null, path: string | null): string | null {
+  const isRelative =
+    filename && path !== filename && /^[\\/].*\.php$/.test(filename) && path?.endsWith(filename);
+  return isRelative ? filename.slice(1) : filename;
 }
 
 function fileOf(path: string | null, module: string | undefined, binary: string | null): string | null {

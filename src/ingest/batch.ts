@@ -4,6 +4,7 @@ import { cutJson } from '../../envelope/index.ts';
 import { readRevision } from '../artifacts/bundles.ts';
 import type { Context } from '../context.ts';
 import { clockDrift } from '../event/clock.ts';
+import { isMinidump } from '../event/minidump.ts';
 import { createScrubber, type Scrubber, type ScrubRules } from '../event/scrub/scrubber.ts';
 import { recordEvents } from '../issues/recording/index.ts';
 import { headlineCandidates } from '../issues/recording/pin.ts';
@@ -171,6 +172,7 @@ async function prepare(
     scrub,
     uploads: { context, projectId: project.id, revision, scrub },
     cut: false,
+    hasMinidump: envelope.items.some(isMinidump),
     takeEventId: () => eventIds.pop() ?? null,
     arrival: {
       receivedAt: row.received_at,

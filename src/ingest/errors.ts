@@ -49,7 +49,7 @@ export async function readError(payload: JsonObject, sending: Sending): Promise<
   const { event, stacks: sent, locals } = normalizeOutline(idOf(payload), payload, arrival);
   scrubEvent(event, uploads.scrub, project.salt);
 
-  const types = event.exceptions.map(({ type, module }) => [type, module]);
+  const types = event.exceptions.map(({ type, module, link }) => [type, module, link]);
   const json = JSON.stringify([
     project.salt,
     project.scrub,

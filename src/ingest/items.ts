@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Item, type JsonObject, parseEventId, readJson, readJsonObject } from '../../envelope/index.ts';
 import type { LogLine, Span } from '../../essence/model/facts.ts';
 import { type Feedback, feedbackEvents, readFeedback } from '../event/feedback.ts';
+import { describeMinidump } from '../event/minidump.ts';
 import type { Arrival } from '../event/model.ts';
 import { type RequestCount, spanRequests, transactionRequests } from '../event/requests.ts';
 import { scrubFields } from '../event/scrub/event.ts';
@@ -43,6 +44,8 @@ export interface Delivery {
   uploads: Uploads;
   /** Whether part of the item was left out for a limit. A handler that leaves out more sets it. */
   cut: boolean;
+  /** Whether a minidump came in the same envelope. */
+  hasMinidump?: boolean;
   /** Gives the id that the SDK was answered with, once: a second event in the envelope keeps its own. */
   takeEventId(): string | null;
 }
@@ -81,6 +84,10 @@ async function events(payloads: JsonObject[], delivery: Delivery): Promise<ItemR
   for (const payload of payloads) occurrences.push(await readError(payload, sendingOf(delivery)));
   return { occurrences };
 }
+
+const error = json((payload, delivery) =>
+  events([delivery.hasMinidump ? describeMinidump(payload) : payload], delivery),
+);
 
 const securityReport: Handler = (item, delivery) => {
   const report = readJson(item.payload);
@@ -168,7 +175,7 @@ const otlp = (signal: Signal): ItemType => ({
 
 /** Every item is counted and forwarded. Those with a handler are also stored, and any other type counts as `unknown`. */
 export const ITEM_TYPES = new Map<string, ItemType>([
-  ['event', { handle: json((payload, delivery) => events([payload], delivery)), maxBytes: MAX_EVENT_BYTES }],
+  ['event', { handle: error, maxBytes: MAX_EVENT_BYTES }],
   ['raw_security', { handle: securityReport, maxBytes: MAX_EVENT_BYTES }],
   [
     'transaction',

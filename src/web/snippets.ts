@@ -10,6 +10,9 @@ export interface Snippet {
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
 const bearer = (token: string) => ({ Authorization: `Bearer ${token}` });
+const importing = (sdk: string) => (dsn: string) =>
+  `import * as Sentry from '${sdk}';\n\nSentry.init({ dsn: '${dsn}' });`;
+const rubyInit = (dsn: string): string => `Sentry.init do |config|\n  config.dsn = '${dsn}'\nend`;
 
 export const SDKS: Snippet[] = [
   {
@@ -27,8 +30,10 @@ export const SDKS: Snippet[] = [
   {
     name: 'Browser',
     caption: 'npm install @sentry/browser',
-    write: (dsn) => `import * as Sentry from '@sentry/browser';\n\nSentry.init({ dsn: '${dsn}' });`,
+    write: importing('@sentry/browser'),
   },
+  { name: 'Bun', caption: 'bun add @sentry/bun', write: importing('@sentry/bun') },
+  { name: 'Deno', caption: 'deno add npm:@sentry/deno', write: importing('@sentry/deno') },
   {
     name: 'Python',
     caption: 'pip install sentry-sdk',
@@ -37,12 +42,46 @@ export const SDKS: Snippet[] = [
   {
     name: 'Go',
     caption: 'go get github.com/getsentry/sentry-go',
-    write: (dsn) => `err := sentry.Init(sentry.ClientOptions{\n\tDsn: "${dsn}",\n})`,
+    write: (dsn) => `package main
+
+import (
+\t"log"
+\t"time"
+
+\t"github.com/getsentry/sentry-go"
+)
+
+func main() {
+\tif err := sentry.Init(sentry.ClientOptions{Dsn: "${dsn}", AttachStacktrace: true}); err != nil {
+\t\tlog.Fatal(err)
+\t}
+\tdefer sentry.Flush(2 * time.Second)
+\tdefer func() {
+\t\tif failure := recover(); failure != nil {
+\t\t\tsentry.CurrentHub().Recover(failure)
+\t\t\tpanic(failure)
+\t\t}
+\t}()
+
+\t// Your app goes here. Report an error with sentry.CaptureException(err).
+}`,
   },
   {
     name: 'Ruby',
     caption: 'bundle add sentry-ruby',
-    write: (dsn) => `Sentry.init do |config|\n  config.dsn = '${dsn}'\nend`,
+    write: (dsn) => `require 'sentry-ruby'
+
+${rubyInit(dsn)}
+
+# The SDK does not itself report the exception that ends a program.
+at_exit do
+  Sentry.capture_exception($!, hint: { background: false }) if $!.is_a?(StandardError)
+end`,
+  },
+  {
+    name: 'Rails',
+    caption: 'bundle add sentry-ruby sentry-rails, and save this as config/initializers/sentry.rb',
+    write: rubyInit,
   },
   {
     name: 'Other',

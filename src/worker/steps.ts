@@ -29,6 +29,7 @@ import type { Db } from '../store/dialect.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE } from '../time.ts';
 import { upgradeIssue } from '../upgrade/issues.ts';
+import { otherReadings } from '../upgrade/readings.ts';
 
 /** Loaded on first use, since few relays have a Sentry token. */
 const ofBridge = (kind: JobKind & `sentry-${string}`) => async (context: Context, job: Job<never>) =>
@@ -50,8 +51,8 @@ export function createSteps(stopping: AbortSignal): Steps {
     'delete-project': purgeProject,
 
     upgrade: upgradeIssue,
-    'rekey-pins': rekeyPins,
-    'rekey-events': rekeyEvents,
+    'rekey-pins': rekeyPins(otherReadings),
+    'rekey-events': rekeyEvents(otherReadings),
 
     retention: every(({ retention }) => retention, enforceRetention),
     'fade-statuses': every(() => 10 * MINUTE, fadeStatuses),

@@ -27,3 +27,9 @@ export const clang = ['clang-14', 'ld64.lld-14', 'lld-link-14', 'llvm-lipo-14'].
 export const proguard = ['javac', 'proguard'].every(onPath) && existsSync('/usr/share/java/retrace.jar');
 /** Recorded apps with their releases, traffic and known bugs, and the `play.mjs` that plays them into a relay. */
 export const storiesDir = process.env.TEST_STORIES_DIR;
+/** The `bin` folder of an environment with conda-forge's `bun`, `deno` and `sentry-sdk`. */
+export const sdksBin = process.env.TEST_SDKS_BIN;
+/** Debian's packages of Sentry's SDKs for Go, Ruby and Rails. */
+export const debianSdks = ['golang-github-getsentry-sentry-go-dev', 'ruby-sentry-rails'].every((name) =>
+  existsSync(`/var/lib/dpkg/info/${name}.list`),
+);

@@ -16,6 +16,9 @@ export const sdk: Runtime = {
     Unprocessable Entity
     Internal Server Error
     Service Unavailable
+    The minidump of this crash was not read
+    The minidump of this crash was not read: {message}
+    [removed by the SDK]
     [Filtered]
     [object Object]
     [Object]

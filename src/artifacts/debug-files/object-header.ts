@@ -19,6 +19,15 @@ export interface ObjectHeader {
   alignment: 1 | 2 | 4;
   /** The file name of the PDB that a PE file's lines are in. */
   pdbName?: string;
+  /** The sections of an ELF file that are compressed with zstd. */
+  zstd?: CompressedSection[];
+}
+
+export interface CompressedSection {
+  start: number;
+  size: number;
+  /** What to write into the file so that the section is this plain range instead. */
+  repoint(start: number, size: number): { at: number; bytes: Buffer };
 }
 
 /** Numbers and names in a range of a file. One that lies outside the range throws a RangeError. */
@@ -107,10 +116,26 @@ async function fields(
   };
 }
 
+function words(values: bigint[], word: number, little: boolean): Buffer {
+  const each = values.map((value) => Buffer.from(value.toString(16).padStart(2 * word, '0'), 'hex'));
+  return Buffer.concat(little ? each.map((bytes) => bytes.reverse()) : each);
+}
+
 /** Where each entry of a table starts. */
 const rows = (count: number, size: number): number[] => Array.from({ length: count }, (_, row) => row * size);
 
-const ELF = { load: 1, executable: 1, symbolTable: 2, noBits: 8, arm: 40, arm64: 183 };
+const ELF = {
+  load: 1,
+  executable: 1,
+  symbolTable: 2,
+  noBits: 8,
+  arm: 40,
+  arm64: 183,
+  compressed: 0x800n,
+  zstd: 2,
+};
+/** DWARF has about twenty kinds of section. */
+const MOST_COMPRESSED = 64;
 
 async function readElf(file: ReadableFile): Promise<ObjectHeader> {
   const ident = (await fields(file, 0, 6)).hex(4, 2);
@@ -136,6 +161,8 @@ async function readElf(file: ReadableFile): Promise<ObjectHeader> {
   const all = sectionRows.map((at) => ({
     name: sections.u32(at),
     type: sections.u32(at + 4),
+    flagsAt: Number(header.word(24 + 2 * word, word)) + at + 8,
+    flags: sections.word(at + 8, word),
     start: sections.word(at + 8 + 2 * word, word),
     size: sections.word(at + 8 + 3 * word, word),
   }));
@@ -144,10 +171,27 @@ async function readElf(file: ReadableFile): Promise<ObjectHeader> {
   const { start = 0n, size = 0n } = all[header.u16(38 + 3 * word)] ?? {};
   const names = await fields(file, start, Math.min(Number(size), MAX_TABLE_BYTES));
 
+  const zstd: CompressedSection[] = [];
+  for (const section of present.filter(({ flags }) => flags & ELF.compressed).slice(0, MOST_COMPRESSED)) {
+    // Its data follows a header of three words, which starts with the method.
+    if (section.size < 3 * word || (await fields(file, section.start, 4, little)).u32(0) !== ELF.zstd)
+      continue;
+    zstd.push({
+      start: Number(section.start) + 3 * word,
+      size: Number(section.size) - 3 * word,
+      // The flags, the address in memory, the start and the size
+      repoint: (start, size) => ({
+        at: section.flagsAt,
+        bytes: words([section.flags ^ ELF.compressed, 0n, BigInt(start), BigInt(size)], word, little),
+      }),
+    });
+  }
+
   const lines = present.some(({ name }) => /^\.z?debug_line$/.test(names.text(name, 16)));
   const symbols = present.some(({ type }) => type === ELF.symbolTable);
   return {
     holds: lines ? 'lines' : symbols ? 'symbols' : 'nothing',
+    zstd,
     base: loads[0]?.start ?? 0n,
     code: loads.filter(({ flags }) => flags & ELF.executable),
     alignment: header.u16(18) === ELF.arm64 ? 4 : header.u16(18) === ELF.arm ? 2 : 1,

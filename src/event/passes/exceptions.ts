@@ -1,10 +1,13 @@
-import type { Exception } from '../../../essence/model/facts.ts';
-import { anyText, type Loose, MESSAGE_LENGTH, name, object, text, values } from '../loose.ts';
+import type { Data, Exception } from '../../../essence/model/facts.ts';
+import { anyText, data, type Loose, MESSAGE_LENGTH, name, object, text, values } from '../loose.ts';
 import type { EventFrame, Pass } from '../model.ts';
+import { habitsOf } from '../sdks.ts';
 import { hasFrames } from '../stack.ts';
 
 const MAX_EXCEPTIONS = 100;
 const MAX_THREADS = 200;
+/** What SDKs put into a mechanism's data about themselves. */
+const OWN_DATA = /^(?:function|handler|target|HResult|Sentry:.*)$/;
 
 /**
  * The exceptions as a tree with the reported one first, and the other threads. A message is an exception with no
@@ -13,7 +16,8 @@ const MAX_THREADS = 200;
 export const exceptions: Pass = (raw, event) => {
   const note = (text: string): void => void event.notes.push(text);
 
-  const all = values(raw.exception).filter(({ type, value, stacktrace }) => type || value || stacktrace);
+  const sent = values(raw.exception).filter(({ type, value, stacktrace }) => type || value || stacktrace);
+  const all = habitsOf(raw).chain?.(sent) ?? sent;
   if (all.length > MAX_EXCEPTIONS) note(`exception: only the outermost ${MAX_EXCEPTIONS} are kept`);
   const listed = all.slice(-MAX_EXCEPTIONS).reverse();
   const tree = link(listed);
@@ -43,6 +47,9 @@ export const exceptions: Pass = (raw, event) => {
     frames: [],
   }));
 
+  const details: Data = Object.assign({}, ...listed.map(detailsOf).reverse());
+  if (Object.keys(details).length > 0) event.contexts.exception = details;
+
   const handled = listed.map(({ mechanism }) => object(mechanism)?.handled);
   event.handled = handled.includes(false) ? false : handled.includes(true) || null;
 };
@@ -58,6 +65,13 @@ function describe(entry: Loose): Omit<Exception, 'frames'> {
   if (type !== null) return { type, value, code };
   const [, word = null, rest = value] = /^([\w.]+): (.*)$/s.exec(value ?? '') ?? [];
   return { type: word, value: rest, code, typeFromMessage: word === null ? undefined : true };
+}
+
+/** An `NSError`'s domain and code, and the data that an app attached, such as .NET's `Exception.Data`. */
+function detailsOf({ mechanism }: Loose): Data {
+  const { meta, data: attached } = object(mechanism) ?? {};
+  const own = Object.entries(object(attached) ?? {}).filter(([key]) => !OWN_DATA.test(key));
+  return data({ ...object(object(meta)?.ns_error), ...Object.fromEntries(own) });
 }
 
 /** Orders `listed` (outermost first) as a tree. Where its ids do not make one, it is a plain chain of causes. */
@@ -88,7 +102,8 @@ function link(listed: Loose[]): [Loose, Exception['link']][] {
   ]);
 }
 
-function roleOf({ type }: Loose): 'cause' | 'context' {
+function roleOf({ type, mechanism }: Loose): 'cause' | 'context' {
+  if (object(mechanism)?.type === 'suppressed') return 'context';
   return text(type)?.startsWith('React ErrorBoundary') ? 'context' : 'cause';
 }
 

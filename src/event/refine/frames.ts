@@ -2,15 +2,9 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { EventFrame } from '../model.ts';
 import { withoutAccount } from '../scrub/accounts.ts';
+import { dartFile, librariesOf, mappedByNext } from './libraries.ts';
 import { isHelper, isPlumbing } from './plumbing.ts';
 
-const PUBLIC_CDN =
-  /^(?:https?:)?\/\/(?:[\w-]+\.)*(?:jsdelivr\.net|unpkg\.com|cdnjs\.cloudflare\.com|(?:ajax|maps)\.googleapis\.com|gstatic\.com|code\.jquery\.com|bootstrapcdn\.com|aspnetcdn\.com|esm\.(?:sh|run)|skypack\.dev|jspm\.(?:io|dev)|sentry-cdn\.com|googletagmanager\.com|google-analytics\.com|googlesyndication\.com|connect\.facebook\.net|js\.stripe\.com|cdn\.(?:segment|tailwindcss)\.com|cdn\.datatables\.net|cdn\.plot\.ly|d3js\.org)\//;
-/** Libraries that sites often serve themselves, under the names that they are published with. */
-const LIBRARY_FILE =
-  /\/(?:(?:react(?:-dom)?(?:-client)?|scheduler)\.(?:production|development)|jquery(?:-[\d.]{1,12})?|vue\.(?:runtime|global)[\w.-]{0,20}|zone)(?:\.min)?\.js(?:\?|$)/;
-const DART_SDK =
-  /^(?:dart:|org-dartlang-sdk:|package:(?:flutter(?:_web_plugins)?|sentry\w*)\/)|(?:^|\/)(?:dart-sdk\/lib|dart_sdk\.js|packages\/flutter\/(?:lib\/)?src)\b/;
 /** Where phones and desktops keep an app's own binaries. */
 const APP_BINARY = /^(?!\/System\/|.*\/Xcode[^/]*\.app\/).*\.app\/(?!.*libswift)|^\/data\/app\//;
 /** The C library's own frames, where they come without a name. */
@@ -41,7 +35,16 @@ const NAMES: [RegExp, string][] = [
 /** Changes no frame in place. `type` is that of the exception whose stack it is. */
 export function refineFrames(frames: EventFrame[], type: string | null): EventFrame[] {
   const undecided = !frames.some(({ inApp }) => inApp);
-  const refined = frames.map((frame) => refineFrame(frame, undecided));
+  const isLibrary = librariesOf(frames);
+  const mapped = new Set(mappedByNext(frames));
+  const refined = frames.map((sent) => {
+    const frame = refineFrame(sent);
+    if (isLibrary(frame)) frame.inApp = false;
+    else if (!frame.inApp && !frame.runtime)
+      frame.inApp = (undecided && isInAppBinary(frame)) || mapped.has(sent);
+    frame.file = dartFile(frame) ?? frame.file;
+    return frame;
+  });
   for (const frame of refined.slice(EVENT_LOOP_DEPTH))
     if (
       (frame.address || frame.package || frame.line === null) &&
@@ -56,26 +59,30 @@ export function refineFrames(frames: EventFrame[], type: string | null): EventFr
     : refined;
 }
 
-function refineFrame({ traitMethod, ...sent }: EventFrame, undecided: boolean): EventFrame {
+function refineFrame({ traitMethod, ...sent }: EventFrame): EventFrame {
   // `traitMethod` is the sender's, so it must not take the place of a name that an upload gave or confirmed.
   const name = sent.symbolicated || sent.verified ? sent.function : (traitMethod ?? sent.function);
   const frame = withoutAccounts({
     ...sent,
     file: fileOf(sent),
-    function: name && NAMES.reduce((plain, row) => plain.replace(...row), name),
+    function: name && NAMES.reduce((plain, row) => plain.replace(...row), writtenName(name, sent)),
   });
-  const location = frame.path ?? '';
-  if (isPlumbing(frame) || (name === null && C_LIBRARY.test(frame.package ?? '')))
-    return { ...frame, inApp: false, runtime: true };
-  if ([PUBLIC_CDN, LIBRARY_FILE, DART_SDK].some((library) => library.test(location))) frame.inApp = false;
-  else if (undecided && !frame.runtime && frame.statedInApp !== false && isInAppBinary(frame))
-    frame.inApp = true;
-  return frame;
+  const isRuntime = isPlumbing(frame) || (name === null && C_LIBRARY.test(frame.package ?? ''));
+  return isRuntime ? { ...frame, inApp: false, runtime: true } : frame;
+}
+
+/** The name that the function has in its source, where the platform gives another. */
+function writtenName(name: string, { module, package: assembly, file, unresolved }: EventFrame): string {
+  // Kotlin makes a class of each coroutine, `Cart$load$1`. A mapping that is still to come needs the name as it was sent.
+  if (name === 'invokeSuspend' && !unresolved) return /\$([a-z]\w*)\$/.exec(module ?? '')?.[1] ?? name;
+  // .NET puts the modifiers and the return type first.
+  const isDotnet = assembly?.includes(', Version=') || /\.(?:cs|fs|vb|razor|cshtml)$/.test(file ?? '');
+  return isDotnet ? name.replace(/^(?!new ).* (?=[\w<>]+\.\S+$)/, '') : name;
 }
 
 /** The sender names the binary, which must not overrule what a source map or a mapping said of a frame. */
-function isInAppBinary({ package: binary, symbolicated, address }: EventFrame): boolean {
-  return APP_BINARY.test(binary ?? '') && (!symbolicated || address !== undefined);
+function isInAppBinary({ package: binary, symbolicated, address, statedInApp }: EventFrame): boolean {
+  return statedInApp !== false && APP_BINARY.test(binary ?? '') && (!symbolicated || address !== undefined);
 }
 
 /** Scrubbing leaves these paths whole, for the symbolicators. */

@@ -6,6 +6,8 @@ import { withoutAccount } from '../scrub/accounts.ts';
 import { refineFrames } from './frames.ts';
 import { unwrap } from './wrappers.ts';
 
+type Thrown = ErrorEvent['exceptions'][number];
+
 /** The JavaScript SDK's message for a thrown or rejected value that is no `Error`. */
 const KEYS_ONLY = /^(.{0,40}\bcaptured(?: as (?:exception|promise rejection))?) with keys: /;
 const TELLING_KEY = /^(?:name|type|code|status(?:_?code|Text)?|message|msg|error|reason|title|detail)$/i;
@@ -32,10 +34,15 @@ export function refineStacks(event: ErrorEvent): ErrorEvent {
 /** The part that reads messages. It changes no frame. */
 export function findFailure(event: ErrorEvent): ErrorEvent {
   const [thrown, ...linked] = event.exceptions;
-  return {
-    ...event,
-    exceptions: unwrap([{ ...thrown, ...describeObject(thrown.value, event.extra) }, ...linked]),
-  };
+  const described = { ...thrown, ...describeObject(thrown.value, event.extra) };
+  return { ...event, exceptions: unwrap([withComponent(described, linked), ...linked]) };
+}
+
+/** An error that React itself throws has none of the app's frames. The component that it was rendering is its place. */
+function withComponent(thrown: Thrown, linked: Thrown[]): Thrown {
+  const component = linked.find(({ link }) => link?.as === 'context')?.frames.find(({ inApp }) => inApp);
+  if (!component || thrown.frames.some(({ inApp }) => inApp)) return thrown;
+  return { ...thrown, frames: [...thrown.frames, component], placedByComponent: true };
 }
 
 /** Puts a thrown object's values in the place of its keys. */

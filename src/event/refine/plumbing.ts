@@ -34,10 +34,11 @@ const PRIMITIVES = anyOf(
 
 /** Classes that only throw or report, and those that a framework generates around the app's own. */
 const PLUMBING_MODULE =
-  /\$(?:HibernateProxy|ByteBuddy|MockitoMock)\$|\$\$(?:\w*(?:CGLIB|Guice)|Lambda|ExternalSynthetic|_jvst)|\$Proxy\d+$|Generated\w+Accessor\d+$|^Castle\.Proxies\.|^System\..*(?:ThrowHelper|ExceptionDispatchInfo)$|^kotlin\.jvm\.internal\.Intrinsics$|^io\.sentry\.(?:Sentry|Hub|Scopes)\w*$|^github\.com\/getsentry\//;
+  /\$(?:HibernateProxy|ByteBuddy|MockitoMock)\$|\$\$(?:\w*(?:CGLIB|Guice)|Lambda|ExternalSynthetic|_jvst|_?javassist|_Weld)|_ClientProxy$|[a-z]_Subclass$|\$Proxy\d+$|Generated\w+Accessor\d+$|^Castle\.Proxies\.|^System\..*(?:ThrowHelper|ExceptionDispatchInfo)$|^kotlin\.jvm\.internal\.Intrinsics$|^io\.sentry\.(?:Sentry|Hub|Scopes)\w*$|^github\.com\/getsentry\//;
 
-/** What old browsers give as the file of code that has none. */
-const NO_FILE = /^(?:native|eval) code$/;
+/** What old browsers, Dart and Hermes give as the file of code that has none, and the classes that Symfony and Doctrine write. */
+const NO_FILE =
+  /^(?:native|eval) code$|^<asynchronous suspension>$|\bInternalBytecode\.js$|\/var\/cache\/\w+\/Container\w+\/|\/__CG__\w+\.php$/;
 
 /** Names that apps give to their own helpers. */
 const THROWER = /(?:^|\.|::)(?:invariant|assert(?:Never)?|(?:throw|raise)_?(?:error|exception))$/i;

@@ -6,7 +6,7 @@ type Thrown = Exception<EventFrame>;
 type Chain = ErrorEvent['exceptions'];
 
 const WRAPPER =
-  /(?:^|\.)(?:(?:InvocationTarget|TargetInvocation|UndeclaredThrowable|(?:Unchecked|Runtime)?Execution|Completion|PrivilegedAction|AndroidRuntime|(?:Nested)?Servlet|OnErrorNotImplemented|Undeliverable|Composite|Aggregate|TypeInitialization|HttpUnhandled)Exception|ExceptionInInitializerError|Exceptions\$ReactiveException)$/;
+  /(?:^|[.\\])(?:(?:HandlerFailed|DelayedMessageHandling|InvocationTarget|TargetInvocation|UndeclaredThrowable|(?:Unchecked|Runtime)?Execution|Completion|PrivilegedAction|AndroidRuntime|(?:Nested)?Servlet|OnErrorNotImplemented|Undeliverable|Composite|Aggregate|TypeInitialization|HttpUnhandled)Exception|ExceptionInInitializerError|RetryError|Exceptions\$ReactiveException)$/;
 const RUNTIME_EXCEPTION = /^(?:java\.lang\.)?RuntimeException$/;
 /** Real wrappers nest a few deep. */
 const MOST_WRAPPERS = 10;

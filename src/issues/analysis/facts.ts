@@ -2,6 +2,7 @@ import type { IssueState } from '../../../essence/build/screened.ts';
 import type { Contrast, IssueFacts } from '../../../essence/model/facts.ts';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { onClockOf } from '../../event/clock.ts';
+import { servedRequest } from '../../event/served.ts';
 import { changesBefore, deployedAt } from '../../releases/changes.ts';
 import { healthOf } from '../../releases/health.ts';
 import type { Origin } from '../../source/index.ts';
@@ -29,6 +30,9 @@ export async function gatherFacts(
   const release = await releaseOf(db, issue, event.release);
   const traceId = event.trace?.traceId;
   const vouched = await isVouched(db, issue, event.id);
+  const spans = traceId
+    ? onClockOf(event, await readTrace(db, 'spans', traceId, issue.project_id, otherProjects))
+    : [];
   return {
     ...plainFacts(issue),
     began: issue.began_at,
@@ -38,7 +42,8 @@ export async function gatherFacts(
         ? undefined
         : { version: issue.first_release, latest: issue.new_in_latest === 1 },
     environments: (await seenEnvironments(db, issue.id)).filter(isConventional),
-    event: vouched ? { ...event, vouched } : event,
+    // Whoever vouched for the event has not read its spans.
+    event: vouched ? { ...event, vouched } : { ...event, request: servedRequest(event, spans) },
     feedback: await readFeedbackOn(db, issue.project_id, event.id),
     release: release
       ? {
@@ -58,9 +63,7 @@ export async function gatherFacts(
       event.environment,
     ),
     similar: await readSimilar(db, issue, issue.prefix),
-    spans: traceId
-      ? onClockOf(event, await readTrace(db, 'spans', traceId, issue.project_id, otherProjects))
-      : [],
+    spans,
     logs: traceId
       ? onClockOf(event, await readTrace(db, 'logs', traceId, issue.project_id, otherProjects))
       : [],

@@ -7,6 +7,8 @@ import { isKnownVariable, resolveVariable, variableIn } from '../../event/finger
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
 import { isReporter } from '../../event/refine/plumbing.ts';
 import { digest } from '../../store/blob.ts';
+import { failedEndpoint } from './endpoints.ts';
+import { exhaustedBy } from './exhaustion.ts';
 import { codesIn, messageShape } from './messages.ts';
 import { countersOf, hasHashName, isGenerated, pathOf, placeOf } from './places.ts';
 
@@ -19,6 +21,8 @@ export interface Statement {
   line: number | null;
   /** The line, with whatever else tells statements apart in one build. */
   position: string;
+  /** Where .NET gives no line, the place in the method. It holds for one build. */
+  offset?: string;
   source: string | null;
   message: string;
 }
@@ -30,7 +34,7 @@ export interface Identity {
 }
 
 /** A name that the next build will change. */
-const OBFUSCATED_TYPE = /^(?:minified:.*|[\w$]{1,2}|[a-z]{3}|[A-Za-z]{2}\d)$/;
+const OBFUSCATED_TYPE = /^(?:minified:.*|_?[\w$]{1,2}|_[A-Za-z]{3}|[a-z][A-Za-z]{2}|[A-Za-z]{2}\d)$/;
 /** The message of a signal holds addresses and scraps of memory. */
 const SIGNAL = /^(?:SIG[A-Z]+$|EXC_|EXCEPTION_|0x)/;
 /** Go's errors that record where they arose. Any other gets the stack of the call that reports it. */
@@ -56,8 +60,12 @@ export function identityOf(event: ErrorEvent): Identity {
 }
 
 function byDefault(event: ErrorEvent): Identity {
-  const [thrown, ...linked] = event.exceptions;
-  const causes = linked.filter(({ link }) => link?.as === 'cause' || link?.as === 'member');
+  const [thrown] = event.exceptions;
+  const exhausted = exhaustedBy(event);
+  if (exhausted) return { family: digest(JSON.stringify([kindOf(thrown), exhausted])), statement: null };
+
+  const causes = causesOf(event);
+  const endpoint = failedEndpoint(event);
   const fault = faultFrame(thrown);
   const vague = !fault || saysTooLittle(event, fault);
   const family = [
@@ -68,11 +76,21 @@ function byDefault(event: ErrorEvent): Identity {
     distinct(causes.map((cause) => JSON.stringify([kindOf(cause), appPlaceOf(cause)]))),
     vague ? wordsOf(event, fault) : null,
     fault ? null : event.logger,
+    ...(endpoint ? [endpoint] : []),
   ];
   return {
     family: digest(JSON.stringify(family)),
     statement: vague ? null : statementOf(event, fault, causes),
   };
+}
+
+/** The causes and members at any depth, but not those of an exception that was suppressed. */
+function causesOf({ exceptions }: ErrorEvent): Thrown[] {
+  const suppressed = new Set<number | undefined>();
+  return exceptions.filter(({ link }, index) => {
+    if (link?.as === 'context' || suppressed.has(link?.parent)) suppressed.add(index);
+    return !suppressed.has(index) && (link?.as === 'cause' || link?.as === 'member');
+  });
 }
 
 /** Whether many different failures can have this stack, so that the message has to tell them apart. */
@@ -83,6 +101,7 @@ function saysTooLittle({ exceptions: [thrown], platform }: ErrorEvent, fault: Ev
   // In these, the stack shows where the error was reported, and not where it arose.
   return (
     synthetic === true ||
+    thrown.placedByComponent === true ||
     (platform === 'go' && !GO_ERROR_WITH_STACK.test(type)) ||
     (fault.file?.endsWith('.rs') === true && type !== 'panic') ||
     frames.slice(0, frames.indexOf(fault) + 1).some(isReporter)
@@ -126,6 +145,7 @@ function statementOf(event: ErrorEvent, fault: EventFrame, causes: Thrown[]): St
     build: event.release && digest(`${event.release}\n${event.dist ?? ''}`),
     line: fault.line,
     position: digest(JSON.stringify(position)),
+    offset: fault.ilOffset,
     source: fault.source ? digest(JSON.stringify([sourceOf(fault), distinct(inner.map(sourceOf))])) : null,
     message,
   };

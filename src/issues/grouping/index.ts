@@ -4,7 +4,7 @@ import type { Identity } from './identity.ts';
 import { identityOf } from './identity.ts';
 
 /** Raise it with any change to what `identityOf` makes of an event. The `rekey` jobs then give each issue today's keys. */
-export const GROUPING_VERSION = 2;
+export const GROUPING_VERSION = 3;
 
 /** Stored hashes begin with this. It does not follow the version, so a key that a change leaves alone stays valid. */
 const HASH_PREFIX = '2:';

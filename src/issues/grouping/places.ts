@@ -56,6 +56,22 @@ export function pathOf(frames: EventFrame[]): string[] {
 
 /** The events of one bug share their list of frames. */
 const paths = new WeakMap<EventFrame[], string[]>();
+const cycles = new WeakMap<EventFrame[], string[]>();
+
+/** The app's functions that a recursion runs through, in no order. A middleware that is on the stack twice is not one. */
+export function cycleOf(frames: EventFrame[]): string[] {
+  const cycle = cycles.get(frames) ?? findCycle(frames);
+  cycles.set(frames, cycle);
+  return cycle;
+}
+
+function findCycle(frames: EventFrame[]): string[] {
+  const counts = new Map<string, number>();
+  for (const { file, name } of frames.filter(({ inApp }) => inApp).map(placeOf))
+    counts.set(`${file}:${name}`, (counts.get(`${file}:${name}`) ?? 0) + 1);
+  const least = Math.max(2, Math.max(...counts.values()) / 4);
+  return [...counts].flatMap(([place, count]) => (count >= least ? place : [])).sort();
+}
 
 function findPath(frames: EventFrame[]): string[] {
   const app = frames.filter(({ inApp }) => inApp);
@@ -77,7 +93,9 @@ export function hasHashName(frame: EventFrame): boolean {
 
 /** The file's name and folder, which survive a move of the deploy root, without the hash that a build adds. */
 function fileOf(frame: EventFrame): string {
-  const [name = '', folder = ''] = (frame.file ?? '').slice(-NAME_LENGTH).split('/').reverse();
+  // In PHP, `app` may be the deploy root or the project's own folder.
+  const file = (frame.file ?? '').slice(-NAME_LENGTH).replace(/^app\/(?=[^/]+\.php$)/, '');
+  const [name = '', folder = ''] = file.split('/').reverse();
   const bundled = !frame.symbolicated && (BUNDLE_FOLDER.test(folder) || isGenerated(frame));
   const plain = (bundled ? name.replace(CHUNK_NAME, '#') : name)
     .replace(HASH_SUFFIX, '')

@@ -34,7 +34,10 @@ const EVIDENCE: ((seen: Statement, known: Statement) => boolean)[] = [
 /** Within a build the position decides. Across builds the evidence does, and then the nearest line. */
 export function findStatement<S extends KnownStatement>(seen: Statement, forms: S[]): S | undefined {
   const sameBuild = forms.filter(({ build }) => build === seen.build);
-  const samePosition = sameBuild.find(({ position }) => position === seen.position);
+  const samePosition = sameBuild.find(
+    ({ position, offset }) =>
+      position === seen.position && (!offset || !seen.offset || offset === seen.offset),
+  );
   if (samePosition) return samePosition;
 
   // Events without a release may come from any build, so their positions rule nothing out.

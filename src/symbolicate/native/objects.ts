@@ -14,6 +14,7 @@ import { MiB } from '../../settings.ts';
 import { MINUTE } from '../../time.ts';
 import { keyOfFile } from '../debug-files.ts';
 import { findSymbolizer, type Location, type Symbolizer, startSymbolizer } from './symbolizer.ts';
+import { inflateSections } from './zstd-sections.ts';
 
 /** The files that serve one image. */
 export interface ImageFiles {
@@ -135,7 +136,7 @@ function addressInFile({ offset, isReturn }: FrameAddress, { base, alignment }: 
 
 /** Writes the files to a folder of their own, which is removed as soon as llvm-symbolizer has opened them. */
 async function start(
-  { store }: Context,
+  { store, log }: Context,
   command: string[],
   flags: string[],
   { object, pdb }: ImageFiles,
@@ -144,9 +145,11 @@ async function start(
   let symbolizer: Symbolizer | undefined;
   try {
     await writeFile(join(folder, OBJECT_NAME), streamParts(store.db, object));
-    const header = await headerOf(join(folder, OBJECT_NAME));
+    const header = await prepare(join(folder, OBJECT_NAME));
     if (pdb && header.pdbName) await writeFile(join(folder, header.pdbName), streamParts(store.db, pdb));
-    symbolizer = startSymbolizer(command, folder, OBJECT_NAME, flags);
+    symbolizer = startSymbolizer(command, folder, OBJECT_NAME, flags, (complaint) =>
+      log.warn({ file: object.url, complaint }, 'llvm-symbolizer complained of a debug file.'),
+    );
     await symbolizer.locate([header.code[0]?.start ?? 0n], store.timings.symbolize);
     return { header, symbolizer };
   } catch (error) {
@@ -158,14 +161,16 @@ async function start(
   }
 }
 
-async function headerOf(path: string): Promise<ObjectHeader> {
-  const file = await open(path);
+/** Reads the file's header, and unpacks what llvm-symbolizer may be too old to. */
+async function prepare(path: string): Promise<ObjectHeader> {
+  const file = await open(path, 'r+');
   try {
     const header = await readObjectHeader({
       size: (await file.stat()).size,
       slice: async (start, end) => (await file.read(Buffer.alloc(end - start), 0, end - start, start)).buffer,
     });
     if (!header) throw new Error('The stored file is no object file');
+    await inflateSections(file, header.zstd ?? []);
     return header;
   } finally {
     await file.close();

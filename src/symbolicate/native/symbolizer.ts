@@ -74,12 +74,15 @@ export function startSymbolizer(
   folder: string,
   file: string,
   flags: string[],
+  onComplaint: (text: string) => void,
 ): Symbolizer {
   const child = spawn(
     program,
     [...words, `--obj=${file}`, '--output-style=JSON', '--debug-file-directory=.', ...flags],
-    { cwd: folder, env, stdio: ['pipe', 'pipe', 'ignore'] },
+    { cwd: folder, env, stdio: 'pipe' },
   );
+  // It repeats a complaint for each address, and answers as if the file had nothing to say.
+  child.stderr.once('data', (chunk: Buffer) => onComplaint(chunk.toString('utf8', 0, 500).trim())).resume();
   // Either failure also ends its output, which is what `locate` reports.
   child.on('error', () => {});
   child.stdin.on('error', () => {});

@@ -1,22 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { findStatement, withHashedWords } from '../../../src/issues/grouping/statements.ts';
 import { CHECKOUT_STACK, errorEvent, frame } from '../../support/events.ts';
+import { issuesOf } from '../../support/grouping.ts';
 import { receive } from '../../support/receive.ts';
 import { samples } from '../../support/samples.ts';
-
-/** The issue of each event in turn, numbered from 0. */
-function issuesOf(...events) {
-  const families = new Map();
-  let opened = 0;
-  return events.map((event) => {
-    const { family, statement } = receive(event).keys;
-    const known = families.get(family) ?? [];
-    const seen = statement && withHashedWords(statement);
-    const statementId = (seen ? findStatement(seen, known) : known[0])?.statementId ?? opened++;
-    families.set(family, [{ ...seen, statementId }, ...known]);
-    return statementId;
-  });
-}
 
 const [caller, fault] = CHECKOUT_STACK;
 const stack = (...frames) => errorEvent({ frames });

@@ -1,19 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { checkEssence } from '../../../essence/index.ts';
 import { onBothDatabases } from '../../support/database.ts';
 import { useRelay } from '../../support/relay.ts';
-
-/** Model-written after public reports about other error trackers. Each stands for a kind of fault. */
-const cases = readFileSync(new URL('../../fixtures/reported.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line));
+import { reported } from '../../support/reported.ts';
 
 onBothDatabases('reported faults', (database) => {
   const relay = useRelay(database);
 
-  it.each(cases)('$name: $want', async ({ events, check }) => {
+  it.each(reported)('$name: $want', async ({ events, check }) => {
     const project = await relay.createProject();
     await project.send(...events);
     const { issues = 1, titleHas = '', firstFrame, textHas = [], textLacks = [] } = check;
@@ -24,7 +18,8 @@ onBothDatabases('reported faults', (database) => {
     expect(checkEssence(essence)).toEqual([]);
     expect(essence.title).toContain(titleHas);
     if (firstFrame) expect(essence.frames[0].file).toContain(firstFrame);
-    const { text } = await relay.api('GET', `/v1/issues/${essence.issueId}/essence?format=text`);
+    const texts = listed.map(({ issueId }) => relay.get(`/v1/issues/${issueId}/essence?format=text`));
+    const text = (await Promise.all(texts)).join('\n');
     for (const part of textHas) expect(text).toContain(part);
     for (const part of textLacks) expect(text).not.toContain(part);
   });

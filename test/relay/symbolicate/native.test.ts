@@ -129,6 +129,21 @@ describe.skipIf(!llvm)('a native crash', () => {
     },
   );
 
+  it.skipIf(!gcc)('is read from debug sections that are compressed with zstd', async () => {
+    const cwd = folderOf({ shop: DEBUG });
+    runIn(cwd, 'objcopy', '--compress-debug-sections=zstd', 'shop', 'packed');
+    expect(runIn(cwd, 'readelf', '-t', 'packed')).toContain('ZSTD');
+    const placesWith = async (file) => {
+      const project = await relay.createProject();
+      await uploadWithCli(relay, project, ['debug-files', 'upload', '--wait', file], { cwd });
+      await project.send({ ...CRASH, event_id: newId() });
+      return placesOf((await stackOf(relay, project)).frames);
+    };
+    const plain = await placesWith('shop');
+    expect(plain[0]).toMatch(/\.c:\d+$/);
+    expect(await placesWith('packed')).toEqual(plain);
+  });
+
   it.skipIf(!clang)(
     "on an iPhone or Mac is read from a dSYM, and shows a Swift function's plain name",
     async () => {
