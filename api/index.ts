@@ -8,6 +8,7 @@ import {
   listIssues,
   readIssue,
 } from './operations/issues.ts';
+import { addNote, listNotes } from './operations/notes.ts';
 import {
   addKey,
   createProject,
@@ -43,6 +44,8 @@ const TABLE = [
   listReleases,
   updateIssue,
   updateIssues,
+  addNote,
+  listNotes,
   mergeIssue,
   deleteIssue,
   vouch,

@@ -4,15 +4,16 @@ import { format, id, issueArguments, text } from '../arguments.ts';
 import { expectedStatus, statusArguments } from '../fixes.ts';
 import { issueDetail } from '../issues.ts';
 import { defineOperation } from '../operation.ts';
+import { noteText } from './notes.ts';
 
 export const updateIssue = defineOperation({
   name: 'update_issue',
-  summary: 'Resolve, ignore or reopen an issue',
+  summary: 'Resolve, ignore or reopen an issue, or leave a note on it',
   scope: 'triage',
   method: 'PATCH',
   path: '/v1/issues/:id',
-  tool: "Resolve, ignore or reopen an issue. Give the fix's pr, and its release: a version or next.",
-  input: issueArguments.extend({ ...statusArguments.shape, format }),
+  tool: "Resolve, ignore or reopen an issue, or leave a short note. Give the fix's pr, and its release: a version or next.",
+  input: issueArguments.extend({ ...statusArguments.partial().shape, note: noteText.optional(), format }),
   answer: issueDetail.partial(),
 });
 

@@ -5,6 +5,7 @@ import { type Grant, requireScope } from '../projects/tokens.ts';
 import { resolveReference } from '../sentry/references.ts';
 import type { Caller, Handlers } from './handlers/handler.ts';
 import { issueHandlers } from './handlers/issues.ts';
+import { noteHandlers } from './handlers/notes.ts';
 import { projectHandlers } from './handlers/projects.ts';
 import { queueHandlers } from './handlers/queues.ts';
 import { releaseHandlers } from './handlers/releases.ts';
@@ -15,7 +16,7 @@ import type { Services } from './services.ts';
 
 const HANDLERS: Required<Handlers> = {
   ...issueHandlers,
-
+  ...noteHandlers,
   ...triageHandlers,
   ...releaseHandlers,
   ...projectHandlers,

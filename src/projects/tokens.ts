@@ -23,6 +23,8 @@ export interface Grant {
   agent?: boolean;
   /** It reads the labelled view even over MCP, and under `serve --strict`. */
   labelled?: boolean;
+  /** A person is using it on the web page. */
+  onPage?: true;
 }
 
 /** What the relay gives an agent unless someone asks for more. */

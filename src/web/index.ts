@@ -35,6 +35,7 @@ const ROUTES: [method: 'GET' | 'POST', url: string, needs: Scope | null, page: P
   ['GET', '/issues/:id/events/:event', 'read', 'showStoredEvent'],
   ['POST', '/issues/:id/status', 'triage', 'changeStatus'],
   ['POST', '/issues/:id/merge', 'triage', 'mergeIssue'],
+  ['POST', '/issues/:id/notes', 'triage', 'addNote'],
   ['POST', '/triage', 'triage', 'changeStatuses'],
   ['POST', '/merge', 'triage', 'mergeIssues'],
   ['POST', '/issues/:id/reveal', 'admin', 'revealIssue'],

@@ -22,6 +22,19 @@ export function addTriage(program: Command): void {
     setStatus('ONGOING'),
   );
 
+  remoteCommand(
+    program,
+    'note <id> <text>',
+    'leave a note on an issue',
+    'note SHOP-42 "Not the cache."',
+  ).action(async (issueId: string, text: string, options: RemoteOptions) => {
+    const noted = await callJson(options, 'add_note', { issueId, text });
+    if (options.json) return printJson(noted);
+    print(`The note is on ${noted.shortId}.`);
+    if (!noted.strict)
+      print("Strict readers only see that there is one, since this token reads senders' words.");
+  });
+
   remoteCommand(program, 'merge <id> <into>', 'merge an issue into another', 'merge SHOP-43 SHOP-42').action(
     async (issueId: string, into: string, options: RemoteOptions) => {
       const issue = await callJson(options, 'merge_issue', { issueId, into });

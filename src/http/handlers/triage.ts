@@ -6,11 +6,13 @@ import { changeStatus } from '../../issues/status/change.ts';
 import { NEXT } from '../../issues/stored/fix.ts';
 import { bearerOf } from '../../issues/stored/history.ts';
 import { findIssue, getIssue, type Issue, shortIdOf } from '../../issues/stored/ids.ts';
+import { addNote } from '../../issues/stored/notes.ts';
 import { vouch, withdrawVouch } from '../../issues/stored/vouches.ts';
 import { awaitJob, isJob, runJob } from '../../jobs/queue.ts';
 import { Problem } from '../../problem.ts';
 import { refuseStrict } from '../../projects/tokens.ts';
 import type { Caller, Handlers } from './handler.ts';
+import { draftNote } from './notes.ts';
 
 const named = ({ store, view }: Caller, issueId: string) => getIssue(store.db, issueId, view.within);
 
@@ -27,16 +29,21 @@ async function shown({ store, view, grant }: Caller, issue: Issue) {
 }
 
 export const triageHandlers = {
-  async update_issue({ issueId, format, ...change }, caller) {
-    const { status } = change;
-    const { id, project_id } = await named(caller, issueId);
-    await caller.store.write([project_id], (trx) =>
-      changeStatus(trx, id, { ...change, by: bearerOf(caller.grant) }),
-    );
+  async update_issue({ issueId, format, note, status, ...change }, caller) {
+    if (!status && (!note || change.pr || change.release))
+      throw new Problem('bad_request', 'status is required, unless you pass only a note.');
+    const before = await named(caller, issueId);
+    const { id, project_id } = before;
+    const drafted = note && (await draftNote(caller, before, note));
+    await caller.store.write([project_id], async (trx) => {
+      if (status) await changeStatus(trx, id, { ...change, status, by: bearerOf(caller.grant) });
+      if (drafted) await addNote(trx, drafted);
+    });
     caller.wake();
     const issue = await named(caller, String(id));
     const detail = await shown(caller, issue);
     if (format !== 'text') return detail ?? { ...namesOf(issue), status };
+    if (!status) return own`The note is on ${namesOf(issue).shortId}.`;
 
     const { release, verdict } = (status === 'RESOLVED' && detail?.fix) || {};
     const where = release === NEXT ? own`the next release` : release;

@@ -34,7 +34,7 @@ export async function moveExpired(trx: Db, from: IssueRow, into: IssueRow): Prom
   return false;
 }
 
-/** Gives an issue's ids, history and Sentry issues to the one that takes its place, and removes it. */
+/** Gives an issue's ids, history, notes and Sentry issues to the one that takes its place, and removes it. */
 export async function replaceIssue(
   trx: Db,
   from: IssueRow,
@@ -52,7 +52,7 @@ export async function replaceIssue(
     unattributed: into.unattributed || from.unattributed,
   });
 
-  for (const table of ['issue_aliases', 'issue_history'] as const)
+  for (const table of ['issue_aliases', 'issue_history', 'issue_notes'] as const)
     await trx.updateTable(table).set({ issue_id: into.id }).where('issue_id', '=', id).execute();
   await trx.insertInto('issue_aliases').values({ id, project_id, number, issue_id: into.id }).execute();
   await sql`insert into sentry_links (issue_id, project_id, sentry_id)

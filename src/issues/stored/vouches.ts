@@ -1,5 +1,6 @@
 // A person who has read an event can vouch for it. Strict readers then see its own body as labelled readers do.
 
+import { sql } from 'kysely';
 import { parseEventId } from '../../../envelope/index.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
 import { Problem } from '../../problem.ts';
@@ -23,11 +24,8 @@ export async function vouch(db: Db, issue: Issue, eventId: string): Promise<stri
 
 export async function withdrawVouch(db: Db, issue: Issue, eventId?: string): Promise<void> {
   const vouches = db.deleteFrom('vouches').where('project_id', '=', issue.project_id);
-  const events = db.selectFrom('events').select('event_id').where('issue_id', '=', issue.id);
   await (eventId === undefined
-    ? vouches.where((row) =>
-        row.or([row('event_id', '=', issue.pin_event_id), row('event_id', 'in', events)]),
-      )
+    ? vouches.where(isOf(issue))
     : vouches.where('event_id', '=', exactId(eventId))
   ).execute();
   await analyseAgain(db, issue);
@@ -42,6 +40,15 @@ export async function isVouched(db: Db, issue: Issue, eventId: string): Promise<
     .executeTakeFirst();
   return row !== undefined && row.digest === (await digestOf(db, issue, eventId));
 }
+
+/** Whether someone vouched for any of its events. */
+export async function hasVouch(db: Db, issue: Issue): Promise<boolean> {
+  const vouches = db.selectFrom('vouches').select('event_id').where('project_id', '=', issue.project_id);
+  return (await vouches.where(isOf(issue)).limit(1).executeTakeFirst()) !== undefined;
+}
+
+const isOf = ({ id, pin_event_id }: Issue) =>
+  sql<boolean>`(event_id = ${pin_event_id} or event_id in (select event_id from events where issue_id = ${id}))`;
 
 /** "latest" will not do: a sender could replace that event between the reading and the vouching. */
 function exactId(eventId: string): string {

@@ -4,6 +4,7 @@ export { showFault } from './fault.tsx';
 export { acceptInvitation, showInvitation } from './invitation.tsx';
 export { revealIssue, showIssue } from './issue.tsx';
 export { showList } from './list.tsx';
+export { addNote } from './notes.ts';
 export { answerForm } from './posting.ts';
 export { addKey, deleteProject, revokeKey, saveProject, showProject, testAlerts } from './project.tsx';
 export { createProject, showProjects } from './projects.tsx';

@@ -2,6 +2,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { NoiseRule } from '../../../essence/model/noise.ts';
 import { readFacts } from '../../issues/reading/issue.ts';
+import { showNotes } from '../../issues/reading/notes.ts';
 import { getIssue, shortIdOf } from '../../issues/stored/ids.ts';
 import { resolveReference } from '../../sentry/references.ts';
 import { Activity } from '../issue/activity.tsx';
@@ -11,6 +12,7 @@ import { chart } from '../issue/chart.tsx';
 import { EventBar } from '../issue/event-bar.tsx';
 import { Findings } from '../issue/findings.tsx';
 import { heading } from '../issue/heading.tsx';
+import { NoteCard } from '../issue/notes.tsx';
 import { SECTIONS } from '../issue/sections.ts';
 import { Card } from '../parts/card.tsx';
 import { Action } from '../parts/forms.tsx';
@@ -27,6 +29,7 @@ const input = z.object({ id: z.string(), event: z.string().optional(), conflict:
 const SKIPS = { event: 'the event', activity: 'the history', agent: 'what the agent sees' };
 
 const LAST_SECTIONS = [
+  { id: 'notes', title: 'Notes' },
   { id: 'activity', title: 'History' },
   { id: 'agent', title: 'What the agent sees' },
 ];
@@ -59,6 +62,7 @@ export async function showIssue(visit: Visit): Promise<FastifyReply> {
   const eventScreen = screen.forEvent(event);
   const detail = await operate(visit, 'read_issue', { issueId: issue.id });
   const breakdown = await operate(visit, 'issue_breakdown', { issueId: issue.id });
+  const notes = await showNotes(db, view, issue);
   const { title } = detail;
   const top = heading(issue, detail, facts, eventScreen);
   const overTime = await chart(db, issue, screen, href(services, `${path}/events`));
@@ -110,6 +114,7 @@ export async function showIssue(visit: Visit): Promise<FastifyReply> {
             {body}
           </Card>
         ))}
+        <NoteCard path={path} {...notes} />
         <Activity path={path} history={detail.history} />
       </div>
       {await agentPanel(visit, issue, pinned, !isPinned)}

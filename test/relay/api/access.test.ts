@@ -61,6 +61,8 @@ const ROUTES = {
     body: ({ issueId }) => ({ into: issueId }),
     success: 400,
   },
+  'GET /v1/issues/:id/notes': { needs: ['read'] },
+  'POST /v1/issues/:id/notes': { needs: ['triage'], body: () => ({ text: 'A note' }) },
   'GET /v1/releases': { needs: ['read'] },
   'DELETE /v1/issues/:id': { needs: ['admin'] },
   'POST /v1/issues/:id/vouch': { needs: ['admin'], body: () => ({ eventId: 'a'.repeat(32) }), success: 404 },

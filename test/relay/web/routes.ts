@@ -20,6 +20,7 @@ export const WEB_ROUTES = {
   'POST /issues/:id/withdraw-vouch': page('admin', unknownEvent),
   'GET /issues/:id/events': page('read'),
   'POST /issues/:id/merge': page('triage', () => ({ into: 'none' }), { success: 400 }),
+  'POST /issues/:id/notes': page('triage', () => ({ text: 'A note' })),
   'POST /triage': page('triage', ({ slug }) => ({ chosen: `${slug}-1`, status: 'ONGOING' })),
   'POST /merge': page('triage', ({ slug }) => ({ chosen: `${slug}-1` }), { success: 400 }),
   'GET /releases': page('read'),
