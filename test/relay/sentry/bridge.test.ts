@@ -347,7 +347,11 @@ onBothDatabases('the bridge to Sentry', (kind) => {
     const receiver = await serve((_, response, body) =>
       response.end(void alerts.push(JSON.parse(body).data.title)),
     );
-    const project = await bridged(sentry, { syncStatus: true }, { webhookUrl: receiver.url });
+    const project = await bridged(
+      sentry,
+      { syncStatus: true },
+      { webhookUrl: receiver.url, webhookLabelled: true },
+    );
     const progress = `/v1/projects/${project.slug}/sentry/import`;
 
     sentry.onRequest = (query) => query.has('cursor') && Object.assign(sentry, { token: 'rotated' });
