@@ -156,9 +156,10 @@ async function banner({ services, project, adminToken, readToken }: Relay): Prom
     `  Web page     ${await signInLink(services, adminToken)}`,
     `  Admin token  ${settings.adminToken ? 'from ESSENCE_ADMIN_TOKEN' : `in ${adminTokenFile(settings.data)}`}`,
     '',
+    `Connect an app's checkout and its coding agents with \`${command('init FOLDER', settings.data)}\`.`,
     readToken
-      ? 'Connect a coding agent. This token can only read, and is shown only now:'
-      : `Connect a coding agent, with a token from \`${command('token create --agent', settings.data)}\`:`,
+      ? 'Or connect one by hand. This token can only read, and is shown only now:'
+      : `Or connect one by hand, with a token from \`${command('token create --agent', settings.data)}\`:`,
     '',
     `  claude mcp add --transport http essence "${publicUrl()}/mcp?format=text" --header "Authorization: Bearer ${readToken ?? 'TOKEN'}"`,
     '',

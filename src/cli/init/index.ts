@@ -46,7 +46,8 @@ export async function init(folder: string, options: InitOptions): Promise<void> 
     print(`To connect ${checkout.root}, this will:\n\n${steps.map(({ says }) => `  ${says}`).join('\n')}\n`);
   if (steps.length > 0 && !options.yes && !(process.stdin.isTTY && (await confirm('Go ahead?'))))
     throw new Problem('bad_request', 'Nothing was changed. Pass --yes to go ahead without a question.');
-  const remarks: (string | undefined)[] = [];
+  const isOther = project?.repo && ![checkout.root, checkout.remote].includes(project.repo);
+  const remarks = [isOther ? `${slug} keeps the repository that it has, ${project.repo}.` : undefined];
   for (const step of steps) remarks.push(await step.run());
 
   const { dsn } = await callJson(options, 'read_project', { slug });
