@@ -1,13 +1,11 @@
 // Indexes a generated repository of 20,000 files, and then a commit that changes 20 of them.
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { createProject } from '../dist/src/projects/projects.js';
+import { buildVocabulary } from '../dist/src/source/vocabulary/build.js';
 import { readKnown } from '../dist/src/source/vocabulary/read.js';
-import { INDEX_LIMITS } from '../dist/src/source/vocabulary/refresh.js';
 import { setUpStore } from '../dist/src/store/setup.js';
 
 const FILES = 20_000;
@@ -43,20 +41,13 @@ function commit(repo, numbers, salt) {
   return execFileSync('git', ['-C', repo, 'rev-parse', 'HEAD']).toString().trim();
 }
 
-async function measure(name, data, sources) {
+async function measure(name, store, sources) {
   const [started, used, before] = [performance.now(), process.cpuUsage(), process.memoryUsage.rss()];
   let peak = before;
   const sampling = setInterval(() => {
     peak = Math.max(peak, process.memoryUsage.rss());
   }, 20);
-  const workerData = { settings: { data }, sources };
-  await once(
-    new Worker(new URL('../dist/bin/index-thread.js', import.meta.url), {
-      workerData,
-      resourceLimits: INDEX_LIMITS,
-    }),
-    'exit',
-  );
+  await buildVocabulary(store, sources);
   clearInterval(sampling);
   const { user, system } = process.cpuUsage(used);
   const seconds = `${((user + system) / 1e6).toFixed(1)} s of CPU, ${((performance.now() - started) / 1000).toFixed(1)} s in all`;
@@ -72,10 +63,10 @@ export async function run() {
 
   const at = (sha) => ({ projectId: id, repo, commits: [sha], uploads: [] });
   const all = Array.from({ length: FILES }, (_, number) => number);
-  await measure('20,000 files', data, at(commit(repo, all, 0)));
+  await measure('20,000 files', store, at(commit(repo, all, 0)));
   await measure(
     '20 of them changed',
-    data,
+    store,
     at(
       commit(
         repo,

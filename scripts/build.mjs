@@ -20,12 +20,9 @@ if (tsc.status !== 0) process.exit(1);
 
 // dist/bin/ is flat, so a module finds its thread, its assets or the demo's shop beside it, just as in src/.
 await build({
-  entryPoints: [
-    'cli/main',
-    'worker/worker-thread',
-    'artifacts/unpack-thread',
-    'source/vocabulary/index-thread',
-  ].map((name) => `dist/src/${name}.js`),
+  entryPoints: ['cli/main', 'worker/worker-thread', 'artifacts/unpack-thread'].map(
+    (name) => `dist/src/${name}.js`,
+  ),
   packages: 'external',
   external: ['./shop.js'],
   outdir: 'dist/bin',

@@ -4,8 +4,9 @@
 import type { Handle } from '../hydration/index.ts';
 import { handles } from '../hydration/index.ts';
 import type { IssueFacts, SuspectReason } from '../model/facts.ts';
-import { underlying } from '../model/stack.ts';
+import { countFrames, underlying } from '../model/stack.ts';
 import type { Format, Level } from '../model/terms.ts';
+import { headline } from '../render/headline.ts';
 import type { Overview, Shares } from '../render/overview.ts';
 import { screenOverview } from '../render/overview.ts';
 import { shortSha } from '../render/related.ts';
@@ -14,8 +15,9 @@ import { screenSubject } from '../render/subject.ts';
 import type { Values } from '../render/values.ts';
 import { screenValues } from '../render/values.ts';
 import type { ViewPolicy } from '../strict/policy.ts';
-import { createScreen } from '../strict/policy.ts';
+import { createAnswerScreen, createScreen } from '../strict/policy.ts';
 import type { Safe } from '../trust/safe.ts';
+import type { SafeLabel } from '../trust/screen.ts';
 
 export interface ScreenedIssue {
   subject: Subject;
@@ -25,6 +27,9 @@ export interface ScreenedIssue {
   /** Whether a form shows something that was quarantined. */
   quarantined: Record<Format, boolean>;
   legend: Safe | null;
+  /** In the strict view, the project's words that its sender chose, and its message without them, for lists. */
+  words?: string[];
+  listedValue?: SafeLabel | null;
   level: Level;
   handled: boolean | null;
   frameCount: number;
@@ -67,22 +72,28 @@ export interface IssueState
 
 export function screenIssue(facts: IssueFacts, policy: ViewPolicy = {}): ScreenedIssue {
   const { event, release } = facts;
-  const screen = createScreen(policy);
+  const screen = createAnswerScreen(policy);
+  // The strict view's few words go to the message first, and then to what sets the issue apart.
+  headline(event, screen);
+  const overview = screenOverview(facts, screen);
+  const before = screen.quarantines;
   const subject = screenSubject(facts, screen);
   const inSubject = screen.quarantines;
   const values = screenValues(event, screen);
-  const quarantined = { json: inSubject > 0, text: screen.quarantines > 0 };
+  const quarantined = { json: inSubject > before, text: screen.quarantines > before };
   const below = underlying(event);
   return {
     subject,
     values,
     quarantined,
-    overview: screenOverview(facts, screen),
+    overview,
+    words: screen.words,
+    listedValue: policy.strict && headline(event, createScreen(policy)).exceptionValue,
     handles: handles(facts, policy),
     legend: screen.legend(event),
     level: event.level,
     handled: event.handled,
-    frameCount: event.exceptions[0].frames.length,
+    frameCount: countFrames(event.exceptions[0].frames),
     underlying: { count: below.length, as: below[0]?.link?.as === 'member' ? 'member' : 'cause' },
     occasion: !event.request?.url ? 'transaction' : event.request.method ? 'request' : 'page',
     commit: release?.commit ? shortSha(release.commit) : null,

@@ -1,4 +1,4 @@
-import type { Data, EventFacts } from '../model/facts.ts';
+import type { Data, EventFacts, Json } from '../model/facts.ts';
 import { fieldSections } from '../model/sections.ts';
 import { showStep, steps } from '../render/breadcrumbs.ts';
 import { join, own, plural, type Safe, timestamp } from '../trust/safe.ts';
@@ -21,7 +21,7 @@ export const event: Hydration = {
         .map(({ name, fields: data }) =>
           untrusted(own`${name}`, [
             ...(name === 'event' ? [() => own`time: ${timestamp(event.at)}`] : []),
-            ...fields(data),
+            ...fields(name === 'user' ? withoutNames(data) : data, name === 'tags'),
           ]),
         );
     const messages = [...event.exceptions.map(({ value }) => value), event.message].filter(
@@ -41,6 +41,20 @@ export const event: Hydration = {
 /** A string that would pass for another type, or hide its spaces, keeps its quotes. */
 const LOOKS_TYPED = /^(?:-?\d+(?:\.\d+)?|true|false|null|undefined|NaN|)$|^ | $/;
 
+/** No bug is fixed by knowing what a user is called. The web page shows it to people. */
+function withoutNames(user: Data): Data {
+  const entries = Object.entries(user).map(([key, value]): [string, Json] => {
+    if (/name$/i.test(key)) return [key, '[Filtered]'];
+    return [
+      key,
+      key === 'data' && value && typeof value === 'object' && !Array.isArray(value)
+        ? withoutNames(value)
+        : value,
+    ];
+  });
+  return Object.fromEntries(entries);
+}
+
 function untrusted(name: Safe, items: Section['items']): Section {
   return { name, trust: 'untrusted', ofEvent: true, items };
 }
@@ -49,11 +63,11 @@ function sentence(text: string): (screen: Screen) => Safe {
   return (screen) => screen.text(text).value;
 }
 
-function fields(data: Data): Section['items'] {
+function fields(data: Data, areTags: boolean): Section['items'] {
   return Object.entries(data).map(
     ([key, value]) =>
       (screen: Screen) =>
-        own`${screen.text(key).value}: ${typeof value === 'string' && !LOOKS_TYPED.test(value) ? screen.text(value).value : screen.data(value)}`,
+        own`${screen.key(key, areTags)}: ${typeof value === 'string' && !LOOKS_TYPED.test(value) ? screen.field(key, value).value : screen.data(value)}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { EventFacts, Exception, Frame, UnmappedReason } from '../model/facts.ts';
-import { faultFrame } from '../model/stack.ts';
-import { excerpt, foundIn, markFailingLine, numberLines, place, showFrame } from '../render/frames.ts';
+import { countFrames, faultFrame } from '../model/stack.ts';
+import { excerpt, markFailingLine, numberLines, place, showFrame } from '../render/frames.ts';
 import { cut, join, own, plural, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
 import { type Item, labelled } from './forms.ts';
@@ -28,7 +28,7 @@ export const frames: Hydration = {
     const { unmapped, unresolved } = faultFrame(event.exceptions[0]) ?? {};
     const lacks = unmapped ? own`no source map` : unresolved && UNRESOLVED[unresolved.reason].lacks;
     const best = lacks ?? (all.some(({ locals }) => locals) && own`locals`);
-    return join([plural(all.length, 'frame'), best], ', ');
+    return join([plural(countFrames(all), 'frame'), best], ', ');
   },
 
   sections({ event }) {
@@ -66,7 +66,7 @@ function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): 
 function showException(exception: Exception, screen: Screen): Item {
   const { type, value } = exception;
   const fields = {
-    type: type === null ? undefined : screen.name('type', type, foundIn(exception)),
+    type: type === null ? undefined : screen.name('type', type),
     value: value === null ? undefined : cut(screen.text(value).value, 300),
   };
   return { fields, lines: join([fields.type ?? own`message`, labelled('untrusted', fields.value)], ' ') };
@@ -80,8 +80,8 @@ function showThread(thread: Safe): Item {
 function showFully(frame: Frame, central: boolean, explain: boolean, screen: Screen): Item {
   const radius = central ? APP_RADIUS : 0;
   const shown = showFrame(frame, screen, radius);
-  const locals = Object.entries(frame.locals ?? {}).map(
-    ([name, value]) => own`${screen.data(name)}=${screen.data(value, central ? LOCAL_LENGTH : 80)}`,
+  const locals = Object.entries(frame.locals ?? {}).map(([name, value]) =>
+    screen.assignment(name, value, central ? LOCAL_LENGTH : 80),
   );
   const source = excerpt(shown.source, radius, LINE_LENGTH);
   const fields = {

@@ -3,7 +3,7 @@ import type { IssueFacts } from '../model/facts.ts';
 import type { Format, Trust } from '../model/terms.ts';
 import { estimateTokens, priced } from '../render/tokens.ts';
 import type { ViewPolicy } from '../strict/policy.ts';
-import { createScreen } from '../strict/policy.ts';
+import { createAnswerScreen } from '../strict/policy.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import { head, identifier, own, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
@@ -114,7 +114,7 @@ export function renderPage(
   }
 
   const shown: Shown[] = [];
-  const screen = createScreen(options);
+  const screen = createAnswerScreen(options);
   let spent = 0;
   for (const { section, show } of entries.slice(start.index)) {
     if (spent > maxTokens || screen.guarded > maxTokens * 4 + SPARE_GUARDED) break;

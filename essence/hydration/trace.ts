@@ -23,12 +23,13 @@ export const trace: Hydration = {
               const detailed = (failing || span.failure !== null) && Object.keys(span.attributes).length > 0;
               const fields = {
                 depth,
-                op: span.op === null ? undefined : cut(screen.text(span.op).value, 60),
+                op: span.op === null ? undefined : cut(screen.field('op', span.op).value, 60),
                 name: cut(oneLine(screen.text(span.name).value), 400),
                 startMs: Math.round(span.start - origin),
                 ms: Math.round(ms),
                 repeat: repeat > 1 ? repeat : undefined,
-                status: span.failure === null ? undefined : cut(screen.text(span.failure).value, 60),
+                status:
+                  span.failure === null ? undefined : cut(screen.field('status', span.failure).value, 60),
                 failing: failing || undefined,
                 attributes: detailed ? screen.data(span.attributes, 400) : undefined,
                 project: span.project === undefined ? undefined : identifier(span.project),

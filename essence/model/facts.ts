@@ -2,6 +2,7 @@
 
 import type { FixFacts } from './fix.ts';
 import type { NoiseRule } from './noise.ts';
+import type { Scene } from './scene.ts';
 import type { ChangeKind, Level, Match, Status } from './terms.ts';
 
 export type Json = string | number | boolean | null | Json[] | Data;
@@ -51,8 +52,8 @@ export interface Frame {
   locals?: Data;
   /** Set when the file, function and source were all found in the project's repository or source maps. */
   verified?: true;
-  /** The repository's own lines at this place, without their comments. */
-  tracked?: Source;
+  /** How many neighbouring frames of one library it stands for, in the strict view. */
+  folded?: number;
   /** Set when an upload gave the position, the file and the function. */
   symbolicated?: true;
   unmapped?: UnmappedReason;
@@ -135,6 +136,8 @@ export interface EventFacts<F extends Frame = Frame> {
   notes: string[];
   /** A person has read it, so the strict view does not mask it. */
   vouched?: true;
+  /** Set on the event as the strict view restates it, with the project's own places and lines in its frames. */
+  scene?: Scene;
 }
 
 export interface Span {

@@ -7,6 +7,10 @@ export function faultFrame<F extends Ownership>({ frames }: { frames: F[] }): F 
   return frames.find((frame) => frame.inApp) ?? frames.find((frame) => !frame.runtime) ?? frames[0];
 }
 
+export function countFrames(frames: Frame[]): number {
+  return frames.reduce((count, { folded = 1 }) => count + folded, 0);
+}
+
 /** The `count` frames most worth showing, in the stack's order: the fault, then the app's, then the rest. */
 export function pickFrames<F extends Ownership>(
   exception: { frames: F[] },

@@ -41,7 +41,9 @@ export function renderBreakdown(
     key: showKey(key, screen),
     isOwn: isOwnKey(key),
     count: values.length,
-    values: values.slice(0, GENEROUS.values).map((entry) => ({ ...entry, value: screen.text(entry.value) })),
+    values: values
+      .slice(0, GENEROUS.values)
+      .map((entry) => ({ ...entry, value: screen.field(key, entry.value) })),
   }));
 
   return descend(GENEROUS, LADDER, (limits) => {

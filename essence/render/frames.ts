@@ -1,7 +1,7 @@
 import type { Frame, Source } from '../model/facts.ts';
 import type { Trust } from '../model/terms.ts';
 import { cut, join, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
-import type { FoundIn, Screen } from '../trust/screen.ts';
+import type { Screen } from '../trust/screen.ts';
 
 export interface SourceLine {
   /** Lines from the failing one, which is 0. */
@@ -28,23 +28,12 @@ export function showFrame(sent: Frame, screen: Screen, radius?: number): ShownFr
   const what =
     frame.function ??
     (address && frame.line === null ? `${address.image ? '+' : ''}${address.offset}` : null);
-  const file =
-    where === null
-      ? own`<unknown>`
-      : screen.name('file', where, frame.file === null ? undefined : foundIn(frame));
-  const name = what === null ? null : screen.name('function', what, foundIn(frame));
+  const file = where === null ? own`<unknown>` : screen.name('file', where);
+  const name = what === null ? null : screen.name('function', what);
   const source =
     frame.source && radius !== undefined ? showSource(frame.source, frame.verified, screen, radius) : [];
   const trust = screen.quarantines > before ? 'quarantined' : frame.verified ? 'code' : 'untrusted';
   return { file, function: name, trust, source };
-}
-
-/** For a frame's file and function, or an exception's type. */
-export function foundIn({
-  symbolicated,
-  verified,
-}: Pick<Frame, 'symbolicated' | 'verified'>): FoundIn | undefined {
-  return symbolicated ? 'upload' : verified && 'repository';
 }
 
 /** `file:line`, or the file alone. */

@@ -2,7 +2,6 @@ import type { EventFacts, Exception } from '../model/facts.ts';
 import { faultFrame, isMinified } from '../model/stack.ts';
 import { cutStart, oneLine, own, plainName, REDACTED, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
-import { foundIn } from './frames.ts';
 import { reactMeaning } from './react-errors.ts';
 
 /** What names an issue, in its essence and in lists. */
@@ -114,13 +113,11 @@ export function headline(event: EventFacts, reader: Screen): Headline {
   const [exception] = event.exceptions;
   const sent = faultFrame(exception);
   const fault = sent && screen.frame(sent);
-  const exceptionType =
-    exception.type === null ? null : screen.name('type', exception.type, foundIn(exception));
-  const culprit = fault?.file ? screen.name('file', fault.file, foundIn(fault)) : null;
+  const exceptionType = exception.type === null ? null : screen.name('type', exception.type);
+  const culprit = fault?.file ? screen.name('file', fault.file) : null;
   const value = exception.value === null ? null : screen.text(exception.value);
 
-  const name =
-    fault?.function && !isMinified(fault) ? screen.name('function', fault.function, foundIn(fault)) : null;
+  const name = fault?.function && !isMinified(fault) ? screen.name('function', fault.function) : null;
   const image = fault?.address?.image ? screen.name('file', fault.address.image) : null;
   const logger = !fault && event.logger ? screen.name('logger', event.logger) : null;
   const vague = culprit && SAYS_NOTHING.test(fault?.function ?? '');

@@ -1,5 +1,5 @@
 // The lines of the text essence that speak of all of an issue's events.
-import type { Contrast, IssueFacts } from '../model/facts.ts';
+import type { Contrast, EventFacts, IssueFacts } from '../model/facts.ts';
 import { NOISE_REASONS } from '../model/noise.ts';
 import { cut, cutName, identifier, join, oneLine, own, quote, REDACTED, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
@@ -32,11 +32,25 @@ export function screenOverview(
   const version = firstRelease && screen.name('release', firstRelease.version);
   return {
     contrasts: setApartBy
-      .map((contrast) => whoIsHit(contrast, screen))
+      .map((contrast) =>
+        whoIsHit(
+          contrast,
+          screen.forEvent({ ...event, vouched: hasValue(event, contrast) ? event.vouched : undefined }),
+        ),
+      )
       .map((who) => (who.includes(REDACTED) ? null : who)),
     laterEvent: firstRelease?.version !== event.release,
     firstRelease: version && version !== REDACTED ? version : null,
   };
+}
+
+/** Whoever vouched for the event has read only the values that it has itself. */
+function hasValue({ tags, contexts }: EventFacts, { key, value }: Contrast): boolean {
+  if (!key.startsWith('flag:')) return String(tags[key]) === value;
+  const flags = (contexts.flags as { values?: unknown } | null | undefined)?.values;
+  return (
+    Array.isArray(flags) && flags.some((one) => `flag:${one?.flag}` === key && String(one.result) === value)
+  );
 }
 
 export function contrastLines({ contrasts }: Overview, { shares }: { shares: Shares[] }): Safe[] {
@@ -47,7 +61,7 @@ export function contrastLines({ contrasts }: Overview, { shares }: { shares: Sha
 }
 
 export function whoIsHit({ key, value }: Contrast, screen: Screen): Safe {
-  const [shownKey, shown] = [showKey(key, screen), screen.text(value).value];
+  const [shownKey, shown] = [showKey(key, screen), screen.field(key, value).value];
   const place = key === 'locale' ? own`in locale ${shown}` : own`in ${shown}`;
   const pair = own`${cut(oneLine(shownKey), 40)}=${cut(oneLine(shown), 40)}`;
   return PLAIN_VALUES.get(key)?.test(shown) ? place : own`with untrusted ${quote(pair)}`;
@@ -66,8 +80,8 @@ export const isOwnKey = (key: string): key is (typeof OWN_KEYS)[number] =>
 export function showKey(key: string, screen: Screen): Safe {
   if (isOwnKey(key)) return own`${key}`;
   return key.startsWith('flag:')
-    ? own`flag:${screen.text(key.slice('flag:'.length)).value}`
-    : screen.text(key).value;
+    ? own`flag:${screen.key(key.slice('flag:'.length), true)}`
+    : screen.key(key, true);
 }
 
 /** Where the issue began, and the release of the event that is shown if that is another. */

@@ -3,10 +3,11 @@ import type { EventFacts, Exception, Frame, IssueFacts } from '../model/facts.ts
 import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
 import type { BreadcrumbKind } from '../model/terms.ts';
 import { MOST } from '../model/terms.ts';
+import { isBlank } from '../strict/shape.ts';
 import { oneLine, own, type Safe } from '../trust/safe.ts';
 import type { SafeLabel, Screen } from '../trust/screen.ts';
 import { isEvidence, pickSteps, showStep, steps } from './breadcrumbs.ts';
-import { foundIn, type ShownFrame, showFrame } from './frames.ts';
+import { type ShownFrame, showFrame } from './frames.ts';
 import { type Headline, headline } from './headline.ts';
 import { reactMeaning } from './react-errors.ts';
 import {
@@ -95,10 +96,12 @@ export function screenEvent(event: EventFacts, reader: Screen): EventSubject {
     breadcrumbs: pickSteps(
       steps(event).filter((step) => isEvidence(step, exception.value)),
       MOST.breadcrumbs,
-    ).map((step) => {
-      const { kind, repeat, relativeMs, failed } = step;
-      return { kind, text: showStep(step, screen), repeat, relativeMs, failed };
-    }),
+    )
+      .map((step) => {
+        const { kind, repeat, relativeMs, failed } = step;
+        return { kind, text: showStep(step, screen), repeat, relativeMs, failed };
+      })
+      .filter(({ text }) => !isBlank(text.value)),
     version: event.release === null ? null : screen.name('release', event.release),
     environment: screen.name('environment', event.environment),
   };
@@ -109,7 +112,7 @@ export function screenCause(cause: Exception, screen: Screen, radius?: number): 
   const value = screen.text(cause.value ?? '');
   const frame = cause.frames.find(({ inApp }) => inApp);
   return {
-    type: cause.type === null ? own`Error` : screen.name('type', cause.type, foundIn(cause)),
+    type: cause.type === null ? own`Error` : screen.name('type', cause.type),
     value: { ...value, value: oneLine(value.value) },
     frame: frame && screenFrame(frame, screen, radius),
   };

@@ -1,6 +1,7 @@
 // The runtime values that explain a bug, which the text form has room for.
 
 import type { EventFacts, Exception, Frame, Json } from '../model/facts.ts';
+import { OTHER_KEYS } from '../model/scene.ts';
 import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.ts';
 import { MOST } from '../model/terms.ts';
 import { join, oneLine, own, type Safe } from '../trust/safe.ts';
@@ -38,7 +39,7 @@ export function screenValues(event: EventFacts, reader: Screen): Values {
   const names = namesAtFault(event);
   const custom = Object.entries({ ...event.contexts, ...event.extra })
     // An empty list or object is what SDKs add when they have nothing to say, as in `arguments`.
-    .filter(([key, value]) => !AMBIENT.has(key) && (names.has(key) || !isEmpty(value)))
+    .filter(([key, value]) => !AMBIENT.has(key) && key !== OTHER_KEYS && (names.has(key) || !isEmpty(value)))
     .sort(([a], [b]) => Number(names.has(b)) - Number(names.has(a)));
   return {
     causes: underlying(event)
@@ -91,7 +92,7 @@ function assignments(entries: [string, Json][], screen: Screen): Safe | null {
   let shown = own``;
   for (const [key, value] of entries) {
     if (shown.length > VALUES_LENGTH) break;
-    shown = own`${shown} ${screen.data(key)}=${screen.data(value, VALUES_LENGTH)}`;
+    shown = join([shown, screen.assignment(key, value, VALUES_LENGTH)], ' ');
   }
   return oneLine(shown) || null;
 }

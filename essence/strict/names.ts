@@ -1,97 +1,69 @@
-// A masked name must still fit the grammar of its kind, so its shapes stand in round brackets: `(Aaaaaaa)Error`.
+// A name that is not known must still fit the grammar of its kind, so its size stands in round brackets: `(7-chars)Error`.
 import { fitsGrammar, type NameKind } from '../trust/names.ts';
 import { catalogue } from './catalogue/index.ts';
-import { ENVIRONMENT_WORDS } from './lexicon.ts';
-import { isKnownType } from './mask.ts';
-import { isTyped, joinShapes, limitNumbers, shape } from './shape.ts';
-import type { Table } from './table.ts';
+import { isEnvironmentWord } from './conventions.ts';
+import type { Reading } from './reading.ts';
+import { isTyped, limitNumbers, shape } from './shape.ts';
 import { has } from './vocabulary.ts';
 
-/** What the strict view knows of one project. It is plain data. */
-export interface Known {
-  /** What its source has. Empty without a repository or source maps, and until they are indexed. */
-  vocabulary: Table;
-  /** Whether more of its source is about to be indexed. */
-  indexing?: boolean;
-  /** What tokens named: the project, its releases, and the environments of deploys. */
-  registered: string[];
+const LONGEST_VERSION = 64;
+const MOST_ENVIRONMENT_WORDS = 3;
+
+const sizeOf = (name: string): string => `(${name.length}-chars)`;
+
+export function isKnownType(name: string, { vocabulary, scene }: Reading): boolean {
+  return has(catalogue(), 'type', name) || has(vocabulary, 'type', name) || !!scene?.types.includes(name);
 }
 
-/** A name's shape tells less than a value's, and is not worth more tokens than this. */
-const LONGEST_SHAPE = 24;
-const EXTENSION =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|erb|php|java|kt|scala|cs|go|rs|cc?|cpp|h|mm?|swift|dart|exs?|so|dll|dylib|html)$/;
-/** After a number or an id, these would make an address: `1337.cc`. */
-const ALSO_DOMAIN = /^\.(?:cc|java|mm|py|rs|so)$/;
-const LIBRARY = /^(node_modules\/)?((?:@[^/]+\/)?[^/@]+)/;
-
-const MASKS: Record<NameKind, (name: string, known: Known) => string> = {
-  type(name, { vocabulary }) {
+const NAMES: Record<NameKind, (name: string, reading: Reading) => string> = {
+  type(name, reading) {
     const parts = name.split(' / ');
-    const isKnown = (part: string): boolean =>
-      has(catalogue(), 'type', part) || /^0x[\da-f]{1,8}$/.test(part);
-    if (isKnownType(name, vocabulary) || (parts.length === 2 && parts.every(isKnown))) return name;
-    const [suffix = ''] = /(?<=.)(?:Error|Exception|Warning)$/.exec(name) ?? [];
-    return shapeName(name.slice(0, name.length - suffix.length)) + suffix;
+    const isCode = (part: string): boolean => has(catalogue(), 'type', part) || /^0x[\da-f]{1,8}$/.test(part);
+    if (isKnownType(name, reading) || (parts.length <= 2 && parts.every(isCode))) return name;
+    // A sender could put any words in the module that stands before a type.
+    const own = name.split(/\.|::|\\/).at(-1) ?? '';
+    if (own !== '' && isKnownType(own, reading)) return own;
+    return sizeOf(name) + (/(?:Error|Exception|Warning)$/.exec(name)?.[0] ?? '');
   },
 
-  function: (name) =>
-    has(catalogue(), 'name', name) || /^\+0x[\da-f]{1,16}$/.test(name) ? name : shapeName(name),
+  function: (name, { scene }) =>
+    scene?.places.includes(name) || /^\+?0x[\da-f]{1,16}$/.test(name) ? name : sizeOf(name),
 
-  file(path, { vocabulary }) {
-    if (has(vocabulary, 'path', path) || has(catalogue(), 'name', path)) return path;
-    const [folder = '', , library = ''] = LIBRARY.exec(path) ?? [];
-    const isKnown = has(vocabulary, 'dependency', library) || has(catalogue(), 'dependency', library);
-    const start = isKnown && folder !== path ? `${folder}/` : '';
-    const name = path.slice(path.lastIndexOf('/') + 1);
-    const [extension = ''] = EXTENSION.exec(name) ?? [];
-    const between = start.length + name.length < path.length ? '.../' : '';
-    const stem = name.slice(0, name.length - extension.length);
-    const readsAsHost = ALSO_DOMAIN.test(extension) && isTyped(stem);
-    return start + between + (readsAsHost ? `(${stem.length}-chars)` : shapeName(stem)) + extension;
+  file(path, { scene, vocabulary }) {
+    const isDebugId = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(path);
+    return isDebugId || scene?.places.includes(path) || has(vocabulary, 'path', path) ? path : sizeOf(path);
   },
 
-  release(version, { registered }) {
+  release(version, { registered, vocabulary }) {
     if (registered.includes(version)) return version;
     const start = version.slice(0, version.lastIndexOf('@') + 1);
-    const isOwn = start !== '' && registered.some((name) => `${name}@`.startsWith(start));
-    return isOwn ? start + shapeName(version.slice(start.length)) : shapeName(version);
+    const isOwn =
+      start !== '' &&
+      (registered.some((name) => `${name}@`.startsWith(start)) ||
+        has(vocabulary, 'dependency', start.slice(0, -1)));
+    const rest = isOwn ? version.slice(start.length) : version;
+    if (rest.length > (isTyped(rest) ? LONGEST_VERSION : LONGEST_VERSION / 2)) return sizeOf(version);
+    return (isOwn ? start : '') + limitNumbers(shape(rest)).replace('…', '');
   },
 
   environment(name, { registered }) {
     const parts = name.toLowerCase().split(/[-_ ]/);
     const isKnown = (part: string): boolean =>
-      ENVIRONMENT_WORDS.has(part.replace(/\d\d?$/, '')) || /^\d\d?$/.test(part);
-    return registered.includes(name) || (parts.length <= 4 && parts.every(isKnown)) ? name : shapeName(name);
+      isEnvironmentWord(part.replace(/\d\d?$/, '')) || /^\d\d?$/.test(part);
+    const isUsual = parts.length <= MOST_ENVIRONMENT_WORDS && parts.every(isKnown);
+    return isUsual || registered.includes(name) ? name : sizeOf(name);
   },
 
   // A Python logger is named for its module. The grammar has no brackets.
   logger(name, { vocabulary }) {
     const module = name.replaceAll('.', '/');
     const isModule = [`${module}.py`, `src/${module}.py`].some((path) => has(vocabulary, 'path', path));
-    const isKnown = isModule || has(vocabulary, 'name', name) || has(catalogue(), 'name', name);
-    return isKnown ? name : shapeName(name).replace(/[^\w.-]/g, '_');
+    const isBuiltIn = name === 'root' || (/[._]/.test(name) && has(catalogue(), 'name', name));
+    return isModule || isBuiltIn ? name : `_${name.length}-chars_`;
   },
 };
 
-export function maskName(kind: NameKind, name: string, known: Known): string {
-  const masked = MASKS[kind](name, known);
-  if (fitsGrammar(kind, masked) && !/[^\S ]/.test(masked)) return masked;
-  return kind === 'logger' ? `_${name.length}-chars_` : `(${name.length}-chars)`;
-}
-
-/** A sender can join any of a file's words into a name, so of one that its file holds only the function's own is kept. */
-export function heldFunction(name: string, { vocabulary }: Known): string | undefined {
-  const isIdentifier = (text: string): boolean => has(vocabulary, 'name', text);
-  if (has(catalogue(), 'name', name) || isIdentifier(name)) return name;
-  return name.match(/[\p{L}_][\p{L}\p{N}_]*/gu)?.findLast(isIdentifier);
-}
-
-function shapeName(name: string): string {
-  if (name.length > (isTyped(name) ? 64 : LONGEST_SHAPE)) return `(${name.length}-chars)`;
-  return limitNumbers(joinShapes(shape(name)))
-    .replaceAll('‹', '(')
-    .replaceAll('›', ')')
-    .replaceAll('…', '...')
-    .replace(/\s/g, '-');
+export function showName(kind: NameKind, name: string, reading: Reading): string {
+  const shown = NAMES[kind](name, reading);
+  return shown === name || fitsGrammar(kind, shown) ? shown : sizeOf(name);
 }

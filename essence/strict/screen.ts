@@ -1,96 +1,126 @@
 // The strict view's screen. It does not look for bad text: it shows only text that the project or the relay has.
 
 import type { Json } from '../model/facts.ts';
-import { own, REDACTED, type Safe } from '../trust/safe.ts';
-import type { Screen } from '../trust/screen.ts';
-import { admitFrame } from './frames.ts';
+import { OTHER_KEYS } from '../model/scene.ts';
+import { fitsGrammar } from '../trust/names.ts';
+import { cut, labelName, own, REDACTED, type Safe } from '../trust/safe.ts';
+import { type SafeLabel, type Screen, visible } from '../trust/screen.ts';
+import { isConventional, isLiteralValue } from './conventions.ts';
 import { legend } from './legend.ts';
-import { maskText } from './mask.ts';
-import { heldFunction, type Known, maskName } from './names.ts';
+import { asRoute, showMessage } from './message.ts';
+import { showName } from './names.ts';
+import type { Known, Reading } from './reading.ts';
+import { limitNumbers } from './shape.ts';
+import { hide, isKnownKey, knownEntries, showValue } from './values.ts';
 
-/** In one list. Its items are read together, as the words of one string are. */
-const MOST_NAMES_IN_LIST = 2;
-/** Each string costs some look-ups, and a sender can send any number of short ones. */
 const DATA_LENGTH = 8 * 1024;
+/** Deeper objects give only their size. By nesting, a sender chooses the order of keys. */
+const MOST_DEPTH = 3;
+const BARE = /^(?:[A-Za-z_][\w.-]*|string\(\d+\))$/;
 
-/** Masks what a sender chose. The guard of the `labelled` screen then reads both the original and what is left. */
-export function strictScreen(labelled: Screen, known: Known): Screen {
-  const originals = new Map<string, Map<string, number>>();
-  const admittedLines = new Set<string>();
+/** `words` are those that the answer has spent already, of `mostWords`. */
+export function strictScreen(
+  labelled: Screen,
+  known: Known,
+  mostWords: number,
+  words: string[] = [],
+  asked?: string,
+): Screen {
+  const answer = { ...known, mostWords, words: new Set(words), nearby: new Set<string>(), hidden: [], asked };
+  return screenOf(labelled, answer, new Map());
+}
+
+/** `originals` has, for each mask, the different values that it has stood for. */
+function screenOf(labelled: Screen, reading: Reading, originals: Map<string, string[]>): Screen {
+  const { scene } = reading;
+  const local = scene?.keys ?? [];
 
   /** Different values with one mask are told apart by a number, in the order that they come. */
   function numbered(masked: string, original: string): string {
-    if (masked === original) return masked;
-    const alike = originals.get(masked) ?? new Map<string, number>();
-    const place = alike.get(original) ?? alike.size + 1;
-    originals.set(masked, alike.set(original, place));
+    const alike = originals.get(masked) ?? [];
+    if (!alike.includes(original)) originals.set(masked, [...alike, original]);
+    const place = (originals.get(masked) ?? []).indexOf(original) + 1;
     return place === 1 ? masked : `${masked}#${place}`;
   }
 
-  function show(value: string, parts: (string | null)[], mostNames?: number) {
-    const { text, names } = maskText(value, known.vocabulary, mostNames);
-    const masked = /[‹…]/.test(text) ? numbered(text, value) : text;
-    return { label: labelled.text(masked, 'untrusted', [...parts, masked]), names };
+  /** The guard reads only what was masked, since the rest is the project's own. */
+  function label(show: (reading: Reading) => string): SafeLabel {
+    const hidden: string[] = [];
+    return labelled.text(show({ ...reading, hidden }), 'untrusted', hidden);
   }
 
-  /** Stops once `length` is used up, as the notation does, so that nothing is masked which nobody will see. */
-  function maskData(data: Json, length: number): Json {
-    let room = length;
-    const masked = (value: string, mostNames?: number) => {
-      const { label, names } = show(value, [value], mostNames);
-      room -= label.value.length;
-      return { text: label.value, names };
-    };
-    function walk(value: Json, list = { names: 0, afterName: false }): Json {
-      room--;
-      if (typeof value === 'string') {
-        const { text, names } = masked(
-          value,
-          list.afterName ? 0 : Math.max(0, MOST_NAMES_IN_LIST - list.names),
-        );
-        list.names += names;
-        if (names > 0 || /\p{L}{2}/u.test(value)) list.afterName = names > 0;
-        return text;
-      }
-      if (typeof value !== 'object' || value === null) return value;
-      if (Array.isArray(value)) return value.flatMap((item) => (room < 0 ? [] : [walk(item, list)]));
-      return Object.fromEntries(
-        Object.entries(value).flatMap(([key, item]) => (room < 0 ? [] : [[masked(key).text, walk(item)]])),
-      );
+  const message = (text: string): SafeLabel => label((each) => showMessage(text, each));
+
+  function field(key: string, value: string): SafeLabel {
+    if (isConventional(key, value)) return label(() => value);
+    if (key === 'release' || key === 'environment' || key === 'logger')
+      return { value: screen.name(key, value), trust: 'untrusted' };
+    return label((each) => {
+      const shown = showMessage(value, each);
+      return shown === value || shown.includes(' (differs') ? shown : numbered(shown, value);
+    });
+  }
+
+  function notate(value: Json, key: string, depth: number): string {
+    if (typeof value === 'string') {
+      const shown = label((each) =>
+        isConventional(key, value) ? value : (asRoute(value, each) ?? limitNumbers(showValue(value, each))),
+      ).value;
+      const isBare = shown === REDACTED || (BARE.test(shown) && !isLiteralValue(shown));
+      return isBare || /^'.*'(?: \(|$)/.test(shown) ? shown : shown.replace(/^.*?(?= \(differs|$)/s, "'$&'");
     }
-    return walk(data);
+    if (typeof value !== 'object' || value === null) return String(value);
+    if (Array.isArray(value)) {
+      const first = value.length > 0 && depth < MOST_DEPTH && notate(value[0] ?? null, key, depth);
+      return `list(${value.length})${first ? `[${first}${value.length > 1 ? ',…' : ''}]` : ''}`;
+    }
+    const entries = depth < MOST_DEPTH ? knownEntries(value, local) : [];
+    if (entries.every(([name]) => name === OTHER_KEYS)) return `object(${sizeOf(value)})`;
+    const parts = entries.map(([name, entry]) =>
+      name === OTHER_KEYS ? `+${entry}` : `${name}:${notate(entry, name, depth + 1)}`,
+    );
+    return `{${parts.join(',')}}`;
   }
 
   const screen: Screen = {
-    text: (value, trust = 'untrusted', parts = [value]) =>
-      trust === 'code' ? labelled.text(value, trust, parts) : show(value, parts).label,
+    // What a token or a commit wrote is the project's own.
+    text: (value, trust = 'untrusted') =>
+      trust === 'code' ? labelled.text(value, trust, []) : message(value),
 
-    name(kind, value, foundIn) {
-      if (foundIn === 'upload' || (foundIn && kind !== 'function')) return labelled.name(kind, value);
-      if (labelled.text(value).value === REDACTED) return REDACTED;
-      const masked = (foundIn && heldFunction(value, known)) || maskName(kind, value, known);
-      return labelled.name(
-        kind,
-        kind === 'release' || kind === 'environment' ? numbered(masked, value) : masked,
-      );
+    field,
+
+    key: (name, isTag) =>
+      label((each) => {
+        if (isKnownKey(name, isTag ? [] : local) || [name, `flag:${name}`].includes(reading.asked ?? ''))
+          return name;
+        return numbered(isTag ? limitNumbers(showValue(name, each)) : hide(name, each, () => 'key'), name);
+      }).value,
+
+    name(kind, value) {
+      const shown = showName(kind, value, reading);
+      if (shown !== value && labelled.text(value).value === REDACTED) return REDACTED;
+      const differs = shown !== value && (kind === 'release' || kind === 'environment');
+      const name = visible(differs ? numbered(shown, value) : shown);
+      return fitsGrammar(kind, name) ? name : labelName(name);
     },
 
-    data: (value, length = DATA_LENGTH) => labelled.data(maskData(value, length), length),
+    data: (value, length = DATA_LENGTH) => cut(visible(notate(value, '', 0)), length),
 
-    frame(sent) {
-      const frame = admitFrame(sent);
-      const { source } = frame;
-      for (const line of source ? [...source.before, source.line, ...source.after] : [])
-        admittedLines.add(line);
-      return frame;
+    assignment: (name, value, length = DATA_LENGTH) =>
+      isKnownKey(name, local) ? own`${visible(name)}=${cut(visible(notate(value, name, 0)), length)}` : own``,
+
+    // An event has a scene once its frames have the source's lines in place of the sender's.
+    frame: (frame) => (scene ? frame : { ...frame, source: undefined, verified: undefined }),
+    code: (line): Safe => (scene ? labelled.code(line) : own``),
+
+    legend: (event) => legend(event, reading),
+
+    forEvent: (event) =>
+      event.vouched ? labelled : screenOf(labelled, { ...reading, scene: event.scene }, originals),
+
+    get words() {
+      return [...reading.words];
     },
-
-    code: (line): Safe => (admittedLines.has(line) ? labelled.code(line) : own``),
-
-    legend: (event) => legend(event, known),
-
-    forEvent: ({ vouched }) => (vouched ? labelled : screen),
-
     get quarantines() {
       return labelled.quarantines;
     },
@@ -99,4 +129,9 @@ export function strictScreen(labelled: Screen, known: Known): Screen {
     },
   };
   return screen;
+}
+
+function sizeOf(data: { [key: string]: Json }): number {
+  const counted = data[OTHER_KEYS];
+  return Object.keys(data).length + (typeof counted === 'number' ? counted - 1 : 0);
 }

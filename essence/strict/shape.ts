@@ -1,8 +1,7 @@
-// A shape keeps what debugging needs of unknown text: length, case, digits, separators and white space.
-// `QX-101;KZV` reads `‹AA›-101;‹AAA›`. Nothing here looks a word up.
+// What is left of unknown text: its size or, where it is short, its shape. `QX-101;KZV` reads `AA-101;AAA`.
+// Nothing here looks a word up.
 
-/** Text with more than this to mask gives only its size. */
-export const LONGEST_SHAPE = 60;
+const LONGEST_SHAPE = 40;
 const MOST_MARKS = 3;
 const MOST_NUMBERS = 12;
 const MOST_DIGITS = 32;
@@ -32,21 +31,31 @@ const TYPED = new RegExp(
 const ODD_SPACE = /[\p{Zs}\u200b\ufeff]/u;
 /** Most currency signs are a letter with a stroke, so a row of them spells a word: `₱₳¥`. */
 const CURRENCY_SIGNS = /(?:(?!\$)\p{Sc})+/gu;
-const LETTERS = '[aAéÉ*]';
-/** Each bracket costs as much as a word, so shapes that only one separator parts share a pair. */
-const NEIGHBOURS = new RegExp(`(?<=‹${LETTERS}+)›([ ./_-]?)‹(?=${LETTERS}+›)`, 'g');
-const COUNTED = new RegExp(String.raw`‹\d+ (?:chars|marks)›|‹U\+\w+›|(${DATE})|(‹[^›]*›|\w+)`, 'g');
+const COUNTED = new RegExp(String.raw`‹[^›]*›|string\(\d+\)|(${DATE}|\w*\d\w*)`, 'g');
+/** A digit, a separator, or space where none is expected. */
+const TELLING = /[^\p{L}\p{M} ]|^ | $| {2}/u;
 
 export function size(text: string): string {
   return `‹${text.length} chars›`;
 }
 
-/** The text with its typed values kept, and all else masked. An id such as `cafe4db` can also name a package or host. */
-export function shape(text: string, keepIds = true): string {
+/** Whether shown text is only a size or a type, and so tells a reader nothing. */
+export function isBlank(shown: string): boolean {
+  return /^(?:‹\d+ chars›|string\(\d+\))(?:#\d+)?$/.test(shown);
+}
+
+/** A string's shape where that may be the bug, and otherwise its type. */
+export function describe(text: string): string {
+  const isWorthShape = text.length <= LONGEST_SHAPE && (TELLING.test(text) || text === '');
+  return isWorthShape ? shape(text) : `string(${text.length})`;
+}
+
+/** The text with its numbers, dates and ids kept, and each other letter as `a`, `A`, `é` or `É`. */
+export function shape(text: string): string {
   return text.replace(TOKEN, (token, date, address, word, marks) => {
     if (date) return date;
     if (address) return maskAddress(address);
-    if (word) return keepIds || !isHex(word) ? shapeWord(word) : size(word);
+    if (word) return shapeWord(word);
     if (marks) return maskMarks(marks);
     const code = token.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
     return ODD_SPACE.test(token) ? `‹U+${code}›` : '‹*›';
@@ -59,20 +68,11 @@ export function isTyped(text: string): boolean {
   return words.every((word) => TYPED.test(word) || ID.test(word));
 }
 
-export function joinShapes(text: string): string {
-  return text.replace(NEIGHBOURS, '$1');
-}
-
 /** The rules that hold for a whole string, however its parts were shown. */
 export function limitNumbers(shown: string): string {
   const text = limitCurrencies(shown.replace(ADDRESS, maskAddress));
-  let numbers = 0;
-  for (const { 1: date, 2: word, index } of text.matchAll(COUNTED)) {
-    const digits = word?.match(/\d+/g)?.length ?? 0;
-    numbers += date ? 1 : word?.startsWith('‹') ? digits : Math.min(digits, 1);
-    if (numbers > MOST_NUMBERS) return text.slice(0, index) + size(text.slice(index));
-  }
-  return text;
+  const excess = [...text.matchAll(COUNTED)].filter(([, number]) => number)[MOST_NUMBERS];
+  return excess ? text.slice(0, excess.index) + size(text.slice(excess.index)) : text;
 }
 
 function limitCurrencies(text: string): string {
@@ -82,10 +82,6 @@ function limitCurrencies(text: string): string {
     const isAlone = signs.length === 1 && seen.add(row).size <= MOST_CURRENCIES;
     return isAlone ? row : `‹${'*'.repeat(signs.length)}›`;
   });
-}
-
-function isHex(word: string): boolean {
-  return word.startsWith('0x') || ID.test(word);
 }
 
 function maskAddress(address: string): string {
@@ -101,7 +97,7 @@ function shapeWord(word: string): string {
   if (TYPED.test(word)) return word;
   if (ID.test(word)) return word.length > 8 ? `${word.slice(0, 8)}…` : word;
   if (word.length > LONGEST_SHAPE || /^\d+$/.test(word)) return size(word);
-  return word.replace(/\D(?:.*\D)?/u, (letters) => `‹${letters.replace(/\D/gu, shapeLetter)}›`);
+  return word.replace(/\D/gu, shapeLetter);
 }
 
 function shapeLetter(letter: string): string {

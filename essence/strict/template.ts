@@ -1,23 +1,29 @@
 // A template is a message with holes. Each hole is one control character, which says what it may hold.
 
 export const HOLE = {
-  /** One typed value, identifier, chain or one-word literal. */
+  /** A number, a built-in name or a name on the failing line. */
   value: '\x01',
-  /** A package, host, path or command: only a declared dependency, a tracked path, a route or a number. */
+  /** A package, host, path or command: only a declared dependency, a tracked path or a route. */
   place: '\x02',
   /** The catalogue's alone, as are the rest: another message. */
   message: '\x03',
-  /** It fits only a path that starts with a slash. */
+  /** It fits only a URL, or a path that starts with a slash. */
   route: '\x04',
   /** It fits only a number. */
   number: '\x05',
+  /** A value, or a name of the SQL schema. */
+  schema: '\x06',
+  /** An element of a page. */
+  selector: '\x07',
+  /** What a message goes on to advise. It shows nothing. */
+  advice: '\x08',
 } as const;
 
 export const HOLES = Object.values(HOLE);
 export const ANY_HOLE = new RegExp(`([${HOLES.join('')}])`);
 
 const FITS: Record<string, RegExp> = {
-  [HOLE.route]: /^\/\S*$/,
+  [HOLE.route]: /^(?:https?:\/)?\/\S*$/,
   [HOLE.number]: /^-?(?:0x[\da-f]{1,16}|\d[\d.]*)$/i,
 };
 

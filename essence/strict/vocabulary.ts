@@ -1,4 +1,5 @@
 // What a project or the relay has to say, kept in a table whose lines each start with a letter for their kind.
+import { routeKey } from './routes.ts';
 import { endingsOf, hasLine, type Table } from './table.ts';
 import { HOLES, ownWords } from './template.ts';
 
@@ -9,22 +10,23 @@ const MOST_ANCHORS = 24;
 const MOST_CANDIDATES = 200;
 
 /** Names that differ only in case or spacing sort together. */
-const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '');
-
-/** Chains are most of a table, so they are not also kept folded. */
-const CHAIN = /\w(?:\.|::|->|\\)\w/;
+export const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '');
 
 /** The line for each kind of entry. */
 export const entry = {
-  /** An identifier, a dotted chain or a short literal. */
-  name(name: string): string {
-    if (CHAIN.test(name)) return `c${name}`;
-    const folded = fold(name);
-    return `n${folded}\t${name === folded ? '' : name}`;
-  },
+  /** A one-word literal of the project, or a built-in name of a runtime. */
+  name: (name: string) => `n${fold(name)}\t${name === fold(name) ? '' : name}`,
   type: (name: string) => `e${name}`,
   dependency: (name: string) => `d${name}`,
   path: (path: string) => `p${path}`,
+  schema: (name: string) => `q${name}`,
+  route: (route: string) => `r${routeKey(route)}\t${route}`,
+  /** What a router is mounted under. */
+  mount: (prefix: string) => `m${routeKey(prefix)}\t${prefix}`,
+  /** Where the project logs a template. */
+  logged: (template: string, place: string) => `l${template}\t${place}`,
+  /** An uploaded map's own source. No repository need have it. */
+  upload: (path: string, text: string) => [`u${path}`, `s${path}\t${JSON.stringify(text)}`],
   /** One that starts with a hole is found by its longest word, and any other by its start. */
   template(template: string): string {
     if (!HOLES.some((hole) => template.startsWith(hole))) return `t${template}`;
@@ -33,7 +35,11 @@ export const entry = {
   },
 };
 
-export function has(table: Table, kind: keyof typeof entry, text: string): boolean {
+export function has(
+  table: Table,
+  kind: 'name' | 'type' | 'dependency' | 'path' | 'schema',
+  text: string,
+): boolean {
   // A tab parts the fields of a line.
   return !text.includes('\t') && hasLine(table, entry[kind](text));
 }
@@ -41,6 +47,24 @@ export function has(table: Table, kind: keyof typeof entry, text: string): boole
 /** The names that differ from this one only in case or spacing, and itself. */
 export function lookAlikes(table: Table, name: string): string[] {
   return endingsOf(table, `n${fold(name)}\t`, 8).map((spelling) => spelling || fold(name));
+}
+
+/** Commits may disagree on the line, and several files may log the same. */
+export function loggedAt(table: Table, template: string): string | undefined {
+  const places = endingsOf(table, entry.logged(template, ''), 8);
+  const files = new Set(places.map((place) => place.replace(/:\d+$/, '')));
+  return places.length === 1 ? places[0] : files.size === 1 ? [...files][0] : undefined;
+}
+
+export function uploadedPaths(table: Table): string[] {
+  return endingsOf(table, 'u', Number.POSITIVE_INFINITY);
+}
+
+/** Each version of a file that the uploads have, without its comments. */
+export function uploadedTexts(table: Table, path: string): string[] {
+  return path.includes('\t')
+    ? []
+    : endingsOf(table, `s${path}\t`, 40).map((text) => JSON.parse(text) as string);
 }
 
 /** The templates that may fit a message, or that may go on from it where it was `cut`. */

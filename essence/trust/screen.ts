@@ -8,15 +8,18 @@ import { cut, identifier, join, labelName, own, REDACTED, type Safe, type Screen
 
 export type SafeLabel = Screened<Labeled>;
 
-/** Where the project has a name, which the strict view then need not mask. */
-export type FoundIn = 'upload' | 'repository';
-
 /** The one way from unscreened text to a reader. It remembers whether it quarantined anything. */
 export interface Screen {
   /** Free text. `parts` are the whole strings that it was composed or cut from, and are what the guard reads. */
   text(value: string, trust?: 'untrusted' | 'code', parts?: (string | null)[]): SafeLabel;
+  /** The value of a field. In the strict view its key decides which conventional names may stand there. */
+  field(key: string, value: string): SafeLabel;
+  /** The key of a field, or the name of a tag or flag. */
+  key(name: string, isTag?: boolean): Safe;
+  /** `name=value`, with the value as `data` writes it. Empty where the reader may not see the name. */
+  assignment(name: string, value: Json, length?: number): Safe;
   /** A name. One that does not fit the grammar of its kind comes labelled: `untrusted "EU West prod"`. */
-  name(kind: NameKind, value: string, foundIn?: FoundIn): Safe;
+  name(kind: NameKind, value: string): Safe;
   /**
    * Structured data in a compact notation, `{id:cart_88,note:'two words'}`, cut to `length`. Each key and string that
    * it gets to is guarded whole.
@@ -28,8 +31,10 @@ export interface Screen {
   frame(frame: Frame): Frame;
   /** The line that the text form needs to explain this view, if any. */
   legend(event: EventFacts): Safe | null;
-  /** The screen for an event's own body, which differs in the strict view once a person has vouched for it. */
-  forEvent(event: Pick<EventFacts, 'vouched'>): Screen;
+  /** The screen for an event's own body, which in the strict view knows its scene, or that a person vouched for it. */
+  forEvent(event: Pick<EventFacts, 'vouched' | 'scene'>): Screen;
+  /** In the strict view, the project's words that a sender has chosen so far. */
+  readonly words?: string[];
   /** How many strings it has quarantined so far. */
   readonly quarantines: number;
   /** How many characters of long strings it has guarded so far. That is what takes its time, whatever it shows. */
@@ -152,6 +157,9 @@ export function labelledScreen(policy: TrustPolicy): Screen {
 
   const screen: Screen = {
     text,
+    field: (_, value) => text(value),
+    key: (name) => text(name).value,
+    assignment: (name, value, length) => own`${data(name)}=${data(value, length)}`,
     frame: (frame) => frame,
     legend: () => null,
     forEvent: () => screen,

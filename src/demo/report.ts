@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createStackParser, createTransport, type ErrorEvent, Scope } from '@sentry/core';
 import { nodeStackLineParser, ServerRuntimeClient } from '@sentry/core/server';
-import { type Cart, checkout } from './shop.ts';
+import { type Cart, checkout, ROUTES } from './shop.ts';
 
 export const SHOP = new URL('./shop.js', import.meta.url);
 
@@ -47,10 +47,10 @@ function visit(scope: Scope, visitor: number): void {
   scope
     .setUser({ id: 4821 + visitor })
     .setTag('campaign', campaign)
-    .setTransactionName('POST /api/checkout');
+    .setTransactionName(`POST ${ROUTES.checkout}`);
   scope.captureEvent({
     type: 'transaction',
-    transaction: 'POST /api/checkout',
+    transaction: `POST ${ROUTES.checkout}`,
     start_timestamp: Date.now() / 1000,
   });
 
@@ -58,11 +58,10 @@ function visit(scope: Scope, visitor: number): void {
   scope.addBreadcrumb({
     type: 'http',
     category: 'http',
-    data: { method: 'GET', url: '/api/cart', status_code: 200 },
+    data: { method: 'GET', url: ROUTES.cart, status_code: 200 },
   });
-  scope.addBreadcrumb({ category: 'cart', message: `Applying coupon ${cart.coupon}` });
   try {
-    checkout(cart);
+    checkout(cart, (message) => scope.addBreadcrumb({ category: 'cart', message }));
   } catch (error) {
     scope.captureException(error, { mechanism: { type: 'generic', handled: false } });
   }

@@ -17,7 +17,10 @@ function applyCoupon(cents: number, code: string): number {
   return cents - Math.round((cents * coupon.percentOff) / 100);
 }
 
-export function checkout(cart: Cart): number {
+export const ROUTES = { cart: '/api/cart', checkout: '/api/checkout' };
+
+export function checkout(cart: Cart, log: (message: string) => void): number {
+  log(`Applying coupon ${cart.coupon}`);
   const subtotal = cart.items.reduce((sum, item) => sum + item.cents, 0);
   return applyCoupon(subtotal, cart.coupon);
 }

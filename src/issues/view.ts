@@ -1,7 +1,6 @@
 import { allows } from '../../api/scopes.ts';
 import type { ViewPolicy } from '../../essence/strict/policy.ts';
-import { createScreen } from '../../essence/strict/policy.ts';
-import { isKnownWord } from '../../essence/strict/search.ts';
+import { createAnswerScreen, createScreen } from '../../essence/strict/policy.ts';
 import type { Safe } from '../../essence/trust/safe.ts';
 import { own } from '../../essence/trust/safe.ts';
 import type { Screen } from '../../essence/trust/screen.ts';
@@ -12,9 +11,10 @@ import { listProjects, type Project } from '../projects/projects.ts';
 import type { Grant } from '../projects/tokens.ts';
 import { refuseStrict, requireScope } from '../projects/tokens.ts';
 import { readKnown } from '../source/index.ts';
+import { unpack } from '../store/blob.ts';
 import type { Within } from '../store/within.ts';
-import type { StoredView, Summary } from './stored/analyses.ts';
-import { awaitAnalysis } from './stored/analyses.ts';
+import type { Analysis, StoredView, Summary } from './stored/analyses.ts';
+import { awaitAnalysis, readStoredOrigin } from './stored/analyses.ts';
 import type { Issue } from './stored/ids.ts';
 
 /** What one reader may see of stored text. Nothing turns that text into an answer without one. */
@@ -29,12 +29,15 @@ export interface View {
   of(projectId: number): Promise<StoredView>;
   /** For the builder and the hydration pages, about an issue of this project. */
   policy(projectId: number): Promise<ViewPolicy>;
-  /** For any other text of this project. */
+  /** For any other text of this project. A strict one shows no word that a sender chose. */
   screen(projectId: number): Promise<Screen>;
+  /**
+   * For the values of an issue's many events. A strict one knows the scene of its essence and goes on from that
+   * essence's words, which may stand on the same page. `asked` is a word of the caller's, and begins a new count.
+   */
+  screenAcross(issue: Issue, asked?: string): Promise<Screen>;
   /** What names an issue in a list or at the top of a page. */
   summary(issue: Issue): Promise<Summary>;
-  /** Those of a query's words that this reader may look for. Hits and misses would spell out what is masked. */
-  searchable(words: string[]): Promise<string[]>;
 }
 
 const NOT_YET_ANALYSED: Summary = {
@@ -77,8 +80,8 @@ function agentView(context: Context, within: Within): View {
     of: async (id) => (await viewFor(id)).of(id),
     policy: async (id) => (await viewFor(id)).policy(id),
     screen: async (id) => (await viewFor(id)).screen(id),
+    screenAcross: async (issue, asked) => (await viewFor(issue.project_id)).screenAcross(issue, asked),
     summary: async (issue) => (await viewFor(issue.project_id)).summary(issue),
-    searchable: async (words) => ((await projects()).every(isExcepted) ? labelled : strict).searchable(words),
   };
 }
 
@@ -89,7 +92,7 @@ function labelledView(within: Within, reveal = false): View {
     of: async () => 'labelled',
     policy: async () => ({ reveal }),
     screen: async () => createScreen({ reveal }),
-    searchable: async (words) => words,
+    screenAcross: async () => createScreen({ reveal }),
     // These columns were screened for the labelled view when the event was pinned.
     summary: async ({ title, culprit, exception_value, first_release }) => ({
       firstRelease: first_release === null ? null : createScreen({ reveal }).name('release', first_release),
@@ -117,11 +120,15 @@ export function strictView(context: Context, within: Within): View {
     of: async () => 'strict',
     policy,
     screen,
-    async searchable(words) {
-      if (words.length === 0) return words;
-      const projects = await listProjects(context.store.db, within);
-      const policies = await Promise.all(projects.map(({ id }) => policy(id)));
-      return words.filter((word) => policies.some(({ strict }) => isKnownWord(word, strict.vocabulary)));
+    async screenAcross(issue, asked) {
+      deadline ??= Date.now() + context.store.timings.commit;
+      const row = await awaitAnalysis(context, issue, 'strict', 'essence', deadline);
+      if (!row) return screen(issue.project_id);
+      const spent = asked === undefined ? unpack<Analysis>(row.essence).screened.words : [];
+      const origin = await readStoredOrigin(context.store.db, issue, 'strict');
+      return createAnswerScreen(await policy(issue.project_id), spent, asked).forEvent({
+        scene: origin?.event.scene,
+      });
     },
     async summary(issue) {
       deadline ??= Date.now() + context.store.timings.commit;

@@ -17,3 +17,4 @@ export { parseSource, sourceAt } from './git/source.ts';
 export type { ReleaseCommit } from './git/suspects.ts';
 export { readKnown } from './vocabulary/read.ts';
 export { findNewCommits, indexSource } from './vocabulary/refresh.ts';
+export { restate } from './vocabulary/restate.ts';

@@ -12,10 +12,10 @@ export const django: Runtime = {
     Reverse for '{}' not found. '{}' is not a valid view function or pattern name.
     Reverse for '{}' with {} not found. {n} pattern(s) tried: {}
     The view {} didn't return an HttpResponse object. It returned None instead.
-    Invalid HTTP_HOST header: '{place}'. You may need to add '{place}' to ALLOWED_HOSTS.
+    Invalid HTTP_HOST header: '{place}'.{advice}
     Internal Server Error: {place}
     An error occurred in the current transaction. You can't execute queries until the end of the 'atomic' block.
-    You cannot call this from an async context - use a thread or sync_to_async.
+    You cannot call this from an async context{advice}
     Apps aren't loaded yet.
     Missing staticfiles manifest entry for '{place}'
     Request body exceeded settings.DATA_UPLOAD_MAX_MEMORY_SIZE.`,

@@ -1,5 +1,5 @@
 // What runtimes, drivers and frameworks say. It is data: a new message is a new line in its runtime's file.
-import { words } from '../lexicon.ts';
+import { words } from '../conventions.ts';
 import { type Table, tableOf } from '../table.ts';
 import { HOLE } from '../template.ts';
 import { entry } from '../vocabulary.ts';
@@ -60,6 +60,9 @@ const HOLES: Record<string, string> = {
   '{message}': HOLE.message,
   '{route}': HOLE.route,
   '{n}': HOLE.number,
+  '{name}': HOLE.schema,
+  '{selector}': HOLE.selector,
+  '{advice}': HOLE.advice,
 };
 
 let table: Table | undefined;

@@ -11,23 +11,23 @@ export const postgresql: Runtime = {
     {message} DETAIL:  {message}
     {message} Detail: {message}
     {message} LINE {n}: {}
-    duplicate key value violates unique constraint "{}"
-    Key ({})=({}) already exists.
-    Key ({})=({}) is not present in table "{}".
-    Key ({})=({}) is still referenced from table "{}".
+    duplicate key value violates unique constraint "{name}"
+    Key ({name})=({}) already exists.
+    Key ({name})=({}) is not present in table "{name}".
+    Key ({name})=({}) is still referenced from table "{name}".
     Failing row contains ({}).
-    null value in column "{}" violates not-null constraint
-    null value in column "{}" of relation "{}" violates not-null constraint
-    insert or update on table "{}" violates foreign key constraint "{}"
-    update or delete on table "{}" violates foreign key constraint "{}" on table "{}"
-    new row for relation "{}" violates check constraint "{}"
-    relation "{}" does not exist
-    relation "{}" already exists
-    column "{}" does not exist
-    column {} does not exist
-    column "{}" of relation "{}" does not exist
+    null value in column "{name}" violates not-null constraint
+    null value in column "{name}" of relation "{name}" violates not-null constraint
+    insert or update on table "{name}" violates foreign key constraint "{name}"
+    update or delete on table "{name}" violates foreign key constraint "{name}" on table "{name}"
+    new row for relation "{name}" violates check constraint "{name}"
+    relation "{name}" does not exist
+    relation "{name}" already exists
+    column "{name}" does not exist
+    column {name} does not exist
+    column "{name}" of relation "{name}" does not exist
     column reference "{}" is ambiguous
-    column "{}" must appear in the GROUP BY clause or be used in an aggregate function
+    column "{name}" must appear in the GROUP BY clause or be used in an aggregate function
     function {} does not exist
     operator does not exist: {} {} {}
     database "{}" does not exist
@@ -50,7 +50,7 @@ export const postgresql: Runtime = {
     canceling statement due to statement timeout
     canceling statement due to lock timeout
     cannot execute {} in a read-only transaction
-    permission denied for table {}
+    permission denied for table {name}
     password authentication failed for user "{}"
     sorry, too many clients already
     terminating connection due to administrator command

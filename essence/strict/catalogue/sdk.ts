@@ -39,8 +39,8 @@ export const sdk: Runtime = {
     DELETE {route} {n}
     OPTIONS {route} {n}
     {route} -> {route}
-    CLICK({message})
-    INPUT({message})
+    CLICK({selector})
+    INPUT({selector})
     {}: nested too deeply
     {}: dropped, expected {message}
     timestamp: corrected for the sender's clock

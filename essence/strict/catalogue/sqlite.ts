@@ -8,19 +8,19 @@ export const sqlite: Runtime = {
     SQLITE_BUSY: {message}
     {message} (code {})
     {message} (code {}): , while compiling: {}
-    UNIQUE constraint failed: {}
-    UNIQUE constraint failed: {}, {}
-    NOT NULL constraint failed: {}
-    CHECK constraint failed: {}
+    UNIQUE constraint failed: {name}
+    UNIQUE constraint failed: {name}, {}
+    NOT NULL constraint failed: {name}
+    CHECK constraint failed: {name}
     FOREIGN KEY constraint failed
-    no such table: {}
-    no such column: {}
+    no such table: {name}
+    no such column: {name}
     no such function: {}
-    table {} has no column named {}
-    table {} already exists
-    table {} has {n} columns but {n} values were supplied
-    duplicate column name: {}
-    ambiguous column name: {}
+    table {name} has no column named {name}
+    table {name} already exists
+    table {name} has {n} columns but {n} values were supplied
+    duplicate column name: {name}
+    ambiguous column name: {name}
     near "{}": syntax error
     incomplete input
     datatype mismatch

@@ -26,7 +26,7 @@ export function addDemo(program: Command): void {
         `\nA stranger forges an event, and the guard misses it. In the labelled view it reads:\n\n${views.forged}`,
       );
       print(
-        `\nWith --repo and --strict, the agent gets only words that the shop or the relay has:\n\n${views.forgedStrict}`,
+        `\nOnce the project has a repository, an agent gets the strict view, with only the shop's words and the relay's:\n\n${views.forgedStrict}`,
       );
       print(`\nThe real bug is as plain as before:\n\n${views.realStrict}`);
     });

@@ -3,7 +3,7 @@
 
 import { screenIssue } from '../../../essence/build/screened.ts';
 import type { Contrast } from '../../../essence/model/facts.ts';
-import { matchesCode } from '../../../essence/strict/frames.ts';
+import { isConfirmed } from '../../../essence/model/scene.ts';
 import { readRevision } from '../../artifacts/bundles.ts';
 import type { ErrorEvent } from '../../event/model.ts';
 import type { Step } from '../../jobs/job.ts';
@@ -28,8 +28,9 @@ import { prepareAlerts } from './alerts.ts';
 import { saveCauses } from './causes.ts';
 import { contrastsOf, gatherFacts } from './facts.ts';
 import { findAudience, findFirstRelease, findLinkedProjects } from './findings.ts';
-import { originOf, strictOriginOf } from './origin.ts';
+import { originOf } from './origin.ts';
 import { featuresOf, indexSimilar } from './similar.ts';
+import { strictOriginOf } from './strict.ts';
 
 export const analyseIssue: Step = async (context, { projectId, key }) => {
   const { store } = context;
@@ -41,15 +42,16 @@ export const analyseIssue: Step = async (context, { projectId, key }) => {
 
   const dated = { ...subject.issue, first_release: await findFirstRelease(db, subject.issue, event) };
   const origin = await originOf(context, dated, event);
-  const strictOrigin = await strictOriginOf(context, dated, event);
+  const strictOrigin = await strictOriginOf(context, dated, event, origin);
   const { causes, columns } = await findAudience(db, project, dated, event);
   const hasSource = project.repo !== null || (await readRevision(db, projectId)) !== undefined;
   // It may be forged. One without a stack is no better, or a forger would send none.
-  const unmatched = hasSource && matchesCode(origin.event) !== true ? DEMOTIONS.unmatchedStack : 0;
+  const { scene } = strictOrigin.event;
+  const unmatched = hasSource && scene && !isConfirmed(scene.check) ? DEMOTIONS.unmatchedStack : 0;
   const issue = { ...dated, ...columns };
 
   const facts = await gatherFacts(db, issue, origin);
-  const strictFacts = strictOrigin ? await gatherFacts(db, issue, strictOrigin) : facts;
+  const strictFacts = await gatherFacts(db, issue, strictOrigin);
   const screened = {
     labelled: screenIssue(facts),
     strict: screenIssue(strictFacts, { strict: await readKnown(db, projectId) }),
@@ -57,7 +59,7 @@ export const analyseIssue: Step = async (context, { projectId, key }) => {
   const linked = await findLinkedProjects(db, issue);
   const rows = [
     packAnalysis(issue, 'labelled', { screened: screened.labelled, linked }, origin),
-    packAnalysis(issue, 'strict', { screened: screened.strict, linked }, strictOrigin ?? origin),
+    packAnalysis(issue, 'strict', { screened: screened.strict, linked }, strictOrigin),
   ];
   const headline = headlineOf(origin.event);
   const queueAlerts = await prepareAlerts(context, project, {

@@ -24,7 +24,7 @@ export async function originOf(
  * Where a sender named a commit that the project never took, the strict view has its source and suspects from the head.
  * Nothing where it can use the same origin as the others.
  */
-export async function strictOriginOf(
+export async function ownOriginOf(
   { store: { db }, log }: Context,
   issue: Issue,
   event: ErrorEvent,

@@ -22,10 +22,10 @@ export async function readBreakdown(
   key?: string,
 ): Promise<Screened<Answer<'issue_breakdown'>>> {
   const breakdown = await gather(db, issue, key);
-  const screen = await view.screen(issue.project_id);
+  const screen = await view.screenAcross(issue, key);
   const pair = (key: string, value: string) => ({
     key: showKey(key, screen),
-    value: screen.text(value).value,
+    value: screen.field(key, value).value,
   });
   return {
     events: breakdown.events,
@@ -41,7 +41,7 @@ export async function readBreakdown(
       values: values
         .slice(0, key === undefined ? MOST_VALUES : VALUES_PER_KEY)
         .map(({ value, events, eventId }) => ({
-          value: screen.text(value).value,
+          value: screen.field(name, value).value,
           events,
           eventId: eventId === null ? null : identifier(eventId),
         })),
@@ -54,7 +54,7 @@ export async function readBreakdownText(db: Db, view: View, issue: Issue, key?: 
   return renderBreakdown(
     shortIdOf(issue.prefix, issue.number),
     breakdown,
-    await view.screen(issue.project_id),
+    await view.screenAcross(issue, key),
   );
 }
 

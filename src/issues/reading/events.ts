@@ -17,7 +17,7 @@ import { sharedFrames, unpackEventWithin } from '../stored/events.ts';
 import type { Issue } from '../stored/ids.ts';
 import { isVouched } from '../stored/vouches.ts';
 import type { View } from '../view.ts';
-import { LATEST, MASKED_WORDS, unknownTerms } from './search/index.ts';
+import { LATEST, unknownTerms } from './search/index.ts';
 import { parseQuery, type Query, type Term, wordsOf } from './search/query.ts';
 
 type Page = Screened<Answer<'list_events'>>;
@@ -54,10 +54,8 @@ export async function listEvents(
   issue: Issue,
   { query: typed, cursor, limit = DEFAULT_LIMIT }: Omit<Input<'list_events'>, 'issueId'>,
 ): Promise<Page> {
-  const { query: asked, unknown } = await readQuery(db, issue, typed);
-  const query = { ...asked, words: await view.searchable(asked.words) };
-  const masked = query.words.length < asked.words.length;
-  const screen = await view.screen(issue.project_id);
+  const { query, unknown } = await readQuery(db, issue, typed);
+  const screen = await view.screenAcross(issue);
   const { salt } = await getProject(db, issue.slug);
   const events: Page['events'] = [];
   const page = (last: Position | null, notice?: Safe): Page => ({
@@ -66,7 +64,6 @@ export async function listEvents(
     notice:
       join(
         [
-          masked && MASKED_WORDS,
           query.hasOr && own`OR is not supported.`,
           unknown.length > 0 && events.length === 0 && unknownTerms(unknown),
           events.length === 0 && query.terms.some(isEmail) && EMAILS_ARE_SCRUBBED,
@@ -76,7 +73,6 @@ export async function listEvents(
       ) || undefined,
   });
 
-  if (masked && query.words.length === 0) return page(null);
   let last = cursor === undefined ? null : readCursor(cursor);
   for (let read = 0, bytes = 0; ; await setImmediate()) {
     const rows = await readAfter(db, issue, query, last);
@@ -188,18 +184,19 @@ function fits(text: string, [first = '', ...rest]: string[]): boolean {
 
 function summarizeEvent(event: ErrorEvent, screen: Screen): Page['events'][number] {
   const values = valuesOf(event);
-  const shown = (value: string | null | undefined): Safe | null => (value ? screen.text(value).value : null);
+  const shown = (key: string, value: string | null | undefined = values.get(key)): Safe | null =>
+    value ? screen.field(key, value).value : null;
   const stated = event.exceptions[0].value;
   const message = stated === null ? null : screen.text(stated.slice(0, GUARDED_LENGTH).toWellFormed());
   return {
     eventId: identifier(event.id),
     at: iso(event.at),
     exceptionValue: message && { ...message, value: cut(message.value, MESSAGE_LENGTH) },
-    release: shown(event.release),
-    environment: screen.text(event.environment).value,
-    transaction: shown(values.get('transaction')),
-    user: shown(values.get('user')),
-    browser: shown(values.get('browser')),
+    release: shown('release', event.release),
+    environment: screen.field('environment', event.environment).value,
+    transaction: shown('transaction'),
+    user: shown('user'),
+    browser: shown('browser'),
     traceId: event.trace && identifier(event.trace.traceId),
   };
 }

@@ -24,8 +24,8 @@ export function evidenceOf(screen: Screen, issue: Issue): Screened<FixEvidence> 
       traffic: fix.traffic,
       lateEvents: fix.late.events,
       lateSources: fix.late.sources.map(({ release, environment, events }) => ({
-        release: release === null ? null : screen.text(release),
-        environment: screen.text(environment),
+        release: release === null ? null : screen.field('release', release),
+        environment: screen.field('environment', environment),
         events,
       })),
     }

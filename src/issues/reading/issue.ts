@@ -18,7 +18,8 @@ import type { Db } from '../../store/store.ts';
 import { DAY, iso } from '../../time.ts';
 import { readCauses } from '../analysis/causes.ts';
 import { gatherFacts, readState } from '../analysis/facts.ts';
-import { originOf, strictOriginOf } from '../analysis/origin.ts';
+import { originOf } from '../analysis/origin.ts';
+import { strictOriginOf } from '../analysis/strict.ts';
 import type { Analysis } from '../stored/analyses.ts';
 import { awaitAnalysis, readStoredOrigin } from '../stored/analyses.ts';
 import type { Issue } from '../stored/ids.ts';
@@ -96,9 +97,7 @@ async function readOrigin(context: Context, view: View, issue: Issue, eventId?: 
   const stored = other ? undefined : await readStoredOrigin(db, issue, name);
   if (stored) return stored;
   const event = other ?? (await readPinned(db, issue));
-  return (
-    (name === 'strict' && (await strictOriginOf(context, issue, event))) || originOf(context, issue, event)
-  );
+  return (name === 'strict' ? strictOriginOf : originOf)(context, issue, event);
 }
 
 export async function readHydration(
@@ -127,7 +126,7 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
     history: await showHistory(db, screen, issue),
     sentry: await readSentryIssues(db, view, issue),
     pinnedEventId: identifier(issue.pin_event_id),
-    environments: (await seenEnvironments(db, issue.id)).map((name) => screen.text(name)),
+    environments: (await seenEnvironments(db, issue.id)).map((name) => screen.field('environment', name)),
     hourly: hours.map(({ hour, events }) => ({ hour: iso(hour), events })),
   };
 }

@@ -18,7 +18,7 @@ import { readCauses } from '../analysis/causes.ts';
 import { type Issue, issuesWithSlug, shortIdOf } from '../stored/ids.ts';
 import type { View } from '../view.ts';
 import { summarizeFix } from './fix.ts';
-import { narrowToView, planSearch, type Search, unknownTerms } from './search/index.ts';
+import { planSearch, type Search, unknownTerms } from './search/index.ts';
 import { type Matches, matchesOf } from './search/matches.ts';
 
 const SORT_COLUMNS = {
@@ -44,10 +44,7 @@ export async function listIssues(
   const defaults = DEFAULTS[filter.format ?? 'json'];
   const { cursor, limit = defaults.limit, sort = defaults.sort } = filter;
   const after = cursor === undefined ? undefined : readCursor(cursor, sort);
-  const { matches, notices } = await find(
-    db,
-    await narrowToView(await planSearch(db, view.within, filter), view),
-  );
+  const { matches, notices } = await find(db, await planSearch(db, view.within, filter));
   const { column, total } = matches;
 
   const order = column(SORT_COLUMNS[sort]);

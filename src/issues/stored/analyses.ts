@@ -28,14 +28,15 @@ export interface Summary extends Pick<ScreenedIssue['subject'], 'title' | 'culpr
 export const PREVIEW_LENGTH = 160;
 
 export function summaryOf({
-  subject: { title, culprit, exceptionValue: label },
+  subject: { title, culprit, exceptionValue: value },
+  listedValue: label = value,
   overview,
 }: ScreenedIssue): Summary {
   const exceptionValue = label && { ...label, value: cut(label.value, PREVIEW_LENGTH) };
   return { title, culprit, exceptionValue, firstRelease: overview.firstRelease };
 }
 
-/** The row to store. Without a repository an origin adds nothing to the pinned event, and is not kept. */
+/** The row to store. Without a repository or a scene, an origin adds nothing to the pinned event, and is not kept. */
 export function packAnalysis(
   issue: Issue,
   view: StoredView,
@@ -50,7 +51,7 @@ export function packAnalysis(
     analysed_at: Date.now(),
     summary: JSON.stringify(summaryOf(analysis.screened)),
     essence: pack(analysis),
-    origin: issue.repo === null ? null : pack(origin),
+    origin: issue.repo === null && !origin.event.scene ? null : pack(origin),
   };
 }
 

@@ -6,7 +6,7 @@ import { heldName } from './functions.ts';
 import { readObjects } from './objects.ts';
 import { fitsOf } from './paths.ts';
 import type { Revision } from './revision.ts';
-import { parseSource, showable, sourceAt, uncommentedAt } from './source.ts';
+import { parseSource, showable, sourceAt } from './source.ts';
 import { readTree } from './tree.ts';
 
 /** A frame that was found in the repository. */
@@ -56,7 +56,6 @@ function place(sent: EventFrame, choice: Choice, prefix: string, revision: Revis
   const line = choice.found ?? (isTakenOnTrust(sent, revision) ? sent.line : null);
   const source = content && line !== null ? sourceAt(content, line) : undefined;
   if (!content || !source) return { frame, path, line: null };
-  if (!sent.verified) frame.tracked = uncommentedAt(content, path, line ?? 0);
   // A source map's own copy of the file is the one that was built.
   if (line !== sent.line || sent.verified) return { frame, path, line };
 

@@ -1,5 +1,5 @@
 import type { Source } from '../../../essence/model/facts.ts';
-import { withoutComments, withoutLiterals } from '../../../essence/strict/lexer.ts';
+import { withoutLiterals } from '../../../essence/strict/lexer.ts';
 import { storable } from '../../event/loose.ts';
 import { FILTERED } from '../../event/scrub/patterns.ts';
 import { createScrubber } from '../../event/scrub/scrubber.ts';
@@ -9,8 +9,6 @@ export interface SourceFile {
   lines: string[];
   /** The same lines as they are compared. */
   squeezed: string[];
-  /** The same lines without comments, once they have been asked for. */
-  uncommented?: string[];
 }
 
 const CONTEXT_LINES = 5;
@@ -49,12 +47,6 @@ export function sourceAt({ lines }: Pick<SourceFile, 'lines'>, line: number): So
     line: show(failing),
     after: lines.slice(line, line + CONTEXT_LINES).map(show),
   };
-}
-
-/** The whole file is read, since a line alone does not show whether it stands inside a comment. */
-export function uncommentedAt(file: SourceFile, path: string, line: number): Source | undefined {
-  file.uncommented ??= withoutComments(file.lines.join('\n'), path).split('\n');
-  return sourceAt({ lines: file.uncommented }, line);
 }
 
 /**

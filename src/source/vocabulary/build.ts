@@ -1,56 +1,47 @@
-import { mergeTables, type Table } from '../../../essence/strict/table.ts';
+import { setImmediate } from 'node:timers/promises';
+import { mergeTables, type Table, tableOf } from '../../../essence/strict/table.ts';
 import { MiB } from '../../settings.ts';
 import { inChunks, type Store } from '../../store/store.ts';
 import { openCheckout } from '../git/checkout.ts';
-import { partsOfCommit } from './commit.ts';
+import { partsOfCommits } from './commit.ts';
+import { entriesOf } from './extract.ts';
 import { editionOf, type Sources, tableName } from './sources.ts';
-import { type Part, readTable, saveTable } from './tables.ts';
-import { indexUpload } from './upload.ts';
+import { type Part, readTable, saveTable, tableNames } from './tables.ts';
+import { uploadedFiles } from './upload.ts';
 
 /** Past it the later sources are left out, and the view shows less. */
 const LARGEST_VOCABULARY = 48 * MiB;
+/** Characters of source that are read before they are packed into a table. A line keeps its whole file in memory. */
+const BATCH = 4 * MiB;
 
 /** Indexes the parts that are new, merges all into the project's vocabulary, and deletes those that it no longer has. */
-export async function buildVocabulary(store: Store, sources: Sources): Promise<void> {
+export async function buildVocabulary(store: Store, sources: Sources, stopping?: AbortSignal): Promise<void> {
   const { db } = store;
   const { projectId, repo, commits, uploads } = sources;
-  const parts: Part[] = [];
-  for (const sha of commits) {
-    const seen = new Set(parts.map(({ name }) => name));
-    parts.push(...(await partsOfCommit(await openCheckout(repo ?? ''), sha, seen)));
-  }
-  parts.push(
-    ...uploads.map(({ id, checksum }) => ({ name: tableName(checksum), index: () => indexUpload(db, id) })),
-  );
+  const parts: Part[] = [
+    ...(commits.length > 0
+      ? await partsOfCommits(await openCheckout(repo ?? ''), commits, await tableNames(db, projectId))
+      : []),
+    ...uploads.map(({ id, checksum }) => ({ name: tableName(checksum), files: () => uploadedFiles(db, id) })),
+  ];
 
-  /** By halves, so that each line is copied a few times only, and few tables are in memory at once. */
-  async function merged(some: Part[]): Promise<Table> {
-    const [part] = some;
-    if (!part) return new Uint8Array();
-    if (some.length === 1) {
-      const stored = await readTable(db, projectId, part.name);
-      const table = stored ?? (await part.index());
-      if (!stored) await saveTable(db, projectId, part.name, table);
-      return table;
-    }
-    const first = await merged(some.slice(0, some.length >> 1));
-    const both = mergeTables(first, await merged(some.slice(some.length >> 1)));
-    return both.length > LARGEST_VOCABULARY ? first : both;
+  let whole: Table = new Uint8Array();
+  for (const part of parts) {
+    const stored = await readTable(db, projectId, part.name);
+    const table = stored ?? (await index(part, stopping));
+    if (!stored) await saveTable(db, projectId, part.name, table);
+    const both = mergeTables(whole, table);
+    if (both.length <= LARGEST_VOCABULARY) whole = both;
   }
 
   const edition = editionOf(sources);
-  if (edition !== '') await saveTable(db, projectId, edition, await merged(parts));
+  if (edition !== '') await saveTable(db, projectId, edition, whole);
 
   const kept = new Set([edition, ...parts.map(({ name }) => name)]);
   await store.write([], async (trx) => {
     await trx.updateTable('projects').set({ vocabulary: edition }).where('id', '=', projectId).execute();
-    const stored = await trx
-      .selectFrom('vocabulary_tables')
-      .select('name')
-      .where('project_id', '=', projectId)
-      .execute();
     await inChunks(
-      stored.flatMap(({ name }) => (kept.has(name) ? [] : name)),
+      (await tableNames(trx, projectId)).filter((name) => !kept.has(name)),
       (names) =>
         trx
           .deleteFrom('vocabulary_tables')
@@ -59,4 +50,18 @@ export async function buildVocabulary(store: Store, sources: Sources): Promise<v
           .execute(),
     );
   });
+}
+
+/** It gives way after each file, so ingest goes on beside it. */
+async function index({ files }: Part, signal: AbortSignal | undefined): Promise<Table> {
+  let table: Table = new Uint8Array();
+  let [lines, read]: [string[][], number] = [[], 0];
+  for await (const file of files()) {
+    lines.push(entriesOf(file));
+    if (file.text === undefined) continue;
+    read += file.text.length;
+    if (read > BATCH) [table, lines, read] = [mergeTables(table, tableOf(lines.flat())), [], 0];
+    await setImmediate(undefined, { signal });
+  }
+  return mergeTables(table, tableOf(lines.flat()));
 }

@@ -1,51 +1,76 @@
-// A commit's files, in runs that are each indexed once. A new commit shares all but the runs that it changed.
-import { hash } from 'node:crypto';
+// A repository is indexed whole at one commit, its base. Any other commit adds only the files in which it differs.
 import { isProjectSource } from '../../../essence/strict/files.ts';
 import { isLibraryPath } from '../../event/paths.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBatch } from '../git/objects.ts';
-import { holdsSettings, isReadable } from '../git/readable.ts';
+import { headReaches } from '../git/reach.ts';
+import { isReadable } from '../git/readable.ts';
 import { listFiles, type TrackedFile } from '../git/tree.ts';
 import { isManifest } from './dependencies.ts';
-import { type SourceFile, vocabularyOf } from './extract.ts';
+import type { SourceFile } from './extract.ts';
 import { tableName } from './sources.ts';
 import type { Part } from './tables.ts';
 
 const GENERATED = /[.-](?:min|bundle)\.js$/;
+/** Once the head differs from the base in more files than this, or in a twentieth of them, it becomes the base. */
+const MOST_CHANGED = 300;
+const FILES_AT_ONCE = 800;
 
-export async function partsOfCommit(checkout: Checkout, sha: string, seen: Set<string>): Promise<Part[]> {
-  const runs: TrackedFile[][] = [[]];
-  for (const file of await listFiles(checkout, sha)) {
-    if (isLibraryPath(file.path) || !isProjectSource(file.path)) continue;
-    runs.at(-1)?.push(file);
-    // One path in 256 ends a run. The path alone decides, so a file that is added moves no other into another run.
-    if (hash('md5', file.path, 'buffer')[0] === 0) runs.push([]);
+/** The head is the first of `commits`. `stored` are the names of the project's tables. */
+export async function partsOfCommits(
+  checkout: Checkout,
+  commits: string[],
+  stored: string[],
+): Promise<Part[]> {
+  const [head = ''] = commits;
+  const ending = `-${tableName(checkout.prefix)}`;
+  const last = stored.find((name) => name.endsWith(ending))?.slice(0, -ending.length);
+  const listings = new Map<string, Promise<TrackedFile[]>>();
+  const filesOf = (sha: string): Promise<TrackedFile[]> => {
+    const files = listings.get(sha) ?? listFiles(checkout, sha);
+    if (sha === head || sha === last) listings.set(sha, files);
+    return files;
+  };
+  async function changed(from: string, to: string): Promise<TrackedFile[]> {
+    const before = new Map((await filesOf(from)).map(({ path, blob }) => [path, blob]));
+    return (await filesOf(to)).filter(({ path, blob }) => before.get(path) !== blob);
   }
-  return runs
-    .map((files) => ({ files, name: tableName(checkout.prefix, files) }))
-    .filter(({ name }) => !seen.has(name))
-    .map(({ files, name }) => ({ name, index: async () => vocabularyOf(await readRun(checkout, files)) }));
+
+  const serves =
+    last !== undefined &&
+    (await headReaches(checkout, last)) &&
+    (await changed(last, head)).length <= Math.min(MOST_CHANGED, (await filesOf(head)).length / 20);
+  const base = serves ? last : head;
+  return [
+    { name: base + ending, files: () => readFiles(checkout, filesOf(base)) },
+    ...commits
+      .filter((sha) => sha !== base)
+      .map((sha) => ({
+        name: tableName(checkout.prefix, base, sha),
+        files: () => readFiles(checkout, changed(base, sha)),
+      })),
+  ];
 }
 
-async function readRun({ folder, prefix }: Checkout, files: TrackedFile[]): Promise<Iterable<SourceFile>> {
-  const isWanted = (path: string): boolean =>
-    isManifest(path) ||
-    /\.sql$/i.test(path) ||
-    (isReadable(path) && !holdsSettings(path) && !GENERATED.test(path));
-  const wanted = new Set(files.filter(({ path }) => isWanted(path)));
-  const contents = new Map<string, Buffer>();
-  // A batch holds only so many bytes. One that brings nothing is left with files that are too large.
-  for (let before = -1; contents.size > before; ) {
-    before = contents.size;
-    const missing = [...wanted].flatMap(({ blob }) => (contents.has(blob) ? [] : blob));
-    if (missing.length > 0)
-      for (const [blob, bytes] of await readBatch(folder, missing)) contents.set(blob, bytes);
-  }
+async function* readFiles(
+  { folder, prefix }: Checkout,
+  listed: Promise<TrackedFile[]>,
+): AsyncGenerator<SourceFile> {
+  const isWanted = ({ path }: TrackedFile): boolean =>
+    isManifest(path) || /\.sql$/i.test(path) || (isReadable(path) && !GENERATED.test(path));
+  const files = (await listed).filter(({ path }) => !isLibraryPath(path) && isProjectSource(path));
+  for (const { path } of files) yield { path: prefix + path };
+  if (prefix) for (const { path } of files) yield { path };
 
-  return (function* () {
-    for (const file of files) {
-      yield { path: file.path, text: wanted.has(file) ? contents.get(file.blob)?.toString() : undefined };
-      if (prefix) yield { path: prefix + file.path };
+  const wanted = files.filter(isWanted);
+  for (let start = 0; start < wanted.length; start += FILES_AT_ONCE) {
+    // A batch holds only so many bytes. One that brings nothing is left with files that are too large.
+    for (let missing = wanted.slice(start, start + FILES_AT_ONCE); missing.length > 0; ) {
+      const contents = await readBatch(folder, [...new Set(missing.map(({ blob }) => blob))]);
+      if (contents.size === 0) break;
+      for (const { path, blob } of missing)
+        if (contents.has(blob)) yield { path: prefix + path, text: contents.get(blob)?.toString() };
+      missing = missing.filter(({ blob }) => !contents.has(blob));
     }
-  })();
+  }
 }

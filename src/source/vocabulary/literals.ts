@@ -1,5 +1,5 @@
 // Turns a string, as source code writes it, into the template of the messages that it makes.
-import { ANY_HOLE, HOLE, ownWords } from '../../../essence/strict/template.ts';
+import { ANY_HOLE, HOLE, ownWords, unwrap } from '../../../essence/strict/template.ts';
 
 const ESCAPE = /\\(?:u\{?([\da-fA-F]{4})\}?|([\s\S]))/g;
 const ESCAPED: Record<string, string> = { n: '\n', t: '\t', r: '', '\n': '' };
@@ -7,8 +7,8 @@ const ESCAPED: Record<string, string> = { n: '\n', t: '\t', r: '', '\n': '' };
 /** printf and its kin, `{}` and `{name}`, and `$name`. The last group is a doubled mark, which stands for itself. */
 const FORMAT =
   /%(?:\(\w+\)|<\w+>|\d\$)?[-+#0]?\d*(?:\.\d+)?l{0,2}[sdifrvwqxXTjoOuge@]|%\{\w+\}|\{[@#]?[\w.[\]]*(?:![rsa])?(?:[:,][^{}\s]{1,12})?\}|\$[A-Za-z_]\w*(?:->\w+)?|(%%|\{\{|\}\})/g;
-/** The parameters of routers: `:id`, `<int:id>`, `[id]`, `*rest`. */
-const PARAMETER = /(?<=\/)(?::\w+\??|<[\w:]+>|\[{1,2}[\w.]+\]{1,2}|\*\w*)/g;
+const UNPRINTABLE = /[\p{Cc}\p{Cs}‹›]/u;
+const LONGEST_TEMPLATE = 1000;
 
 /** A hole that stands by one of these words, or is filled by a variable of such a name, is for a place. */
 const PLACE =
@@ -26,13 +26,25 @@ export function holeFor(code: string): string {
   return PLACE.test(name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()) ? HOLE.place : HOLE.value;
 }
 
+/** The template of the messages that a literal makes, if it has a word of its own and could be a message. */
+export function messageOf(literal: string): string | undefined {
+  if (literal.length > LONGEST_TEMPLATE || !/\p{L}{2}/u.test(literal)) return undefined;
+  const template = templateOf(unwrap(literal).replaceAll('\t', ' '));
+  const own = template
+    .split(ANY_HOLE)
+    .filter((_, index) => index % 2 === 0)
+    .join('');
+  // Without a space it is a name, an address or a path, which other rules are for.
+  return own.includes(' ') && ownWords(template).length > 0 && !UNPRINTABLE.test(own) ? template : undefined;
+}
+
 /** `text` has the holes of its interpolation already. This adds those of formats, and says what each may hold. */
-export function templateOf(text: string): string {
+function templateOf(text: string): string {
   const formatted = text.replace(
     FORMAT,
     (format, doubled) => doubled?.[0] ?? holeFor(format.replace(/(?<=[)>])\w$/, '')),
   );
-  const parts = (/^\S*$/.test(text) ? formatted.replace(PARAMETER, HOLE.place) : formatted).split(ANY_HOLE);
+  const parts = formatted.split(ANY_HOLE);
   for (let index = 1; index < parts.length; index += 2)
     if (isForPlace(parts, index)) parts[index] = HOLE.place;
   return parts.join('');

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Known } from '../../../essence/strict/names.ts';
+import type { Known } from '../../../essence/strict/reading.ts';
 import type { Table } from '../../../essence/strict/table.ts';
 import { MiB } from '../../settings.ts';
 import type { Db } from '../../store/store.ts';

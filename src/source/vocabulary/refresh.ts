@@ -1,17 +1,12 @@
 // Keeps each project's vocabulary in step with its source. Most checks find that nothing has changed.
 
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import type { Context } from '../../context.ts';
 import type { Step } from '../../jobs/job.ts';
 import { IS_PARKED } from '../../jobs/lease.ts';
 import { enqueue } from '../../jobs/queue.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
 import { buildVocabulary } from './build.ts';
-import type { Sources } from './sources.ts';
 import { editionOf, sourcesOf } from './sources.ts';
-
-export const INDEX_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 192 };
 
 /** Nothing tells the relay of a pull. */
 export async function findNewCommits({ store }: Context): Promise<boolean> {
@@ -48,8 +43,7 @@ export function indexSource(stopping: AbortSignal): Step {
       return async (trx) => void (await enqueue(trx, 'index', projectId, [edition]));
 
     try {
-      if (edition === '') await buildVocabulary(context.store, sources);
-      else await buildOnThread(context, sources, stopping);
+      await buildVocabulary(context.store, sources, stopping);
     } catch (error) {
       if (stopping.aborted) return { at: Date.now() + context.store.timings.retry };
       throw error;
@@ -65,16 +59,4 @@ export function indexSource(stopping: AbortSignal): Step {
       return undefined;
     };
   };
-}
-
-async function buildOnThread({ settings }: Context, sources: Sources, signal: AbortSignal): Promise<void> {
-  const thread = new Worker(new URL('./index-thread.js', import.meta.url), {
-    workerData: { settings, sources },
-    resourceLimits: INDEX_LIMITS,
-  });
-  try {
-    await once(thread, 'exit', { signal });
-  } finally {
-    await thread.terminate();
-  }
 }

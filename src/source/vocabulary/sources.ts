@@ -7,12 +7,12 @@ import { headReaches } from '../git/reach.ts';
 import { commitOf, resolveRevision } from '../git/revision.ts';
 
 /** Raise it with any change to what is read out of a file. Stored vocabularies follow. */
-const INDEXER_VERSION = 1;
+const INDEXER_VERSION = 2;
 /** Of those that a token registered, and again of those that only events name. */
 const MOST_RELEASES = 10;
 const MOST_UPLOADS = 40;
 
-/** In order of importance. Plain data, for the thread that reads them. */
+/** In order of importance. */
 export interface Sources {
   projectId: number;
   repo: string | null;

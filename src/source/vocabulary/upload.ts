@@ -1,20 +1,17 @@
 // The project's own sources in the source maps of one upload.
 
-import { mergeTables, type Table } from '../../../essence/strict/table.ts';
 import { readArtifact } from '../../artifacts/lookup.ts';
 import { inlineMapOf, readMapJson } from '../../artifacts/source-map-format.ts';
 import { type Loose, object } from '../../event/loose.ts';
 import { readSourcePath } from '../../event/source-paths.ts';
 import { digest } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
-import { type SourceFile, vocabularyOf } from './extract.ts';
+import type { SourceFile } from './extract.ts';
 
 /** A larger source is generated. */
 const LONGEST_SOURCE = 1024 * 1024;
-/** Characters of source that are indexed together. */
-const BATCH = 4 * LONGEST_SOURCE;
 
-export async function indexUpload(db: Db, bundleId: number): Promise<Table> {
+export async function* uploadedFiles(db: Db, bundleId: number): AsyncGenerator<SourceFile> {
   const maps = await db
     .selectFrom('artifacts')
     .selectAll()
@@ -22,8 +19,6 @@ export async function indexUpload(db: Db, bundleId: number): Promise<Table> {
     .where((row) => row.or([row('kind', '=', 'map'), row('map_url', '=', row.ref('url'))]))
     .execute();
 
-  let table: Table = new Uint8Array();
-  let [batch, length]: [SourceFile[], number] = [[], 0];
   // A module that several chunks share is in each of their maps.
   const seen = new Set<string>();
   for (const artifact of maps) {
@@ -34,12 +29,9 @@ export async function indexUpload(db: Db, bundleId: number): Promise<Table> {
       const key = file.path + digest(file.text ?? '');
       if (seen.has(key)) continue;
       seen.add(key);
-      batch.push(file);
-      length += file.text?.length ?? 0;
-      if (length > BATCH) [table, batch, length] = [mergeTables(table, vocabularyOf(batch)), [], 0];
+      yield { ...file, uploaded: true };
     }
   }
-  return mergeTables(table, vocabularyOf(batch));
 }
 
 function ownSources(map: Loose): SourceFile[] {

@@ -3,7 +3,7 @@ import { UNMAPPED } from '../../../essence/hydration/frames.ts';
 import { showUnresolved } from '../../../essence/hydration/unresolved.ts';
 import type { Exception, Frame, IssueFacts } from '../../../essence/model/facts.ts';
 import { faultFrame, underlying } from '../../../essence/model/stack.ts';
-import { excerpt, foundIn, showFrame } from '../../../essence/render/frames.ts';
+import { excerpt, showFrame } from '../../../essence/render/frames.ts';
 import type { Screen } from '../../../essence/trust/screen.ts';
 import { highlight } from '../parts/highlight.tsx';
 import { Message, Omitted, Text, TrustLabel, watched } from '../parts/labels.tsx';
@@ -69,9 +69,7 @@ function showException(exception: Exception, screen: Screen, stored: string) {
     <div class="exception">
       <header>
         {link && <span class="chip">{LINKS[link.as]}</span>}
-        <h3>
-          {type === null ? 'Message' : watched(screen, () => screen.name('type', type, foundIn(exception)))}
-        </h3>
+        <h3>{type === null ? 'Message' : watched(screen, () => screen.name('type', type))}</h3>
         {message && <Message {...message} />}
       </header>
       {showFrames(frames, screen, stored)}

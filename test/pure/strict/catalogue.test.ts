@@ -4,14 +4,14 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { expect, it } from 'vitest';
-import { maskText } from '../../../essence/strict/mask.ts';
 import { launchBrowser, launchFirefox } from '../../support/browser.ts';
 import { scratchFolder } from '../../support/git.ts';
 import { chromium, firefox, onPath, postgresUrl } from '../../support/optional.ts';
+import { isCatalogued } from '../../support/strict.ts';
 
 function expectTemplates(messages, count) {
   expect(messages).toHaveLength(count);
-  expect(messages.filter((message) => !maskText(message, new Uint8Array()).templated)).toEqual([]);
+  expect(messages.filter((message) => !isCatalogued(message))).toEqual([]);
 }
 
 function run(command, file, program) {

@@ -1,10 +1,18 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { withoutComments } from '../../../essence/strict/lexer.ts';
-import { maskText } from '../../../essence/strict/mask.ts';
-import { vocabularyOf } from '../../../src/source/vocabulary/extract.ts';
+import { entriesOf } from '../../../src/source/vocabulary/extract.ts';
+import { functionAt } from '../../../src/source/vocabulary/functions.ts';
+import { importedBy } from '../../../src/source/vocabulary/imports.ts';
+import { messageOf } from '../../../src/source/vocabulary/literals.ts';
+import { codeLines, literalsOf } from '../../../src/source/vocabulary/scan.ts';
+import { screenOver } from '../../support/strict.ts';
 
-const shown = (path, text, message) => maskText(message, vocabularyOf([{ path, text }])).text;
+/** With the file on the stack. */
+function shown(path, text, message) {
+  const templates = literalsOf(text, path).flatMap((literal) => messageOf(literal.text) ?? []);
+  return screenOver({ [path]: text }, { templates }).text(message).value;
+}
 const MESSAGE = 'Seat 14 was sold twice in row 3';
 
 it.each([
@@ -30,6 +38,7 @@ it.each([
   ['a.ts', "const url = 'https://a.example'; /* one\n narwhal */ use(url); // narwhal"],
   ['a.tsx', "const a = <p>Don't {/* narwhal */}</p>; // narwhal"],
   ['a.ts', 'const a = `\u0024{b /* narwhal */}`;'],
+  ['a.ts', 'const all = [\n  /in [`]/,\n];\n// narwhal `'],
   ['a.vue', '<template><!-- narwhal --></template>'],
   ['a.py', 'def sell():\n    """It\'s a\n    narwhal\n    """\n    return "#" # narwhal'],
   ['a.py', "def sell():\n    'narwhal'\n"],
@@ -39,7 +48,7 @@ it.each([
   ['a.lua', '--[[\nnarwhal ]]'],
   ['a.ex', '@doc """\nnarwhal\n"""'],
 ])('leaves out the comments of %s: %j', (path, text) => {
-  expect(shown(path, text, 'narwhal')).toBe('‹aaaaaaa›');
+  expect(codeLines(text, path).join()).not.toContain('narwhal');
   expect(withoutComments(text, path)).not.toContain('narwhal');
 });
 
@@ -65,6 +74,88 @@ it.each([
   expect(shown('schema.sql', 'create table buyers (id int, email text unique);', message)).toBe(message);
 });
 
+it.each([
+  ['a.js', "log.info({ seat: seat(1) }, 'Seat sold twice')", true],
+  ['a.js', "Sentry.addBreadcrumb({\n  category: 'a',\n  message: 'Seat sold twice' })", true],
+  ['a.py', "logger.warning('Seat sold twice')", true],
+  ['a.rb', "Rails.logger.error 'Seat sold twice'", true],
+  ['a.java', 'Log.w(TAG, "Seat sold twice");', true],
+  ['a.go', 'log.Printf("Seat sold twice")', true],
+  ['a.js', "log.info(seat); const label = 'Seat sold twice';", false],
+  ['a.test.js', "log.info('Seat sold twice')", false],
+])('knows off the stack only what is logged: %s %j', (path, text, isLogged) => {
+  expect(
+    screenOver({ [path]: text })
+      .text('Seat sold twice')
+      .value.startsWith(`Seat sold twice (${path}:`),
+  ).toBe(isLogged);
+});
+
+it.each([
+  [
+    { 'a.js': "app.use('/api', api); api.get('/slots/:id', f); api.get('/slots/new', f)" },
+    '/api/slots/7?x=1',
+    '/api/slots/:id',
+  ],
+  [
+    { 'a.js': "api.get('/slots/:id', f); api.get('/slots/new', f)" },
+    'https://a.example/slots/new',
+    '/slots/new',
+  ],
+  [{ 'a.js': "get('/slots'); get('/open')" }, '/open/slots', '/…/slots'],
+  [
+    { 'urls.py': "path('shop/', include(a))", 'a/urls.py': "path('slots/<int:id>/', f)" },
+    '/shop/slots/7/',
+    '/shop/slots/<int:id>',
+  ],
+  [{ 'A.java': '@RequestMapping("/api") class A { @GetMapping("/{id}") }' }, '/api/7', '/api/{id}'],
+  [{ 'app/(shop)/slots/[id]/page.tsx': '' }, '/slots/7', '/slots/[id]'],
+])('prints a route as the project spells it: %j', (files, sent, route) => {
+  expect(screenOver(files).text(`GET ${sent}`).value).toBe(`GET ${route}`);
+});
+
+it.each([
+  [
+    'a.ts',
+    'export async function sell(\n  seat: Seat,\n): Promise<void> {\n  if (seat) {\n    HERE;\n  }\n}',
+  ],
+  ['a.ts', 'const sell = async (seat) => {\n  seats.forEach((one) => {\n    HERE;\n  });\n};'],
+  [
+    'a.ts',
+    'class A {\n  private async sell(seat: Seat): Promise<void> {\n    try {\n    } catch (error) {\n      HERE;',
+  ],
+  ['a.py', 'class A:\n    async def sell(\n        self,\n    ):\n        for a in b:\n            HERE'],
+  ['a.rb', 'def self.sell\n  a\nrescue Sold\n  HERE\nend'],
+  ['a.go', 'func (s *Shop) sell(a int) error {\n\tgo func() {\n\t\tHERE'],
+  ['a.java', 'class A {\n  public List<Seat> sell(int a,\n      int b) throws Sold {\n    HERE;'],
+  [
+    'a.cs',
+    'class A\n{\n    public int sell(int a)\n    {\n        foreach (var a in b)\n        {\n            HERE;',
+  ],
+  ['a.kt', 'fun Shop.sell() {\n  launch(io) {\n    HERE'],
+  ['a.php', 'public function sell($a)\n{\n    HERE;'],
+])('names the function of a line in %s: %j', (path, text) => {
+  const lines = text.split('\n');
+  expect(
+    functionAt(
+      lines,
+      lines.findIndex((line) => line.includes('HERE')),
+      path,
+    ).name,
+  ).toBe('sell');
+});
+
+it.each([
+  ['src/a.ts', "import { b } from './lib/b.js';", 'src/lib/b.ts'],
+  ['src/a.ts', "import b from '@/lib/b';", 'src/lib/b/index.ts'],
+  ['shop/a.py', 'from . import b', 'shop/b.py'],
+  ['shop/a.py', 'from shop.lib.b import sell', 'shop/lib/b.py'],
+  ['a.go', 'import (\n\t"example.com/shop/lib/b"\n)', 'lib/b/sell.go'],
+  ['x/A.java', 'import com.shop.B;', 'src/com/shop/B.java'],
+])('finds what %s imports: %j', (path, text, imported) => {
+  expect(importedBy([{ path, text }], [path, 'other/c.ts', imported])).toEqual([imported]);
+});
+
 it('reads any text in any language, and keeps its lines where they were', () => {
   const piece = fc.constantFrom(...'\'"`\\\n{}()/*#$ a', '"""', '\u0024{', '#{', '<<A', '--', 'f"');
   fc.assert(
@@ -73,7 +164,8 @@ it('reads any text in any language, and keeps its lines where they were', () => 
       fc.constantFrom('a.js', 'a.py', 'a.rb', 'a.cs', 'a.zig'),
       (pieces, path) => {
         const text = pieces.join('');
-        vocabularyOf([{ path, text }]);
+        entriesOf({ path, text });
+        expect(codeLines(text, path)).toHaveLength(text.split('\n').length);
         expect(withoutComments(text, path).split('\n')).toHaveLength(text.split('\n').length);
       },
     ),

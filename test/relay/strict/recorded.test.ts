@@ -33,6 +33,7 @@ async function compareViews(slug) {
         estimatedTokens,
       );
 
+    if (!labelled.securityNotice) expect(text, shortId).not.toContain('forged');
     const fault = faultFrame(labelled);
     if (fault?.inApp && fault.context) {
       const failing = ({ context }) => /^> +(.*?)(?: +(?:\/\/|#) .*)?$/m.exec(context)?.[1];
@@ -50,7 +51,8 @@ async function compareViews(slug) {
 
 /** A message reads as its template when most of its words are left, in their order. Its values may be masked. */
 function expectTemplates(messages) {
-  const wordsOf = (text) => text.replace(/‹[^›]*›?/g, ' ').match(/[A-Za-z]{2,}/g) ?? [];
+  const wordsOf = (text) =>
+    text.replace(/‹[^›]*›?|string\(\d+\)|\b[aA]{2,}\b/g, ' ').match(/[A-Za-z]{2,}/g) ?? [];
   const lost = messages.filter(
     ([sent, shown]) =>
       wordsOf(shown).length < wordsOf(sent.replace(/(['"])\S*\1|\S*[\d/]\S*/g, '')).length - 1,

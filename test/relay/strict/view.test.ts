@@ -30,15 +30,15 @@ onBothDatabases('the strict view', (kind) => {
     await project.send(pricingError({ extra: { coupon: 'winter10' } }));
     const { call } = await connectMcp(relay, { token: await strictToken(relay), format: 'text' });
     const text = await call('issue_essence', { issueId: (await project.issues())[0].issueId });
-    expect(text).toContain("The stack matches the project's code.");
+    expect(text).toContain("The place exists at the repository's head.");
     expect(text).toMatch(/>7 code " *return cart.coupon.percent;"/);
     expect(text).toContain("(reading 'percent')");
     expect(text).toContain('differs from WINTER10 only in case');
     expect(text).not.toContain('narwhal');
 
-    const sha = repository.commit('Add gifts', { 'src/gifts.js': "fail('The gift card is spent');" });
+    const sha = repository.commit('Add gifts', { 'src/gifts.js': "log('The gift card is spent');" });
     await project.send(errorEvent({ value: 'The gift card is spent', release: sha }));
-    expect(await (await reader(relay, project))()).toContain('"The gift card is spent"');
+    expect(await (await reader(relay, project))()).toContain('"The gift card is spent (src/gifts.js:1)"');
   });
 
   test("unmasks an event's own body for as long as a person vouches for it", async () => {
@@ -57,7 +57,7 @@ onBothDatabases('the strict view', (kind) => {
     const read = await reader(relay, project);
     const path = `/v1/issues/${(await project.issues())[0].issueId}/vouch`;
     const body = { eventId: event.event_id };
-    expect(await read()).toMatch(/Give the project a repository[\s\S]*‹Aaa aaaaaa aaaa›/);
+    expect(await read()).toMatch(/Give the project a repository[\s\S]*‹15 chars›/);
     expect((await relay.api('POST', path, { body: { eventId: 'latest' } })).status).toBe(400);
     expect((await relay.api('POST', path, { body, token: await strictToken(relay, ['admin']) })).status).toBe(
       403,
@@ -76,7 +76,7 @@ onBothDatabases('the strict view', (kind) => {
 describe('a relay with --strict', () => {
   const relay = useRelay('sqlite', { flags: ['--strict'] });
 
-  test('masks for every token but an admin, for webhooks, and in searches', async () => {
+  test('masks for every token but an admin, and for webhooks', async () => {
     const bodies = [];
     const { url } = await serve((_, response, body) => response.end(void bodies.push(body.toString())));
     const project = await relay.createProject({ webhookUrl: url });
@@ -85,11 +85,7 @@ describe('a relay with --strict', () => {
     expect(await (await reader(relay, project, token))()).not.toContain('wombat');
     expect(await project.essence('format=text')).toContain('wombat');
     await vi.waitFor(() => expect(bodies).toHaveLength(1), { timeout: 60_000 });
-    expect(JSON.parse(bodies[0]).data.exceptionValue.value).toBe('‹Aaa aaaaaa aaaa›');
-
-    const found = async (query) =>
-      (await relay.api('GET', `/v1/issues?project=${project.slug}&query=${query}`, { token })).json.total;
-    expect([await found('wombat'), await found('womb'), await found('TypeError')]).toEqual([0, 0, 1]);
+    expect(JSON.parse(bodies[0]).data.exceptionValue.value).toBe('‹15 chars›');
   });
 
   test('lets a strict admin neither reveal text nor make a token that is not strict', async () => {
@@ -123,7 +119,7 @@ describe('a relay with --strict', () => {
         }),
       ),
     );
-    expect(await read()).toContain("does not match the project's code");
+    expect(await read()).toContain('The source has no such file.');
     expect((await project.issues('sort=priority')).map(({ usersAffected }) => usersAffected)).toEqual([0, 3]);
   });
 
@@ -135,10 +131,10 @@ describe('a relay with --strict', () => {
     map.sources.push('../src/polyfill.js');
     map.sourcesContent.push('const wombat = 1;');
     await upload(relay, project, { ...app.files, '~/app.js.map': JSON.stringify(map) }, { version: '1' });
-    await project.send(app.event({ extra: { parcels: 'wombat' } }));
+    await project.send(app.event({ extra: { cart: 'wombat' } }));
     const text = await (await reader(relay, project))();
     expect(text).toMatch(/code " *return cart.lines.length;"/);
-    expect(text).toContain("parcels='‹aaaaaa›'");
+    expect(text).toContain('cart=string(6)');
   });
 
   test("takes no ignore-listed frame for the app's because its sender names an app's binary", async () => {

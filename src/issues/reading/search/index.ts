@@ -11,7 +11,6 @@ import { latestReleases } from '../../../releases/running.ts';
 import type { Db } from '../../../store/store.ts';
 import type { Within } from '../../../store/within.ts';
 import { findIssue } from '../../stored/ids.ts';
-import type { View } from '../../view.ts';
 import { type Condition, conditionOf, happenedAt, issuesWithId } from './conditions.ts';
 import { parseQuery, type Query, type Term, wordsOf } from './query.ts';
 
@@ -77,16 +76,6 @@ export async function planSearch(db: Db, visible: Within, given: Filter): Promis
     }
   }
   return search;
-}
-
-export const MASKED_WORDS = own`The strict view does not search for words that it would mask.`;
-
-/** Leaves out the words that the reader may not look for. A search that has no others finds nothing. */
-export async function narrowToView(search: Search, view: View): Promise<Search> {
-  const words = await view.searchable(search.words);
-  if (words.length === search.words.length) return search;
-  const conditions = words.length === 0 ? [sql<boolean>`false`] : search.conditions;
-  return { ...search, words, conditions, notices: [...search.notices, MASKED_WORDS] };
 }
 
 /** Names each term by as much of it as is a plain name, since free text is never repeated. */
