@@ -129,11 +129,11 @@ export async function issueTokens(
       code: 400,
       name: 'invalid_target',
     });
-  await endExpiredGrants(context.store.db);
   const response = new Response();
   await serverFor(context, publicUrl)
     .token(new Request({ method: 'POST', headers, query: {}, body }), response)
     .catch(unwrapped);
+  await endExpiredGrants(context.store.db);
   return response.body;
 }
 

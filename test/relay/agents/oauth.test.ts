@@ -119,8 +119,8 @@ onBothDatabases('OAuth', (kind) => {
     later(3601);
     expect(await ping(relay.publicUrl, access_token)).toBe(401);
     expect(await client.exchange(code)).toMatchObject(REFUSED);
-    expect(await listed('Expiring')).toHaveLength(1);
     expect(await ping(relay.publicUrl, (await client.refresh(refresh_token)).access_token)).toBe(200);
+    expect(await listed('Expiring')).toHaveLength(1);
   });
 
   it('ends a grant that its client revokes', async () => {
