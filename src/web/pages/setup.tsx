@@ -83,11 +83,11 @@ export async function showSetup(visit: Visit): Promise<FastifyReply> {
           ) : (
             <>
               <p>
-                In your app's checkout, this adds the relay and a skill to Claude Code, Copilot, VS Code,
+                This adds the relay and a skill to your app's checkout, for Claude Code, Copilot, VS Code,
                 Cursor and Codex.
               </p>
-              <Copyable caption="With your own token in ESSENCE_TOKEN">
-                {command(`init --url ${services.publicUrl()} --project ${project.slug}`)}
+              <Copyable caption="Where essence-relay is installed, with your token in ESSENCE_TOKEN">
+                {command(`init CHECKOUT --url ${services.publicUrl()} --project ${project.slug}`)}
               </Copyable>
               {services.settings.publicUrl && (
                 <Copyable caption="Or give any MCP client this address, and sign in when it asks">
