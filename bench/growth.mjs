@@ -1,7 +1,9 @@
 // Grows each field of each item tenfold, and reports any whose cost grows much faster. The cost is the CPU time to read,
 // scrub, group and guard the item and to build an essence with it.
 // BENCH_SEED picks other fillers for the strings, BENCH_FILLERS says how many, and BENCH_ONLY=text picks the fields.
+import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import { parseEnvelope } from '../dist/envelope/index.js';
 import { buildEssence } from '../dist/essence/index.js';
 import { createScrubber } from '../dist/src/event/scrub/scrubber.js';
 import { ITEM_TYPES } from '../dist/src/ingest/items.js';
@@ -129,7 +131,10 @@ function waysToGrow(value, fillers) {
   const fill = (filler, length) => unique() + filler.repeat(length / filler.length) + unique();
   const many = (length, make) => Array.from({ length }, (_, index) => make(index));
   if (typeof value === 'string')
-    return fillers.map((filler) => [JSON.stringify(filler), SIZES.string, (_, size) => fill(filler, size)]);
+    return [
+      ...fillers.map((filler) => [JSON.stringify(filler), SIZES.string, (_, size) => fill(filler, size)]),
+      ...(value.includes('\n') ? waysToGrowStack(fillers, fill) : []),
+    ];
   if (typeof value !== 'object') return [];
   if (Array.isArray(value))
     return [['entries', SIZES.list, (old, size) => many(size, (index) => varied(old[index % old.length]))]];
@@ -152,6 +157,27 @@ function waysToGrow(value, fillers) {
   ];
 }
 
+/** A stack is only parsed while it looks like one, so it also grows from within. */
+function waysToGrowStack(fillers, fill) {
+  const inEachLine = (grow) => (old, size) => old.replace(/.+/g, (line) => grow(line, size / 10));
+  const repeated = (text, length) => text.repeat(Math.ceil(length / text.length));
+  return [
+    ['itself', SIZES.string, (old, size) => unique() + repeated(`${old}\n`, size * 8)],
+    [
+      'each line, without an end',
+      SIZES.string,
+      inEachLine((line, size) => repeated(line.slice(0, -1), size)),
+    ],
+    ...fillers.map((filler) => [
+      `${JSON.stringify(filler)} inside each line`,
+      SIZES.string,
+      inEachLine(
+        (line, size) => line.slice(0, line.length / 2) + fill(filler, size) + line.slice(line.length / 2),
+      ),
+    ]),
+  ];
+}
+
 /** A copy of a list's entry that differs from the others in its ids and names. */
 function varied(entry) {
   if (typeof entry === 'string') return entry.startsWith('{{') ? entry : entry + unique();
@@ -162,14 +188,22 @@ function varied(entry) {
     message: unique(),
     span_id: id(0),
     parent_span_id: id(-3),
+    spanId: id(0),
+    parentSpanId: id(-3),
   };
   return { ...entry, ...Object.fromEntries(Object.entries(changes).filter(([key]) => key in entry)) };
 }
 
-function read(type, item, payload = Buffer.from(JSON.stringify(item))) {
+/** Also reads the items that an OTLP request is turned into. */
+async function read(type, item, payload = Buffer.from(JSON.stringify(item))) {
   const arrival = { receivedAt: Date.now(), drift: 0, earliest: 0, clientAddress: null };
   const delivery = { project, scrub, arrival, uploads: { projectId: 1, scrub }, takeEventId: () => null };
-  return ITEM_TYPES.get(type).handle({ headers: { type }, payload }, delivery);
+  const headers = { type, content_type: 'application/json' };
+  const { derived = [], ...result } = await ITEM_TYPES.get(type).handle({ headers, payload }, delivery);
+  for (const { headers, payload } of derived.flatMap(({ body }) => parseEnvelope(gunzipSync(body)).items))
+    for (const [kind, rows] of Object.entries(await read(headers.type, null, payload)))
+      result[kind] = [...(result[kind] ?? []), ...rows];
+  return result;
 }
 
 async function cost(type, item, plainEvent) {

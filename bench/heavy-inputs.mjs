@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
+import protobuf from 'protobufjs/minimal.js';
 import { TOKEN } from './relay.mjs';
 
 const MiB = 2 ** 20;
@@ -38,8 +39,12 @@ export function error({ value = 'cart has no lines', frames, ...fields } = {}) {
   ];
 }
 
-export async function post(url, body) {
-  const answer = await fetch(url, { method: 'POST', body, headers: { 'content-encoding': 'gzip' } });
+export async function post(url, body, headers) {
+  const answer = await fetch(url, {
+    method: 'POST',
+    body,
+    headers: { 'content-encoding': 'gzip', ...headers },
+  });
   await answer.arrayBuffer();
   return answer.status;
 }
@@ -55,6 +60,40 @@ const envelopes =
       return statuses;
     };
   };
+
+/** An input that is these OTLP requests, one after another. One that is not JSON is protobuf. */
+const otlp =
+  (make) =>
+  ({ url }) => {
+    const route = url.replace('envelope/', 'integration/otlp/v1/traces');
+    const requests = make().map((request) =>
+      request instanceof Uint8Array
+        ? [gzipSync(request), { 'content-type': 'application/x-protobuf' }]
+        : [gzipSync(JSON.stringify(request)), { 'content-type': 'application/json' }],
+    );
+    return async () => {
+      const statuses = [];
+      for (const request of requests) statuses.push(await post(route, ...request));
+      return statuses;
+    };
+  };
+
+const ofSpans = (spans) => ({ resourceSpans: [{ scopeSpans: [{ spans }] }] });
+const field = (number, bytes) =>
+  protobuf.Writer.create()
+    .uint32(number * 8 + 2)
+    .bytes(bytes)
+    .finish();
+
+function failedSpan(fields, { type = 'TypeError', stack = 'at total (/app/cart.js:3:1)' } = {}) {
+  const attributes = Object.entries({ type, stacktrace: `${type}: no lines\n${stack}` }).map(
+    ([key, stringValue]) => ({
+      key: `exception.${key}`,
+      value: { stringValue },
+    }),
+  );
+  return { traceId: hex(16), spanId: hex(8), events: [{ name: 'exception', attributes }], ...fields };
+}
 
 /** Uploads that stop 1 MiB short of their length, and are given up after three seconds. */
 function stalling(url) {
@@ -234,6 +273,43 @@ export const INPUTS = {
         ),
       ),
     ),
+  },
+  'OTLP: 16 MiB of empty spans, or attributes': {
+    prepare: otlp(() => [
+      field(1, field(2, Buffer.alloc(16 * MiB - 20, Buffer.of(18, 0)))),
+      field(1, field(2, field(2, Buffer.alloc(16 * MiB - 20, Buffer.of(74, 0))))),
+      ofSpans(Array(5_000_000).fill({})),
+    ]),
+  },
+  'OTLP: 10,000 new issues in one request': {
+    prepare: otlp(() => [ofSpans(times(10_000, (n) => failedSpan({}, { type: `No${letters(n)}Error` })))]),
+  },
+  'OTLP: 10,000 failures in one trace': {
+    prepare: otlp(() => {
+      const traceId = hex(16);
+      const id = (n) => `${n + 1}`.padStart(16, '0');
+      const spanAt = (n) => failedSpan({ traceId, spanId: id(n), parentSpanId: n ? id(n >> 1) : undefined });
+      return [ofSpans(times(10_000, spanAt))];
+    }),
+  },
+  'OTLP: stacks of 50,000 frames': {
+    prepare: otlp(() => {
+      const traceId = hex(16);
+      const stack = 'at a:1:1\n'.repeat(50_000);
+      const spanAt = (n) =>
+        failedSpan(
+          { traceId, spanId: `${n + 11}`.repeat(8), parentSpanId: n ? '1'.repeat(16) : undefined },
+          { stack },
+        );
+      return [ofSpans(times(30, spanAt))];
+    }),
+  },
+  'OTLP: one large span with 10,000 exceptions': {
+    prepare: otlp(() => {
+      const events = times(10_000, (n) => failedSpan({}, { type: `No${letters(n)}Error` }).events[0]);
+      const attributes = times(1000, (n) => ({ key: letters(n), value: { stringValue: hex(200) } }));
+      return [ofSpans([failedSpan({ events, attributes })])];
+    }),
   },
   'two releases with 18 MB maps': {
     async prepare(target) {

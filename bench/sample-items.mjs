@@ -1,4 +1,6 @@
 // One item of each type that the relay stores, with every field that it reads.
+import { readFileSync } from 'node:fs';
+
 export const TRACE_ID = 'a'.repeat(32);
 const now = Date.now() / 1000;
 const trace = { trace_id: TRACE_ID, span_id: 'b'.repeat(16), op: 'http.server', status: 'ok' };
@@ -20,6 +22,35 @@ const frames = ['route', 'checkout', 'total'].map((name) => ({
   vars: { cart: 'cart_88' },
 }));
 const span = { ...trace, parent_span_id: 'c'.repeat(16), start_timestamp: now - 1, timestamp: now };
+
+/** A stack of each language, as its runtime printed it. */
+const printed = Object.entries({ javascript: 1, python: 1, java: 0, dotnet: 1, go: 0, ruby: 0 }).map(
+  ([language, index]) =>
+    readFileSync(`${import.meta.dirname}/../test/fixtures/stacks/${language}.txt`, 'utf8').split('\n====\n')[
+      index
+    ],
+);
+
+const keyValues = (values) =>
+  Object.entries(values).map(([key, stringValue]) => ({ key, value: { stringValue } }));
+const timeUnixNano = `${Math.round(now)}000000000`;
+const ids = { traceId: TRACE_ID, spanId: 'b'.repeat(16) };
+const resource = { attributes: keyValues({ 'service.name': 'shop', 'service.version': '2.14.0' }) };
+const thrown = keyValues({
+  'exception.type': 'TypeError',
+  'exception.message': 'cart has no lines\nat all',
+  'exception.stacktrace': 'TypeError: cart has no lines\nat all\n    at total (/srv/shop/src/total.js:12:3)',
+});
+const otelSpan = {
+  ...ids,
+  parentSpanId: 'c'.repeat(16),
+  name: 'POST',
+  startTimeUnixNano: timeUnixNano,
+  endTimeUnixNano: timeUnixNano,
+  attributes: keyValues({ 'http.request.method': 'POST', 'http.route': '/cart', 'user.id': 'u7' }),
+  events: [{ name: 'exception', timeUnixNano, attributes: thrown }],
+};
+const logRecord = { ...ids, timeUnixNano, body: { stringValue: 'failed' }, attributes: thrown };
 
 export const ITEMS = [
   [
@@ -127,4 +158,10 @@ export const ITEMS = [
       },
     },
   ],
+  [
+    'otlp_traces',
+    { resourceSpans: [{ resource, scopeSpans: [{ scope: { name: 'shop' }, spans: [otelSpan] }] }] },
+  ],
+  ['otlp_logs', { resourceLogs: [{ resource, scopeLogs: [{ logRecords: [logRecord] }] }] }],
+  ...printed.map((stacktrace) => ['event', { exception: [{ stacktrace }] }]),
 ];

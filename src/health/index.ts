@@ -4,6 +4,7 @@ import type { Answer } from '../../api/index.ts';
 import type { Context } from '../context.ts';
 import type { Project } from '../projects/projects.ts';
 import type { Check } from './check.ts';
+import { checkOpenTelemetry } from './opentelemetry.ts';
 import { checkAlerts, checkBridge, checkUpstream } from './outgoing.ts';
 import { checkEvents, checkMaps, checkParked } from './received.ts';
 import { checkFrames, checkReleases, checkRepository } from './source.ts';
@@ -11,6 +12,7 @@ import { checkFrames, checkReleases, checkRepository } from './source.ts';
 /** By name, in the order in which they are shown. */
 const CHECKS: Record<string, Check> = {
   events: checkEvents,
+  opentelemetry: checkOpenTelemetry,
   repository: checkRepository,
   releases: checkReleases,
   frames: checkFrames,

@@ -1,4 +1,5 @@
 // What the set-up page offers to copy.
+import { parseDsn } from '../../envelope/index.ts';
 
 export interface Snippet {
   name: string;
@@ -82,6 +83,14 @@ end`,
     name: 'Rails',
     caption: 'bundle add sentry-ruby sentry-rails, and save this as config/initializers/sentry.rb',
     write: rubyInit,
+  },
+  {
+    name: 'OpenTelemetry',
+    caption: 'For a service that exports OTLP over HTTP. It needs no Sentry SDK',
+    write(dsn) {
+      const { baseUrl, projectId, publicKey } = parseDsn(dsn) ?? {};
+      return `export OTEL_EXPORTER_OTLP_ENDPOINT='${baseUrl}/api/${projectId}/integration/otlp'\nexport OTEL_EXPORTER_OTLP_HEADERS='x-sentry-auth=sentry sentry_key=${publicKey}'`;
+    },
   },
   {
     name: 'Other',

@@ -33,3 +33,5 @@ export const sdksBin = process.env.TEST_SDKS_BIN;
 export const debianSdks = ['golang-github-getsentry-sentry-go-dev', 'ruby-sentry-rails'].every((name) =>
   existsSync(`/var/lib/dpkg/info/${name}.list`),
 );
+/** A Python that has OpenTelemetry's SDK and its exporter for OTLP over HTTP. */
+export const otelPython = process.env.TEST_OTEL_PYTHON;

@@ -11,8 +11,8 @@ export const printedStack: Pass = (raw, event) => {
   const [stated = {}, ...linked] = values(raw.exception);
   if (linked.length > 0) return;
   const platform = event.platform === 'javascript' ? 'node' : event.platform;
-  const keepText = (stacktrace: string): void => {
-    raw.extra = { ...object(raw.extra), stacktrace };
+  const keepText = (key: string, printed: string): void => {
+    raw.extra = { ...object(raw.extra), [key]: printed };
   };
 
   if (typeof stated.stacktrace === 'string') {
@@ -27,7 +27,7 @@ export const printedStack: Pass = (raw, event) => {
     }
     event.notes.push('stack: its text could not be parsed, and is kept under extra');
     event.tags.stack = 'unparsed';
-    return keepText(stated.stacktrace);
+    return keepText('unparsed_stack', stated.stacktrace);
   }
 
   // The stack that an SDK adds to a message only shows where it was logged.
@@ -37,7 +37,7 @@ export const printedStack: Pass = (raw, event) => {
   if (!message || !stack || !isConvincing(stack)) return;
   const [{ type }] = stack.exceptions;
   raw.exception = asSent(stack, { type: type ? null : stated.type, mechanism: stated.mechanism });
-  keepText(message);
+  keepText('whole_message', message);
   if (event.message !== message) return;
   const [firstLine = ''] = message.split('\n', 1);
   event.message = /Traceback \(/.test(firstLine) || (type && firstLine.includes(type)) ? null : firstLine;

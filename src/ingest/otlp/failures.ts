@@ -29,7 +29,7 @@ export function pathsIn(spans: OtelSpan[]): (span: OtelSpan) => Failure['path'] 
     const path: Failure['path'] = [span];
     for (let above = span; !above.isRoot && path.length < MOST_ANCESTORS; path.push(above)) {
       const parent = byId.get(`${above.traceId}${above.parentId}`);
-      if (!parent) break;
+      if (!parent || parent === span) break;
       above = parent;
     }
     return path;

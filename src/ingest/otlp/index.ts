@@ -42,8 +42,10 @@ export async function translateOtlp(
   function* limited<T>(values: Iterable<T>): Generator<T> {
     let count = 0;
     for (const value of values) {
-      cut ||= ++count > MAX_ENTRIES;
-      if (count > MAX_ENTRIES) return;
+      if (++count > MAX_ENTRIES) {
+        cut = true;
+        return;
+      }
       yield value;
     }
   }

@@ -146,9 +146,8 @@ function eventOf(
       ],
     },
     contexts: {
-      trace: traceId ? trace : undefined,
+      trace: { ...(traceId && trace), origin: `otlp.${recordedOn}` },
       runtime: origin.runtime.name ? origin.runtime : undefined,
-      opentelemetry: { recorded_on: recordedOn, scope: origin.scope ?? undefined },
     },
     extra: Object.fromEntries(
       Object.entries(attributes).filter(([key]) => !/^(?:exception|user|enduser|http|url)\./.test(key)),

@@ -46,8 +46,8 @@ export function reportOf({ exceptions, contexts, platform }: ErrorEvent): Report
   const name = shortType(type);
   // SDKs shorten a message, and Ruby's adds the type to its first line.
   const start = (value ?? '').slice(0, 400).split('\n')[0]?.replace(` (${type})`, '').slice(0, 100).trim();
-  const recordedOn = object(contexts.opentelemetry)?.recorded_on;
-  const reporter = recordedOn === 'span' || recordedOn === 'log' ? recordedOn : 'sdk';
+  const origin = object(contexts.trace)?.origin;
+  const reporter = origin === 'otlp.span' ? 'span' : origin === 'otlp.log' ? 'log' : 'sdk';
   return {
     failure: type === null && reporter === 'sdk' ? null : digest(`${name} ${start}`).slice(0, 12),
     // Go's stack shows where an error was reported.
