@@ -1,5 +1,6 @@
 // What the strict view keeps from an agent of one event, and by which of its rules.
 import type { EventFacts, Json } from '../../../essence/model/facts.ts';
+import { MOST_WORDS } from '../../../essence/strict/reading.ts';
 import { REDACTED } from '../../../essence/trust/safe.ts';
 import type { Screen } from '../../../essence/trust/screen.ts';
 
@@ -8,7 +9,7 @@ interface Part {
   why: string;
   /** The sender's texts in this part of an event. */
   texts(event: EventFacts): (string | null | undefined)[];
-  show(text: string, screen: Screen): string;
+  show(text: string, screen: Screen, event: EventFacts): string;
 }
 
 /** Of each part. Each has to pass the guard, and a few are enough to say that some are withheld. */
@@ -38,8 +39,14 @@ const PARTS: Part[] = [
     show: asMessage,
   },
   {
+    name: 'Library frames',
+    why: "They fold into their package's name or a count, since your source cannot confirm them.",
+    texts: (event) => framesOf(event).map((frame) => (frame.inApp ? null : frame.function)),
+    show: () => '',
+  },
+  {
     name: 'Text in locals',
-    why: 'A string becomes its length or shape, since anyone may have typed it.',
+    why: 'It shows only the names that the failing code has, and a string as its length or shape.',
     texts: (event) => framesOf(event).flatMap(({ locals }) => stringsIn(locals)),
     show: asValue,
   },
@@ -48,6 +55,13 @@ const PARTS: Part[] = [
     why: 'It shows only the keys that the failing code reads, and the types of their values.',
     texts: ({ request, extra }) => [request?.query, request?.body, extra].flatMap(stringsIn),
     show: asValue,
+  },
+  {
+    name: 'Values of tags',
+    why: `Besides common names, an answer may show only ${MOST_WORDS} words of your source that a sender chose.`,
+    texts: ({ tags }) => stringsIn(tags),
+    show: (text, screen, { tags }) =>
+      screen.field(Object.keys(tags).find((key) => tags[key] === text) ?? '', text).value,
   },
   {
     name: 'Breadcrumbs',
@@ -77,7 +91,7 @@ export function withheld({ event, screen, essence, masks, legend }: WithheldProp
         .flatMap((text) => text?.slice(0, LONGEST_TEXT).toWellFormed() || [])
         .slice(-MOST_TEXTS)
         .some((text) => {
-          const shown = show(text, screen);
+          const shown = show(text, screen, event);
           return (
             shown !== REDACTED && !shown.includes(screen.text(text, 'code').value) && !essence.includes(text)
           );

@@ -1,9 +1,11 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import type { Input } from '../../../api/index.ts';
 import { listIssues } from '../../../api/operations/issues.ts';
 import { readHours } from '../../issues/reading/issue.ts';
 import { findIssue, shortIdOf } from '../../issues/stored/ids.ts';
 import type { View } from '../../issues/view.ts';
+import { Problem } from '../../problem.ts';
 import { getProject, listProjects } from '../../projects/projects.ts';
 import type { Db } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
@@ -17,6 +19,7 @@ import { Row } from '../parts/row.tsx';
 import { Conflict, Triage, TriageSeveral } from '../parts/triage.tsx';
 import { facetValues, hasIssues } from '../queries.ts';
 import { href, operate, readInput, redirect, type Visit, viewFor } from '../visit.ts';
+import { describeFault } from './fault.tsx';
 import { showSetup } from './setup.tsx';
 
 const filterInput = listIssues.input.omit({ format: true }).extend({ query: searchInput });
@@ -32,7 +35,7 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
 
   const filter = readInput(visit, filterInput);
   const { limit = PAGE_LENGTH } = filter;
-  const { issues, nextCursor, total, notice } = await operate(visit, 'list_issues', { ...filter, limit });
+  const { issues, nextCursor, total, notice } = await search(visit, { ...filter, limit });
   const cursors = cursorsOf(visit);
   if (issues.length === 0 && cursors.length > 0)
     return redirect(visit, request.url, pageAt(cursors.slice(0, -1)));
@@ -99,6 +102,16 @@ export async function showList(visit: Visit): Promise<FastifyReply> {
       </Paging>
     </div>,
   );
+}
+
+/** A mistake in what was typed, such as `project:shpo`, is said beside the field. */
+async function search(visit: Visit, filter: Input<'list_issues'>) {
+  try {
+    return await operate(visit, 'list_issues', filter);
+  } catch (error) {
+    if (!filter.query || !(error instanceof Problem && error.code === 'not_found')) throw error;
+    return { issues: [], nextCursor: null, total: 0, notice: describeFault(visit, error).message };
+  }
 }
 
 function Heads() {

@@ -28,7 +28,7 @@ const ROLES = {
   admin: 'Admin: also manages projects and access',
 };
 
-const holder = z.object({ name: z.string().trim(), project: z.string().optional() });
+const holder = z.object({ name: z.string().trim().min(1, 'is required'), project: z.string().optional() });
 
 const nameOf = ({ id, name }: TokenSummary): string => name ?? `Token ${id}`;
 const usedAt = ({ lastUsedAt }: TokenSummary) => (lastUsedAt === null ? null : Date.parse(lastUsedAt));

@@ -198,6 +198,9 @@ inChromium("the page's forms", ({ relay, open, blank }) => {
     expect(await shown(page, '[role=alert]')).toEqual([expect.stringContaining('tick two or more')]);
     expect(await page.locator('li.row [type=checkbox]').isChecked()).toBe(true);
 
+    await page.goto(`${relay.url}/issues?query=project:shpo`);
+    expect(await shown(page, '[role=note]')).toEqual([expect.stringContaining('No such project')]);
+
     await page.goto(`${relay.url}/issues/${project.slug}-1`);
     await press(page, 'Reveal it');
     await follow(page, 'Releases');

@@ -265,6 +265,7 @@ inChromium("an issue's page", ({ relay, open }) => {
     expect(await shown(page, 'td b')).toEqual(['1.0.1', '1.0.0']);
     expect(await shown(page, 'tbody tr:first-child :is(.chip, td:last-child a)')).toEqual([
       'production',
+      '1',
       `${project.slug.toUpperCase()}-1`,
     ]);
   });
