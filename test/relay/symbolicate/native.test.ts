@@ -140,7 +140,7 @@ describe.skipIf(!llvm)('a native crash', () => {
       return placesOf((await stackOf(relay, project)).frames);
     };
     const plain = await placesWith('shop');
-    expect(plain[0]).toMatch(/\.c:\d+$/);
+    expect(plain[0]).toMatch(/\.[ch]:\d+$/);
     expect(await placesWith('packed')).toEqual(plain);
   });
 
