@@ -70,6 +70,7 @@ function describe(entry: Loose): Omit<Exception, 'frames'> {
 /** An `NSError`'s domain and code, and the data that an app attached, such as .NET's `Exception.Data`. */
 function detailsOf({ mechanism }: Loose): Data {
   const { meta, data: attached } = object(mechanism) ?? {};
+  if (!meta && !attached) return {};
   const own = Object.entries(object(attached) ?? {}).filter(([key]) => !OWN_DATA.test(key));
   return data({ ...object(object(meta)?.ns_error), ...Object.fromEntries(own) });
 }

@@ -8,10 +8,8 @@ const HEADER_ATTRIBUTE = 'http.request.header.';
 
 /** The request. Its cookies and server environment are left behind: they hold secrets and explain no bug. */
 export const request: Pass = (raw, event) => {
-  const stated = {
-    ...requestOfSpan(object(object(object(raw.contexts)?.trace)?.data) ?? {}),
-    ...object(raw.request),
-  };
+  const attributes = object(object(object(raw.contexts)?.trace)?.data);
+  const stated = { ...(attributes && requestOfSpan(attributes)), ...object(raw.request) };
   event.request = readRequest(stated, () => event.notes.push('request.data: nested too deeply'));
 };
 

@@ -106,8 +106,11 @@ export function createScrubber(rules: ScrubRules): Scrubber {
   function data(fields: Data): Data {
     const scrubbed: Data = {};
     for (const key in fields) {
-      const name = treatmentOf(key) === 'exempt' ? key : nameBySiblings(key, fields);
-      scrubbed[text(key)] = field(name, fields[key] ?? null);
+      const name = nameBySiblings(key, fields);
+      scrubbed[text(key)] = field(
+        name === key || treatmentOf(key) === 'exempt' ? key : name,
+        fields[key] ?? null,
+      );
     }
     return scrubbed;
   }

@@ -90,6 +90,17 @@ it.each([
   'Bad password: check your settings',
 ])('spares %s', (text) => expect(scrubbed(text)).toBe(text));
 
+it('stores no argument of a PHP trace that is read as a stack', () => {
+  const message = `PHP Fatal error:  Uncaught PDOException: refused in /app/db.php:12
+Stack trace:
+#0 /app/db.php(12): PDO->__construct('mysql:host=db', 'root', 'finch')
+#1 /app/index.php(3): connect('finch')
+#2 {main}`;
+  const { event } = receive({ platform: 'php', message });
+  expect(event.exceptions[0].frames.length).toBeGreaterThan(1);
+  expect(JSON.stringify(event)).not.toContain('finch');
+});
+
 const F = '[Filtered]';
 it.each([
   [{ 'db.params': ['finch', 3, null] }, { 'db.params': [F, 3, null] }],
