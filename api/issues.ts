@@ -23,6 +23,7 @@ export const issueSummary = z.object({
     .array(z.object({ issueId: z.string(), shortId: z.string(), share: z.number() }))
     .describe('The issues of servers that it called and that failed first, the deepest first.'),
   fix: fixSummary.nullable(),
+  notes: z.int().describe('How many notes it has.'),
 });
 
 export const issueDetail = issueSummary.extend({

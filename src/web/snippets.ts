@@ -114,8 +114,8 @@ export const AGENTS: Snippet[] = [
   },
   {
     name: 'VS Code',
-    caption: 'The mcp.json that "MCP: Open User Configuration" opens',
-    write: (url, token) => json({ servers: { essence: { type: 'http', url, headers: bearer(token) } } }),
+    caption: "~/.copilot/mcp-config.json, which Copilot's command line reads too",
+    write: (url, token) => json({ mcpServers: { essence: { type: 'http', url, headers: bearer(token) } } }),
   },
   {
     name: 'Codex',

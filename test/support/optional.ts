@@ -35,3 +35,5 @@ export const debianSdks = ['golang-github-getsentry-sentry-go-dev', 'ruby-sentry
 );
 /** A Python that has OpenTelemetry's SDK and its exporter for OTLP over HTTP. */
 export const otelPython = process.env.TEST_OTEL_PYTHON;
+/** A folder in which npm has installed Claude Code, Codex and Copilot. */
+export const agentPrograms = process.env.TEST_AGENT_PROGRAMS;

@@ -24,6 +24,7 @@ import type { Analysis } from '../stored/analyses.ts';
 import { awaitAnalysis, readStoredOrigin } from '../stored/analyses.ts';
 import type { Issue } from '../stored/ids.ts';
 import { getIssue, isIgnoredUntilEscalating } from '../stored/ids.ts';
+import { countNotes } from '../stored/notes.ts';
 import { readOtherEvent, readPinned } from '../stored/pages.ts';
 import { seenEnvironments } from '../tallies/scopes.ts';
 import type { View } from '../view.ts';
@@ -119,7 +120,12 @@ export async function readDetail(db: Db, view: View, issue: Issue): Promise<Scre
   const screen = await view.screen(issue.project_id);
   const hours = await readHours(db, [issue.id], issue.last_seen - 7 * DAY);
   return {
-    ...(await summarize(view, issue, await readCauses(db, [issue.id], view.within))),
+    ...(await summarize(
+      view,
+      issue,
+      await readCauses(db, [issue.id], view.within),
+      await countNotes(db, [issue.id]),
+    )),
     pr: issue.pr === null ? null : screen.text(issue.pr, 'code').value,
     untilEscalating: isIgnoredUntilEscalating(issue),
     fixEvidence: evidenceOf(screen, issue),

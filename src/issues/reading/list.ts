@@ -16,6 +16,7 @@ import type { Db } from '../../store/store.ts';
 import { iso } from '../../time.ts';
 import { readCauses } from '../analysis/causes.ts';
 import { type Issue, issuesWithSlug, shortIdOf } from '../stored/ids.ts';
+import { countNotes } from '../stored/notes.ts';
 import type { View } from '../view.ts';
 import { summarizeFix } from './fix.ts';
 import { planSearch, type Search, unknownTerms } from './search/index.ts';
@@ -61,10 +62,11 @@ export async function listIssues(
   const ids = rows.slice(0, limit).map(({ id }) => id);
   const whole = ids.length === 0 ? [] : await issuesWithSlug(db).where('issues.id', 'in', ids).execute();
   const causes = await readCauses(db, ids, view.within);
+  const notes = await countNotes(db, ids);
   const summaries = rows.flatMap(({ position: _, ...counts }) => {
     const issue = whole.find(({ id }) => id === counts.id);
     const own = causes.filter(({ issue_id }) => issue_id === counts.id);
-    return issue ? summarize(view, { ...issue, ...counts }, own) : [];
+    return issue ? summarize(view, { ...issue, ...counts }, own, notes) : [];
   });
   return {
     issues: await Promise.all(summaries),
@@ -106,7 +108,8 @@ async function find(db: Db, search: Search): Promise<{ matches: Matches; notices
 export async function summarize(
   view: View,
   issue: Issue,
-  causes: CausingIssue[] = [],
+  causes: CausingIssue[],
+  notes: Map<number, number>,
 ): Promise<Screened<IssueSummary>> {
   const { firstRelease, ...headline } = await view.summary(issue);
   return {
@@ -129,6 +132,7 @@ export async function summarize(
       share,
     })),
     fix: await summarizeFix(view, issue),
+    notes: notes.get(issue.id) ?? 0,
   };
 }
 

@@ -1,7 +1,7 @@
 // One issue in the list.
 import type { IssueSummary } from '../../../api/issues.ts';
 import { shortRelease } from '../../../essence/render/related.ts';
-import type { Screened } from '../../../essence/trust/safe.ts';
+import { plural, type Screened } from '../../../essence/trust/safe.ts';
 import { Bars, type Period } from './bars.tsx';
 import { Ago, count, StatusLabel, Text, VerdictLabel } from './labels.tsx';
 import { useViewer } from './layout.tsx';
@@ -43,6 +43,7 @@ export function Row({ issue, buckets, period }: RowProps) {
                 echo of {cause.shortId}
               </span>
             )}
+            {issue.notes > 0 && <span class="chip">{plural(issue.notes, 'note')}</span>}
             {issue.noise && (
               <span class="chip" title="Most likely not the app's fault">
                 noise

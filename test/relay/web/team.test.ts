@@ -23,7 +23,7 @@ const AGENTS = {
       .slice(1);
   },
   Cursor: (text) => fromJson(JSON.parse(text).mcpServers.essence),
-  'VS Code': (text) => fromJson(JSON.parse(text).servers.essence),
+  'VS Code': (text) => fromJson(JSON.parse(text).mcpServers.essence),
   Codex: (text) => /^url = "(.+)"\nhttp_headers = \{ Authorization = "(.+)" \}$/m.exec(text).slice(1),
 };
 const fromJson = ({ url, headers }) => [url, headers.Authorization];
