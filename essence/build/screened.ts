@@ -3,13 +3,13 @@
 
 import type { Handle } from '../hydration/index.ts';
 import { handles } from '../hydration/index.ts';
-import type { IssueFacts, SuspectReason } from '../model/facts.ts';
+import type { IssueFacts } from '../model/facts.ts';
 import { countFrames, underlying } from '../model/stack.ts';
 import type { Format, Level } from '../model/terms.ts';
 import { headline } from '../render/headline.ts';
 import type { Overview, Shares } from '../render/overview.ts';
 import { screenOverview } from '../render/overview.ts';
-import { shortSha } from '../render/related.ts';
+import { shortSha, showReason, showUnchanged, tellingChanges } from '../render/related.ts';
 import type { Subject } from '../render/subject.ts';
 import { screenSubject } from '../render/subject.ts';
 import type { Values } from '../render/values.ts';
@@ -40,8 +40,10 @@ export interface ScreenedIssue {
   commit: Safe | null;
   deployedAt: number | null;
   fromHead: boolean;
-  /** For each of the subject's suspects, why it is one. */
-  suspectReasons: (SuspectReason | null)[];
+  /** For each of the subject's suspects, what it changed. */
+  suspectReasons: (Safe | null)[];
+  /** What is known of the failing line where there is no suspect. */
+  unchanged: Safe | null;
   /** For each of the subject's changes, whether it is a release's deploy. */
   deploys: boolean[];
 }
@@ -77,7 +79,8 @@ export function screenIssue(facts: IssueFacts, policy: ViewPolicy = {}): Screene
   headline(event, screen);
   const overview = screenOverview(facts, screen);
   const before = screen.quarantines;
-  const subject = screenSubject(facts, screen);
+  const changes = tellingChanges(facts);
+  const subject = screenSubject({ ...facts, changes }, screen);
   const inSubject = screen.quarantines;
   const values = screenValues(event, screen);
   const quarantined = { json: inSubject > before, text: screen.quarantines > before };
@@ -99,9 +102,12 @@ export function screenIssue(facts: IssueFacts, policy: ViewPolicy = {}): Screene
     commit: release?.commit ? shortSha(release.commit) : null,
     deployedAt: release?.deployedAt ?? null,
     fromHead: facts.fromHead === true,
-    suspectReasons: subject.suspects.map((_, index) => facts.suspects[index]?.why ?? null),
+    suspectReasons: facts.suspects
+      .slice(0, subject.suspects.length)
+      .map((commit) => showReason(commit, screen)),
+    unchanged: showUnchanged(facts),
     deploys: subject.changes.map(
-      ({ kind }, index) => kind === 'deploy' && 'version' in (facts.changes[index] ?? {}),
+      ({ kind }, index) => kind === 'deploy' && 'version' in (changes[index] ?? {}),
     ),
   };
 }

@@ -147,12 +147,19 @@ function causes({ values, underlying: { count, as: role } }: ScreenedIssue, limi
   ];
 }
 
-function frameLines({ shown, line, inApp }: StackFrame, radius: number | null, limits: Limits): Line[] {
+function frameLines(
+  { shown, line, inApp, compiled }: StackFrame,
+  radius: number | null,
+  limits: Limits,
+): Line[] {
   const name = shown.function && cutStart(shown.function, limits.nameLength);
   const where = place(cutStart(shown.file, limits.nameLength), line);
   const source = radius === null ? [] : excerpt(shown.source, radius, limits.failingLineLength);
   return [
-    join([own`  at ${where}`, name, !inApp && own`(library)`], ' '),
+    join(
+      [own`  at ${where}`, name, !inApp && own`(library)`, compiled && own`(ran compiled, line unknown)`],
+      ' ',
+    ),
     ...numberLines(source, line, shown.trust),
   ];
 }
@@ -186,7 +193,10 @@ function reach({ subject, overview, commit }: ScreenedIssue, state: IssueState, 
   );
 }
 
-function leads({ subject, suspectReasons, fromHead, deploys }: ScreenedIssue, limits: Limits): Line[] {
+function leads(
+  { subject, suspectReasons, unchanged, fromHead, deploys }: ScreenedIssue,
+  limits: Limits,
+): Line[] {
   const { version, suspects, changes, similar } = subject;
   const code = (text: Safe): Safe => own`code ${quote(cut(text, 80))}`;
   return [
@@ -194,6 +204,7 @@ function leads({ subject, suspectReasons, fromHead, deploys }: ScreenedIssue, li
       const why = suspectReasons[index];
       return join([own`suspect ${sha} ${code(message)}`, why && own`(${why})`], ' ');
     }),
+    limits.suspects > 0 && unchanged,
     fromHead &&
       limits.causes > 0 &&
       own`read at the repository's head, since the release's commit is unknown`,

@@ -23,6 +23,7 @@ export type PageFacts = Pick<
   | 'event'
   | 'feedback'
   | 'suspects'
+  | 'leads'
   | 'fromHead'
   | 'changes'
   | 'similar'

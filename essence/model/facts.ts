@@ -54,6 +54,8 @@ export interface Frame {
   verified?: true;
   /** How many neighbouring frames of one library it stands for, in the strict view. */
   folded?: number;
+  /** Set when it ran compiled from this file, without a source map. The file and function are the repository's. */
+  compiled?: true;
   /** Set when an upload gave the position, the file and the function. */
   symbolicated?: true;
   unmapped?: UnmappedReason;
@@ -166,9 +168,9 @@ export interface LogLine {
   project?: string;
 }
 
-/** What a suspect commit changed, from the strongest sign to the weakest. */
+/** What a commit changed, from the strongest sign to the weakest. `same line` left the failing line's names as they were. */
 export type SuspectReason =
-  'failing line' | 'same name' | 'same file' | "caller's line" | "caller's file" | 'imported file';
+  'failing line' | 'table' | 'same line' | "caller's line" | 'same file' | "caller's file";
 
 export interface Commit {
   sha: string;
@@ -180,6 +182,8 @@ export interface Commit {
   file: string;
   line: number | null;
   why?: SuspectReason;
+  /** The name of the constant or table that it changed. */
+  table?: string;
 }
 
 /** A change that a token holder posted. */
@@ -263,6 +267,10 @@ export interface IssueFacts {
   feedback: string[];
   release: Release | null;
   suspects: Commit[];
+  /** Commits of the release that came near the failure, and are no more than that. */
+  leads?: Commit[];
+  /** When the failing line was last changed, where that was before the release. */
+  unchangedSince?: number;
   /** Source or suspects came from the checkout's head, because the release's commit is unknown. */
   fromHead?: boolean;
   setApartBy?: Contrast[];

@@ -4,6 +4,7 @@ export type Check =
   | 'upload'
   | 'head'
   | 'unfetched'
+  | 'behind'
   | 'misnamed'
   | 'moved'
   | 'contradicted'

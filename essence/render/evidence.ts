@@ -95,3 +95,36 @@ export function valuesNamed(event: EventFacts): Assignment[] {
     pick(locals, namesIn(source?.line)).forEach(add);
   return found;
 }
+
+/** Those that are at fault, and then those of the lines just before, where a value is often taken from its source. */
+export function namesNearFault(event: EventFacts): string[] {
+  const before = faultFrame(event.exceptions[0])?.source?.before.slice(-2).toReversed() ?? [];
+  return [...new Set([...namesAtFault(event), ...before.flatMap(namesIn)])];
+}
+
+export function holdsName(value: Json, names: string[]): boolean {
+  return namedFirst(value, names) !== value;
+}
+
+/** The same data, with each object's keys in another order: first those that have one of these names, or lead to one. */
+export function namedFirst(data: Json, names: string[]): Json {
+  const ranks = new Map(names.map((name, rank) => [name, rank]));
+  let nodes = MOST_NODES;
+
+  /** `rank` is that of the best name inside. Data that holds none is given back as it is. */
+  function order(value: Json, depth: number): { value: Json; rank: number } {
+    if (typeof value !== 'object' || value === null || depth > MOST_DEPTH || nodes < 0)
+      return { value, rank: Infinity };
+    const entries = Object.entries(value).map(([key, entry]) => {
+      nodes--;
+      const inner = order(entry, depth + 1);
+      return { key, value: inner.value, rank: Math.min(inner.rank, ranks.get(key) ?? Infinity) };
+    });
+    const rank = entries.reduce((best, entry) => Math.min(best, entry.rank), Infinity);
+    if (rank === Infinity) return { value, rank };
+    if (Array.isArray(value)) return { value: entries.map((entry) => entry.value), rank };
+    entries.sort((a, b) => (a.rank === b.rank ? 0 : a.rank - b.rank));
+    return { value: Object.fromEntries(entries.map((entry) => [entry.key, entry.value])), rank };
+  }
+  return order(data, 0).value;
+}

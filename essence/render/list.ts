@@ -1,7 +1,7 @@
 // A list of issues as plain lines, labelled as the text essence is.
 import type { Verdict } from '../model/fix.ts';
 import type { Status } from '../model/terms.ts';
-import { cut, duration, join, own, plural, quote, type Safe } from '../trust/safe.ts';
+import { cut, cutStart, duration, head, join, own, plural, quote, type Safe } from '../trust/safe.ts';
 import type { SafeLabel } from '../trust/screen.ts';
 import { descend, whileOver } from './ladder.ts';
 
@@ -11,6 +11,7 @@ const LINE_TOKENS = 49;
 interface ListedIssue {
   shortId: Safe;
   title: Safe;
+  culprit?: Safe | null;
   exceptionValue: SafeLabel | null;
   status: Status;
   events: number;
@@ -47,7 +48,7 @@ function shorterMessage(messageLength: number): [string, { messageLength: number
 export function renderList(page: ListedPage, now: number): Safe {
   if (page.issues.length === 0) return join([own`No issues match.`, page.notice], ' ');
   const lines = page.issues.map(
-    (issue) => descend(GENEROUS, LADDER, (limits) => line(issue, limits, now)).text as Safe,
+    (issue) => descend(GENEROUS, LADDER, (limits) => line(issue, page.issues, limits, now)).text as Safe,
   );
   return join(
     [
@@ -63,6 +64,7 @@ export function renderList(page: ListedPage, now: number): Safe {
 
 function line(
   issue: ListedIssue,
+  all: ListedIssue[],
   { titleLength, messageLength, counts }: typeof GENEROUS,
   now: number,
 ): Safe {
@@ -81,7 +83,43 @@ function line(
   // A title's phrase is often how the message starts, and need not stand twice.
   const [type, phrase] = issue.title.split(': ') as [Safe, Safe?];
   const title = phrase && message?.value.startsWith(phrase) ? type : issue.title;
+  const messages = all.flatMap(({ exceptionValue }) => exceptionValue?.value ?? []);
+  const titles = all.map((other) => other.title);
+  const twins = all.filter(
+    (other) => other.title === issue.title && other.exceptionValue?.value === message?.value,
+  );
+  const isTwin = titleLength >= 20 && twins.some(({ culprit }) => culprit !== issue.culprit);
+  const where = isTwin && issue.culprit && own`untrusted ${quote(cutStart(issue.culprit, titleLength))}`;
   const shown =
-    message && messageLength > 0 && own`${message.trust} ${quote(cut(message.value, messageLength))}`;
-  return join([shortId, cut(title, titleLength), shown, own`| ${join(state, ', ')}`], ' ');
+    message &&
+    messageLength > 0 &&
+    own`${message.trust} ${quote(cutApart(message.value, messageLength, messages))}`;
+  return join(
+    [
+      shortId,
+      cutApart(title, titleLength, titles),
+      shown,
+      where && own`at ${where}`,
+      own`| ${join(state, ', ')}`,
+    ],
+    ' ',
+  );
+}
+
+/** Where another row begins alike, the cut is made in what they share, so that the words which differ stay. */
+function cutApart(text: Safe, length: number, others: Safe[]): Safe {
+  if (text.length <= length) return text;
+  let shared = 0;
+  for (const other of others) {
+    let same = 0;
+    while (same < text.length && text[same] === other[same]) same++;
+    if (same < text.length) shared = Math.max(shared, same);
+  }
+  if (shared < length / 2 || length < 20) return cut(text, length);
+
+  const start = head(text, Math.floor(length / 4));
+  const room = length - start.length - 3;
+  const word = shared - (/[\p{L}\p{N}_]{0,6}$/u.exec(text.slice(0, shared))?.[0].length ?? 0);
+  const rest = text.slice(head(text, Math.min(word, text.length - room)).length) as Safe;
+  return own`${start}...${cut(rest, room)}`;
 }

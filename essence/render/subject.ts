@@ -19,13 +19,16 @@ import {
   showSimilar,
 } from './related.ts';
 
-export type StackFrame = Pick<Frame, 'line' | 'column' | 'inApp' | 'runtime' | 'symbolicated'> & {
+export type StackFrame = Pick<
+  Frame,
+  'line' | 'column' | 'inApp' | 'runtime' | 'symbolicated' | 'compiled'
+> & {
   shown: ShownFrame;
 };
 
 export function screenFrame(frame: Frame, screen: Screen, radius?: number): StackFrame {
-  const { line, column, inApp, runtime, symbolicated } = frame;
-  return { line, column, inApp, runtime, symbolicated, shown: showFrame(frame, screen, radius) };
+  const { line, column, inApp, runtime, symbolicated, compiled } = frame;
+  return { line, column, inApp, runtime, symbolicated, compiled, shown: showFrame(frame, screen, radius) };
 }
 
 export interface Cause {

@@ -6,8 +6,8 @@ import { faultFrame, isMinified, pickFrames, underlying } from '../model/stack.t
 import { MOST } from '../model/terms.ts';
 import { join, oneLine, own, type Safe } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
-import { pathOf } from './breadcrumbs.ts';
-import { localsNamed, namesAtFault, valuesNamed } from './evidence.ts';
+import { localsNamed, namedFirst, namesAtFault, valuesNamed } from './evidence.ts';
+import { showRequest } from './request.ts';
 import { type Cause, faultRadius, type StackFrame, screenCause, screenFrame } from './subject.ts';
 
 export interface Values {
@@ -41,15 +41,17 @@ export function screenValues(event: EventFacts, reader: Screen): Values {
     // An empty list or object is what SDKs add when they have nothing to say, as in `arguments`.
     .filter(([key, value]) => !AMBIENT.has(key) && key !== OTHER_KEYS && (names.has(key) || !isEmpty(value)))
     .sort(([a], [b]) => Number(names.has(b)) - Number(names.has(a)));
+  const show = (entries: [string, Json][]) => assignments(entries, [...names], screen);
+  const locals = (frame: Frame | undefined) => show(localsNamed(frame));
   return {
     causes: underlying(event)
       .slice(0, MOST_MEMBERS)
-      .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause), screen) })),
+      .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause)) })),
     frames: frames(event.exceptions[0], screen),
-    locals: locals(faultFrame(event.exceptions[0]), screen),
-    named: assignments(valuesNamed(event), screen),
-    request: request(event, screen),
-    extra: assignments(custom, screen),
+    locals: locals(faultFrame(event.exceptions[0])),
+    named: show(valuesNamed(event)),
+    request: showRequest(event, screen, VALUES_LENGTH),
+    extra: show(custom),
     logger: event.logger === null ? null : screen.name('logger', event.logger),
     message: event.message === null ? null : oneLine(screen.text(event.message).value),
   };
@@ -76,23 +78,11 @@ function isSameLine(frame: Frame, other: Frame | undefined): boolean {
   return frame.line !== null && frame.line === other?.line && frame.file === other.file && !isMinified(frame);
 }
 
-function locals(frame: Frame | undefined, screen: Screen): Safe | null {
-  return assignments(localsNamed(frame), screen);
-}
-
-function request({ request, transaction }: EventFacts, screen: Screen): Safe | null {
-  if (!request?.url) return transaction === null ? null : oneLine(screen.text(transaction).value);
-  const { method, url, query, body } = request;
-  const line = screen.text(`${method ?? ''} ${pathOf(url)}`.trimStart(), 'untrusted', [method, url]).value;
-  const target = query === undefined ? line : own`${line}?${screen.data(query, VALUES_LENGTH)}`;
-  return oneLine(join([target, body === undefined ? null : screen.data(body, VALUES_LENGTH)], ' '));
-}
-
-function assignments(entries: [string, Json][], screen: Screen): Safe | null {
+function assignments(entries: [string, Json][], names: string[], screen: Screen): Safe | null {
   let shown = own``;
   for (const [key, value] of entries) {
     if (shown.length > VALUES_LENGTH) break;
-    shown = join([shown, screen.assignment(key, value, VALUES_LENGTH)], ' ');
+    shown = join([shown, screen.assignment(key, namedFirst(value, names), VALUES_LENGTH)], ' ');
   }
-  return oneLine(shown) || null;
+  return shown || null;
 }

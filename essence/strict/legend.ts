@@ -9,6 +9,7 @@ const CHECKS: Record<Check, Safe> = {
   upload: own`The stack matches the uploaded source.`,
   head: own`The place exists at the repository's head. Name releases by commit to compare with what ran.`,
   unfetched: own`The place exists at the repository's head. The release's commit is not fetched or merged yet.`,
+  behind: own`The repository lacks the release's commit, so the stack is not checked. The doctor command says why.`,
   misnamed: own`The source has this line, but not the function that the event names.`,
   moved: own`The repository's head has the file but not the line. Name releases by commit, and fetch them.`,
   contradicted: own`The release's code has another line there, so the event may be forged.`,

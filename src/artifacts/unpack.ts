@@ -51,7 +51,8 @@ function describe({ type, url: stated, headers, content }: ArchivedFile): NewArt
   const text = content.toString();
   const debugId = (own: unknown) => hexId(headers.get('debug-id') ?? headers.get('debug_id') ?? own, 32);
 
-  if (type === 'source_map') {
+  // sentry-cli takes a map that begins with a byte order mark for a script.
+  if (type === 'source_map' || (url.endsWith('.map') && /^\uFEFF\s*(?:\{|\)\]\})/.test(text))) {
     const map = checkMap(text, url);
     return { kind: 'map', url, debug_id: debugId(map.debugId ?? map.debug_id), map_url: null };
   }

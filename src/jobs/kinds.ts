@@ -11,6 +11,8 @@ interface Traits {
   afterInbox?: true;
   /** It looks for work and never ends, or depends on another service. It is never parked, and is not `pending`. */
   routine?: true;
+  /** It works on one relay's own files. Its key stands for that relay's disk, and no other relay takes it. */
+  local?: true;
 }
 
 const KINDS = {
@@ -19,6 +21,7 @@ const KINDS = {
   review: { afterInbox: true },
   place: { beside: 4 },
   index: { beside: 1 },
+  fetch: { beside: 16, local: true },
 
   merge: { inOrder: true },
   regroup: { inOrder: true },
@@ -33,7 +36,7 @@ const KINDS = {
   retention: { routine: true },
   'fade-statuses': { routine: true },
   'stray-feedback': { routine: true },
-  'find-commits': { routine: true, beside: 1 },
+  watch: { routine: true, beside: 1, local: true },
   'sentry-links': { routine: true, beside: 16 },
   'sentry-statuses': { routine: true, beside: 16 },
   'sentry-maps': { routine: true, beside: 4 },

@@ -1,10 +1,13 @@
 // Asking for jobs, and waiting for them.
 
+import { hostname } from 'node:os';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type RawBuilder, sql } from 'kysely';
 import { command } from '../command.ts';
 import type { Context } from '../context.ts';
 import { Problem } from '../problem.ts';
+import type { StoreSettings } from '../settings.ts';
 import type { Db } from '../store/dialect.ts';
 import { columnList, rowList } from '../store/rows.ts';
 import type { Row } from '../store/schema.ts';
@@ -54,6 +57,11 @@ async function insert(trx: Db, rows: RawBuilder<unknown>): Promise<void> {
     where ${FINISHED} or excluded.due_at < case when ${BEGUN} then coalesce(jobs.again_at, excluded.due_at + 1) else jobs.due_at end`.execute(
     trx,
   );
+}
+
+/** The key of this relay's `local` jobs. It is the same after a restart, and for relays that share a data folder. */
+export function diskOf({ data }: StoreSettings): string {
+  return `${hostname()}:${resolve(data)}`;
 }
 
 export function isJob(kind: JobKind, projectId: number, key: string | number = ''): RawBuilder<boolean> {

@@ -5,7 +5,7 @@ import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../store/dialect.ts';
 import type { Row } from '../store/schema.ts';
 import { chunksOf } from '../store/store.ts';
-import { DAY, HOUR, SECOND } from '../time.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { enqueue, enqueueIssues } from './queue.ts';
 
 /** An essence shows the changes from this long before its issue began. Some SDKs date events to the whole second. */
@@ -46,6 +46,20 @@ export const reanalyse = {
     ),
   /** Those that are most likely to be read, after a change that may bear on any. */
   active: (trx: Db, projectId: number) => where(trx, isActive(projectId)),
+  /** After new commits. One that is being analysed right now may have read the repository before they came. */
+  lackingSource: (trx: Db, projectId: number) =>
+    where(
+      trx,
+      sql`id in (select id from issues where project_id = ${projectId} and source_gap is not null
+      union select cast(key as bigint) from jobs where project_id = ${projectId} and kind = 'analyse' and lease is not null)`,
+    ),
+  /** Git may run out of time on the same question again, so they are left alone for a while. */
+  failedByGit: (trx: Db, projectId: number) =>
+    where(
+      trx,
+      sql`project_id = ${projectId} and source_gap = 'no-git' and not exists (
+      select 1 from analyses where issue_id = issues.id and analysed_at > ${Date.now() - 5 * MINUTE})`,
+    ),
   events: (trx: Db, projectId: number, eventIds: string[]) =>
     whereAny(trx, eventIds, (list) => sql`project_id = ${projectId} and pin_event_id in (${list})`),
   /** In any project, since an essence says where its trace goes on. */

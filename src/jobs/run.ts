@@ -4,11 +4,11 @@ import { sql } from 'kysely';
 import type { Context } from '../context.ts';
 import type { Db } from '../store/dialect.ts';
 import type { Row } from '../store/schema.ts';
-import type { Store } from '../store/store.ts';
 import type { Progress, Step } from './job.ts';
 import type { JobKind } from './kinds.ts';
 import { JOB_KINDS, kindsWith } from './kinds.ts';
 import { failLease, holdLease, takeLease, updateLeased, WORKER_STOPPED } from './lease.ts';
+import { diskOf } from './queue.ts';
 
 export type Steps = Record<JobKind, Step<never>>;
 
@@ -23,7 +23,7 @@ export async function stepJob(
   dueBy: number,
 ): Promise<boolean> {
   const { store } = context;
-  const row = await leaseJob(store, projectId, kind, dueBy);
+  const row = await leaseJob(context, projectId, kind, dueBy);
   if (!row) return false;
 
   const leased = row.kind as JobKind;
@@ -56,14 +56,14 @@ export async function stepJob(
 }
 
 async function leaseJob(
-  store: Store,
+  { store, settings }: Context,
   projectId: number,
   kind: JobKind,
   dueBy: number,
 ): Promise<Row<'jobs'> | undefined> {
   const id = await (JOB_KINDS[kind].inOrder
     ? oldestInOrder(store.db, projectId)
-    : longestDue(store.db, projectId, kind, dueBy));
+    : longestDue(store.db, projectId, kind, dueBy, JOB_KINDS[kind].local && diskOf(settings)));
   if (id === undefined) return undefined;
   return store.write([], async (trx) => {
     const free = await trx
@@ -89,11 +89,13 @@ async function longestDue(
   project_id: number,
   kind: JobKind,
   dueBy: number,
+  key: string | undefined,
 ): Promise<number | undefined> {
   const due = db
     .selectFrom('jobs')
     .select('id')
     .where((job) => job.and({ project_id, kind }))
+    .$if(key !== undefined, (query) => query.where('key', '=', key ?? ''))
     .where('due_at', '<=', dueBy);
   return (await due.orderBy('due_at').orderBy('id').limit(1).executeTakeFirst())?.id;
 }

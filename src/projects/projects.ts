@@ -4,6 +4,7 @@ import { type Dsn, formatDsn, parseDsn } from '../../envelope/index.ts';
 import type { NoiseRule } from '../../essence/model/noise.ts';
 import { command } from '../command.ts';
 import type { ScrubRules } from '../event/scrub/scrubber.ts';
+import { askForFetch } from '../jobs/fetches.ts';
 import { reanalyse, reindex } from '../jobs/reanalyse.ts';
 import { Problem } from '../problem.ts';
 import type { Row } from '../store/schema.ts';
@@ -211,7 +212,12 @@ async function applyRepo(trx: Db, project: Project, settings: ProjectSettings): 
   const { pathMappings = project.pathMappings } = settings;
   const row = { repo, repo_token: repoToken, path_mappings: JSON.stringify(pathMappings ?? []) };
   await trx.updateTable('projects').set(row).where('id', '=', project.id).execute();
-  if (repo !== project.repo) await reindex(trx, project.id);
+  if (repo !== project.repo) {
+    await trx.deleteFrom('checkouts').where('project_id', '=', project.id).execute();
+    await reindex(trx, project.id);
+  }
+  // Saving the same repository again is how to try it at once.
+  if (settings.repo || settings.repoToken !== undefined) await askForFetch(trx, project.id);
   if (repo !== project.repo || row.path_mappings !== JSON.stringify(project.pathMappings))
     await reanalyse.project(trx, project.id);
 }

@@ -453,6 +453,8 @@ interface Releases {
   first_seen: number;
   /** Whether a token holder named it. Any sender can make up the others. */
   registered: Generated<Flag>;
+  /** The time of the request that first named its project. Releases that share it were made together. */
+  registered_at: Generated<number | null>;
   commit_sha: Generated<string | null>;
   released_at: Generated<number | null>;
   deployed_at: Generated<number | null>;

@@ -6,7 +6,8 @@ import { createSender } from '../forward/sender.ts';
 import { processBatch } from '../ingest/batch.ts';
 import { BATCH_ROWS } from '../ingest/inbox.ts';
 import type { JobKind } from '../jobs/kinds.ts';
-import { JOB_KINDS } from '../jobs/kinds.ts';
+import { JOB_KINDS, kindsWith } from '../jobs/kinds.ts';
+import { diskOf } from '../jobs/queue.ts';
 import type { Steps } from '../jobs/run.ts';
 import { stepJob } from '../jobs/run.ts';
 import type { Line } from '../jobs/runner.ts';
@@ -40,6 +41,7 @@ export function createLines(
 ): (stopping: boolean) => Promise<Line[]> {
   const { db } = context.store;
   const send = createSender(context);
+  const disk = diskOf(context.settings);
   let makeRoomAt = 0;
 
   async function readInbox(projectId: number, handOn: () => void): Promise<number> {
@@ -63,7 +65,7 @@ export function createLines(
 
   return async (stopping) => {
     const now = Date.now();
-    const due = await findDue(db, now);
+    const due = await findDue(db, now, disk);
     const held = new Set(
       due
         .filter(({ kind }) => kind !== 'inbox' && JOB_KINDS[kind].beforeInbox)
@@ -109,14 +111,15 @@ export function createLines(
 }
 
 /** Jobs that are not yet due are among them too, since one that another relay has may still hold up the inbox. */
-async function findDue(db: Db, now: number): Promise<Due[]> {
+async function findDue(db: Db, now: number, disk: string): Promise<Due[]> {
   const { rows } = await sql<Due>`
     select * from (
       select id as project_id, 'inbox' as kind,
         (select due_at from inbox where project_id = projects.id and due_at <= ${now} order by due_at limit 1) as due_at
       from projects where deleted = 0
     ) as inboxes where due_at is not null
-    union all select project_id, kind, min(due_at) from jobs where due_at is not null group by project_id, kind`.execute(
+    union all select project_id, kind, min(due_at) from jobs
+    where due_at is not null and (kind not in (${sql.join(kindsWith('local'))}) or key = ${disk}) group by project_id, kind`.execute(
     db,
   );
   return rows;

@@ -14,19 +14,20 @@ import { fileStrayFeedback } from '../issues/recording/stray-feedback.ts';
 import { fadeStatuses } from '../issues/status/fade.ts';
 import { placeReleases } from '../issues/status/new-releases.ts';
 import { reviewFixes } from '../issues/status/review.ts';
+import { STOPPED_AFTER } from '../jobs/fetches.ts';
 import type { Job } from '../jobs/job.ts';
 import { every } from '../jobs/job.ts';
 import type { JobKind } from '../jobs/kinds.ts';
 import { NO_PROJECT } from '../jobs/kinds.ts';
-import { enqueue, enqueueIssues } from '../jobs/queue.ts';
+import { diskOf, enqueue, enqueueIssues } from '../jobs/queue.ts';
 import type { Steps } from '../jobs/run.ts';
 import { purgeProject } from '../projects/delete.ts';
 import { listProjects } from '../projects/projects.ts';
 import { startBridge } from '../projects/sentry-access.ts';
+import { fetchCheckout, watchCheckouts } from '../releases/checkouts.ts';
 import { enforceRetention } from '../retention/index.ts';
-import { findNewCommits, indexSource } from '../source/index.ts';
+import { indexSource } from '../source/index.ts';
 import type { Db } from '../store/dialect.ts';
-import type { Store } from '../store/store.ts';
 import { MINUTE } from '../time.ts';
 import { upgradeIssue } from '../upgrade/issues.ts';
 import { otherReadings } from '../upgrade/readings.ts';
@@ -43,6 +44,7 @@ export function createSteps(stopping: AbortSignal): Steps {
     review: reviewFixes,
     place: placeReleases,
     index: indexSource(stopping),
+    fetch: fetchCheckout(stopping),
 
     merge: mergeIssue,
     regroup: regroupIssue,
@@ -57,7 +59,7 @@ export function createSteps(stopping: AbortSignal): Steps {
     retention: every(({ retention }) => retention, enforceRetention),
     'fade-statuses': every(() => 10 * MINUTE, fadeStatuses),
     'stray-feedback': every(({ strayFeedback }) => strayFeedback / 10, fileStrayFeedback),
-    'find-commits': every(() => MINUTE, findNewCommits),
+    watch: every(({ fetchEvery }) => Math.min(fetchEvery, STOPPED_AFTER / 3), watchCheckouts),
     'sentry-links': ofBridge('sentry-links'),
     'sentry-statuses': ofBridge('sentry-statuses'),
     'sentry-maps': ofBridge('sentry-maps'),
@@ -68,10 +70,11 @@ export function createSteps(stopping: AbortSignal): Steps {
 }
 
 /** Asks for the routine jobs and, after an upgrade, for what brings stored issues up to this release. */
-export function enqueueAtStart(store: Store): Promise<void> {
+export function enqueueAtStart({ store, settings }: Context): Promise<void> {
   return store.write([NO_PROJECT], async (trx) => {
-    for (const kind of ['retention', 'fade-statuses', 'stray-feedback', 'find-commits'] as const)
+    for (const kind of ['retention', 'fade-statuses', 'stray-feedback'] as const)
       await enqueue(trx, kind, NO_PROJECT);
+    await enqueue(trx, 'watch', NO_PROJECT, [diskOf(settings)]);
     const projects = await listProjects(trx);
     for (const project of projects) if (project.sentry) await startBridge(trx, project.id);
 

@@ -26,14 +26,14 @@ export async function startWork(
   const findLines = createLines(context, createSteps(stopping.signal), () => publicUrl);
 
   // A database that is down must not keep the worker from starting, so the runner's first look tries this again.
-  let enqueued = await enqueueAtStart(store).then(
+  let enqueued = await enqueueAtStart(context).then(
     () => true,
     () => false,
   );
   let measureAt = 0;
 
   const runner = startRunner(log, async (isStopping) => {
-    if (!enqueued) await enqueueAtStart(store);
+    if (!enqueued) await enqueueAtStart(context);
     enqueued = true;
     // Senders may be waiting for room, so a small inbox is measured after every turn. A large one takes longer to add up.
     const started = performance.now();

@@ -16,11 +16,13 @@ export function scratchFolder() {
 }
 
 /** A real repository for the rest of the test, with `files` in its first commit. Its commits are a day apart. */
-export function createRepository(files) {
+export function createRepository(files, ...initFlags) {
   const path = scratchFolder();
   let commits = 0;
 
-  function git(...args) {
+  const git = (...args) => pipe(undefined, ...args);
+
+  function pipe(input, ...args) {
     const date = new Date(HISTORY_BEGINS + commits * DAY).toISOString();
     const env = {
       PATH: process.env.PATH,
@@ -29,7 +31,7 @@ export function createRepository(files) {
       GIT_COMMITTER_DATE: date,
     };
     const identity = ['-c', 'user.name=Test Author', '-c', 'user.email=author@example.com'];
-    return execFileSync('git', [...identity, ...args], { cwd: path, env, stdio: 'pipe' })
+    return execFileSync('git', [...identity, ...args], { cwd: path, env, input, stdio: 'pipe' })
       .toString()
       .trim();
   }
@@ -57,6 +59,6 @@ export function createRepository(files) {
     return folder;
   }
 
-  git('init', '--initial-branch', 'main');
-  return { path, first: commit('Start', files), git, write, commit, clone };
+  git('init', '--initial-branch', 'main', ...initFlags);
+  return { path, first: commit('Start', files), git, pipe, write, commit, clone };
 }

@@ -75,3 +75,20 @@ export async function projectsOfRelease(
     .filter(({ registered }) => registered === known[0].registered)
     .map(({ project_id }) => project_id);
 }
+
+/** Projects that made a release together deploy it together. Two that only chose the same name have to be told apart. */
+export async function requireOneRelease(db: Db, grant: Grant, version: string): Promise<void> {
+  const ids = await projectsOfRelease(db, grant, version, []);
+  if (ids.length === 1) return;
+  const [first, ...others] = await knownReleases(db, { ...grant, within: ids }, { version });
+  if (
+    first.registered_at !== null &&
+    others.every(({ registered_at }) => registered_at === first.registered_at)
+  )
+    return;
+  const slugs = (await listProjects(db, ids)).map(({ slug }) => slug);
+  throw new Problem(
+    'bad_request',
+    `Several projects have a release of this name: ${slugs.join(', ')}. Name one with --project, or use a token that is bound to it.`,
+  );
+}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listProjects, type Project } from '../../projects/projects.ts';
-import { repositoryNames } from '../../source/index.ts';
+import type { Settings } from '../../settings.ts';
+import { folderOf, repositoryNames } from '../../source/index.ts';
 import { iso } from '../../time.ts';
 import type { Routes } from '../services.ts';
 import { ORGANIZATION } from './addressing.ts';
@@ -8,7 +9,7 @@ import { ORGANIZATION } from './addressing.ts';
 const params = z.object({ org: z.string() });
 
 /** What clients ask before they write. The relay has no organizations, so it answers to any name. */
-export const organizationRoutes: Routes = (app, { store }) => {
+export const organizationRoutes: Routes = (app, { store, settings }) => {
   app.get('/api/0/', () => ({ auth: { scopes: ['project:releases', 'org:read'] }, user: null }));
 
   app.get(`${ORGANIZATION}/`, { schema: { params } }, ({ params }) => ({
@@ -24,7 +25,9 @@ export const organizationRoutes: Routes = (app, { store }) => {
     { schema: { params, querystring: z.object({ per_page: z.string().optional() }) } },
     async ({ grant, params, query }) => {
       const projects = query.per_page ? [] : await listProjects(store.db, grant.within);
-      const names = await Promise.all(projects.map((project) => repositoriesOf(project, params.org)));
+      const names = await Promise.all(
+        projects.map((project) => repositoriesOf(settings, project, params.org)),
+      );
       return [...new Set(names.flat())].map((name, index) => ({
         id: String(index + 1),
         name,
@@ -38,6 +41,10 @@ export const organizationRoutes: Routes = (app, { store }) => {
 };
 
 /** The names by which `--commit NAME@SHA` can mean this project's repository. */
-export async function repositoriesOf({ slug, repo }: Project, org: string): Promise<string[]> {
-  return [...(repo ? await repositoryNames(repo) : []), slug, `${org}/${slug}`];
+export async function repositoriesOf(
+  settings: Settings,
+  { id, slug, repo }: Project,
+  org: string,
+): Promise<string[]> {
+  return [...(repo ? await repositoryNames(folderOf(settings, { id, repo })) : []), slug, `${org}/${slug}`];
 }

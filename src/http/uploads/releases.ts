@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NAME_LENGTH, time } from '../../event/loose.ts';
 import { noteWhatRuns } from '../../issues/status/new-releases.ts';
+import { askForFetch } from '../../jobs/fetches.ts';
 import { listProjects } from '../../projects/projects.ts';
 import type { Grant } from '../../projects/tokens.ts';
 import { setCommits } from '../../releases/commits.ts';
@@ -15,6 +16,7 @@ import {
   PROJECT,
   projectsInput,
   projectsOfRelease,
+  requireOneRelease,
   versionInput,
   words,
 } from './addressing.ts';
@@ -63,7 +65,7 @@ const deploy = z.object({
 const inProject = z.object({ org: z.string(), project: z.string().optional() });
 const ofRelease = inProject.extend({ version: versionInput });
 
-export const releaseRoutes: Routes = (app, { store, wake }) => {
+export const releaseRoutes: Routes = (app, { store, settings, wake }) => {
   /** Registers the release in each project that the request means, and applies `change` to it there. */
   async function write(
     grant: Grant,
@@ -73,10 +75,18 @@ export const releaseRoutes: Routes = (app, { store, wake }) => {
   ): Promise<{ version: string; dateCreated: string }> {
     const ids = await projectsOfRelease(store.db, grant, version, project ? [project] : (projects ?? []));
     const created = await store.write(ids, async (trx) => {
-      let earliest = Date.now();
+      const now = Date.now();
+      let earliest = now;
       for (const id of ids) {
         const release = await registerRelease(trx, id, version);
+        if (release.registered_at === null)
+          await trx
+            .updateTable('releases')
+            .set({ registered_at: now })
+            .where('id', '=', release.id)
+            .execute();
         await change(trx, release);
+        await askForFetch(trx, id);
         earliest = Math.min(earliest, release.first_seen);
       }
       return earliest;
@@ -88,7 +98,7 @@ export const releaseRoutes: Routes = (app, { store, wake }) => {
   async function change(grant: Grant, params: z.infer<typeof ofRelease>, body: z.infer<typeof changes>) {
     const names = new Map<number, string[]>();
     for (const project of body.refs ? await listProjects(store.db, grant.within) : [])
-      names.set(project.id, await repositoriesOf(project, params.org));
+      names.set(project.id, await repositoriesOf(settings, project, params.org));
     return write(grant, params, body.projects, (trx, release) =>
       apply(trx, release, body, names.get(release.project_id) ?? []),
     );
@@ -130,6 +140,7 @@ export const releaseRoutes: Routes = (app, { store, wake }) => {
     `${ORGANIZATION}/releases/:version/deploys/`,
     { schema: { params: ofRelease, body: deploy } },
     async ({ grant, params, body: { projects, environment, name, dateFinished } }, reply) => {
+      if (!projects?.length) await requireOneRelease(store.db, grant, params.version);
       const at = dateFinished ?? Date.now();
       await write(grant, params, projects, async (trx, release) => {
         await recordDeploy(trx, release, environment, at);

@@ -24,7 +24,7 @@ import { readSimilar } from './similar.ts';
 export async function gatherFacts(
   db: Db,
   issue: Issue,
-  { event, commit, suspects, fromHead }: Origin,
+  { event, commit, suspects, leads, unchangedSince, fromHead }: Origin,
   otherProjects: { id: number; slug: string }[] = [],
 ): Promise<IssueFacts> {
   const release = await releaseOf(db, issue, event.release);
@@ -54,6 +54,8 @@ export async function gatherFacts(
         }
       : null,
     suspects,
+    leads,
+    unchangedSince,
     fromHead,
     changes: await changesBefore(
       db,

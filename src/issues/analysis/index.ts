@@ -4,8 +4,10 @@
 import { screenIssue } from '../../../essence/build/screened.ts';
 import type { Contrast } from '../../../essence/model/facts.ts';
 import { isConfirmed } from '../../../essence/model/scene.ts';
+import { faultFrame } from '../../../essence/model/stack.ts';
 import { readRevision } from '../../artifacts/bundles.ts';
 import type { ErrorEvent } from '../../event/model.ts';
+import { askForFetchByEvent } from '../../jobs/fetches.ts';
 import type { Step } from '../../jobs/job.ts';
 import { enqueue, URGENT } from '../../jobs/queue.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
@@ -30,7 +32,7 @@ import { contrastsOf, gatherFacts } from './facts.ts';
 import { findAudience, findFirstRelease, findLinkedProjects } from './findings.ts';
 import { originOf } from './origin.ts';
 import { featuresOf, indexSimilar } from './similar.ts';
-import { strictOriginOf } from './strict.ts';
+import { isExcused, strictOriginOf } from './strict.ts';
 
 export const analyseIssue: Step = async (context, { projectId, key }) => {
   const { store } = context;
@@ -47,7 +49,9 @@ export const analyseIssue: Step = async (context, { projectId, key }) => {
   const hasSource = project.repo !== null || (await readRevision(db, projectId)) !== undefined;
   // It may be forged. One without a stack is no better, or a forger would send none.
   const { scene } = strictOrigin.event;
-  const unmatched = hasSource && scene && !isConfirmed(scene.check) ? DEMOTIONS.unmatchedStack : 0;
+  const isDoubted = scene && !isConfirmed(scene.check) && !(await isExcused(context, dated, strictOrigin));
+  const { unmapped, unresolved } = faultFrame(event.exceptions[0]) ?? {};
+  const unmatched = hasSource && isDoubted ? DEMOTIONS.unmatchedStack : 0;
   const issue = { ...dated, ...columns };
 
   const facts = await gatherFacts(db, issue, origin);
@@ -87,12 +91,15 @@ export const analyseIssue: Step = async (context, { projectId, key }) => {
       search,
       ...columns,
       first_release,
+      source_gap: origin.gap ?? null,
+      symbol_gap: unmapped ?? unresolved?.reason ?? null,
       new_in_latest: first_release === latest?.release ? 1 : 0,
       demotions: columns.demotions + unmatched,
       actionability: Math.round(screened.labelled.subject.actionability * 100),
       announce: null,
     });
     await queueAlerts?.(trx);
+    if (origin.gap && origin.gap !== 'no-git') await askForFetchByEvent(trx, projectId);
     // An event may be the first sign of a new release, or of a head that has moved.
     if (hasSource) await enqueue(trx, 'index', projectId);
     return undefined;

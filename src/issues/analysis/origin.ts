@@ -2,22 +2,37 @@
 
 import type { Context } from '../../context.ts';
 import type { ErrorEvent } from '../../event/model.ts';
+import { listProjects } from '../../projects/projects.ts';
 import { readOnset } from '../../releases/onset.ts';
 import type { Release } from '../../releases/releases.ts';
 import { findReleases } from '../../releases/releases.ts';
-import type { Origin } from '../../source/index.ts';
-import { commitOf, headReaches, openCheckout, resolveRevision, traceOrigin } from '../../source/index.ts';
+import type { Origin, Repository } from '../../source/index.ts';
+import {
+  commitOf,
+  folderOf,
+  headReaches,
+  openCheckout,
+  resolveRevision,
+  traceOrigin,
+} from '../../source/index.ts';
 import type { Db } from '../../store/dialect.ts';
 import type { Issue } from '../stored/ids.ts';
 
-export async function originOf(
-  { store: { db }, log }: Context,
-  issue: Issue,
-  event: ErrorEvent,
-): Promise<Origin> {
+export async function originOf(context: Context, issue: Issue, event: ErrorEvent): Promise<Origin> {
+  const { db } = context.store;
   const release = await releaseOf(db, issue, event.release);
   const onset = await readOnset(db, issue.began_at, await releaseBegunIn(db, issue));
-  return traceOrigin(event, { repo: issue.repo, commit: release ? commitOf(release) : null, onset }, log);
+  const commit = release ? commitOf(release) : null;
+  return traceOrigin(event, { repository: await repositoryOf(context, issue), commit, onset }, context.log);
+}
+
+export async function repositoryOf(
+  { store, settings }: Context,
+  { project_id: id }: Issue,
+): Promise<Repository | null> {
+  const [project] = await listProjects(store.db, [id]);
+  if (!project?.repo) return null;
+  return { folder: folderOf(settings, { id, repo: project.repo }), pathMappings: project.pathMappings };
 }
 
 /**
@@ -25,19 +40,24 @@ export async function originOf(
  * Nothing where it can use the same origin as the others.
  */
 export async function ownOriginOf(
-  { store: { db }, log }: Context,
+  context: Context,
   issue: Issue,
   event: ErrorEvent,
 ): Promise<Origin | undefined> {
-  const { repo } = issue;
-  if (repo === null) return undefined;
+  const { db } = context.store;
+  const repository = await repositoryOf(context, issue);
+  if (!repository) return undefined;
   const begunIn = await releaseBegunIn(db, issue);
   const isOwn =
-    (await isOwnRelease(repo, event.release, await releaseOf(db, issue, event.release))) &&
-    (await isOwnRelease(repo, begunIn?.version ?? null, begunIn));
+    (await isOwnRelease(repository, event.release, await releaseOf(db, issue, event.release))) &&
+    (await isOwnRelease(repository, begunIn?.version ?? null, begunIn));
   if (isOwn) return undefined;
   const onset = await readOnset(db, issue.began_at, undefined);
-  const origin = await traceOrigin({ ...event, release: null }, { repo, commit: null, onset }, log);
+  const origin = await traceOrigin(
+    { ...event, release: null },
+    { repository, commit: null, onset },
+    context.log,
+  );
   return { ...origin, event: { ...origin.event, release: event.release } };
 }
 
@@ -57,13 +77,13 @@ function releaseBegunIn(db: Db, issue: Issue): Promise<Release | undefined> {
 
 /** Whether a token registered it, the head reaches its commit, or it names no commit at all. */
 async function isOwnRelease(
-  repo: string,
+  { folder }: Repository,
   version: string | null,
   known: Release | undefined,
 ): Promise<boolean> {
   if (version === null || known?.registered) return true;
   try {
-    const checkout = await openCheckout(repo);
+    const checkout = await openCheckout(folder);
     const revision = await resolveRevision(checkout, known ? commitOf(known) : null, version);
     return revision !== null && (await headReaches(checkout, revision.sha));
   } catch {

@@ -14,7 +14,7 @@ import { placeRelease } from '../../releases/order.ts';
 import type { Release } from '../../releases/releases.ts';
 import { updateRunning } from '../../releases/running.ts';
 import type { Checkout } from '../../source/index.ts';
-import { commitsMentioning, headReaches, openCheckout } from '../../source/index.ts';
+import { commitsMentioning, folderOf, headReaches, openCheckout } from '../../source/index.ts';
 import type { Db } from '../../store/store.ts';
 import { markNewInLatest } from '../stored/write.ts';
 import { type Claim, claimsOf, resolveByCommit } from './commits.ts';
@@ -23,15 +23,16 @@ import { type Claim, claimsOf, resolveByCommit } from './commits.ts';
 const AT_ONCE = 30;
 const MOST_CLAIMS = 200;
 
-export const placeReleases: Step = async ({ store, log }, { projectId }) => {
+export const placeReleases: Step = async ({ store, settings, log }, { projectId }) => {
   const { db } = store;
   const [project] = await listProjects(db, [projectId]);
   if (!project) return undefined;
   const { waiting, compared } = await readReleases(db, projectId);
-  const { traced, claims } = await examine(db, project, compared).catch((error) => {
+  const folder = project.repo && folderOf(settings, { id: projectId, repo: project.repo });
+  const { traced, claims } = await examine(db, project, folder, compared).catch((error) => {
     if (!project.repo || store.engine.isOutage(error)) throw error;
     log.warn({ err: error, project: project.slug }, 'Git failed, so releases are ordered without it.');
-    return examine(db, { ...project, repo: null }, compared);
+    return examine(db, project, null, compared);
   });
 
   // A commit's claim is judged by its release's place, and a release counts as examined only after its claims.
@@ -83,8 +84,8 @@ async function readReleases(db: Db, projectId: number): Promise<Record<'waiting'
   return { waiting, compared: [...waiting, ...newest].sort((a, b) => a.id - b.id) };
 }
 
-async function examine(db: Db, project: Project, releases: Release[]) {
-  const checkout = project.repo === null ? null : await openCheckout(project.repo);
+async function examine(db: Db, project: Project, folder: string | null, releases: Release[]) {
+  const checkout = folder === null ? null : await openCheckout(folder);
   if (releases.length === 0) return { traced: [], claims: [] };
   const traced = await traceLineage(db, checkout, releases);
   // With an upstream, `SHOP-7` may well be the name of one of Sentry's issues.

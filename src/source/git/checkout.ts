@@ -1,6 +1,7 @@
+import { digest } from '../../store/blob.ts';
 import { MINUTE } from '../../time.ts';
 import { remember } from './cache.ts';
-import { gitLines } from './git.ts';
+import { git, gitLines } from './git.ts';
 import { commitPageOf } from './remote.ts';
 
 export interface Checkout {
@@ -11,6 +12,14 @@ export interface Checkout {
   shallow: boolean;
   /** A commit's web address, but for its hash. */
   commitPage: string | null;
+}
+
+/** A digest that changes with any fetch, pull or commit. It is never cached. */
+export async function refsOf(folder: string): Promise<string> {
+  const refs = await git(folder, ['for-each-ref', '--format=%(objectname) %(refname)']);
+  const head = await git(folder, ['cat-file', '--batch-check'], ['HEAD']);
+  const shallow = await git(folder, ['rev-parse', '--is-shallow-repository']);
+  return digest(`${refs}${head}${shallow}`);
 }
 
 export function openCheckout(folder: string): Promise<Checkout> {

@@ -13,24 +13,30 @@ const OPTIONS = [
   ...['-c', 'safe.directory=*'],
   ...['-c', 'core.fsmonitor='],
   ...['-c', 'blame.showRoot=false'],
+  ...['-c', 'core.quotePath=false'],
 ];
 
 const ENVIRONMENT = {
-  GIT_NO_LAZY_FETCH: '1',
-  // Older versions lack the switch above, and are left no transport to fetch with.
-  GIT_ALLOW_PROTOCOL: 'none',
   GIT_TERMINAL_PROMPT: '0',
   GIT_OPTIONAL_LOCKS: '0',
   // Its messages are read, and shown beside the relay's own.
   LANGUAGE: 'en',
 };
 
+/** Older versions of git lack the first switch, and are left no transport to fetch with. */
+const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+/** An inherited GIT_DIR would point git at another repository, and the relay's own secrets are not for git. */
+export function environment(more: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(?:GIT_(?!CONFIG_|SSH|SSL_)|ESSENCE_|PGPASSWORD)/i.test(name),
+  );
+  return { ...Object.fromEntries(inherited), ...ENVIRONMENT, ...more };
+}
+
 /** Runs git in a folder, with `input` as the lines of its standard input. It rejects when git fails. */
 export function git(folder: string, args: string[], input: string[] = []): Promise<Buffer> {
-  // An inherited GIT_DIR would point git at another repository.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_)/i.test(name));
-  const env = { ...Object.fromEntries(inherited), ...ENVIRONMENT };
-
+  const env = environment(OFFLINE);
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(
       'git',

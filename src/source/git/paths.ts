@@ -1,6 +1,7 @@
 // Sets the names that a frame gives its file against paths in a repository. Letter case is ignored, as Windows does.
 import { posix } from 'node:path';
 import { unescape as decode } from 'node:querystring';
+import type { PathMapping } from '../../../api/projects.ts';
 import type { EventFrame } from '../../event/model.ts';
 
 /** Files by their base name. */
@@ -101,6 +102,25 @@ export function fitsOf<F extends { path: string }>(
     }
   }
   return [...fits.values()].sort((a, b) => b.depth - a.depth || Number(b.whole) - Number(a.whole));
+}
+
+/** A frame's path as the project's longest mapping that fits it has it. Only whole names of folders are compared. */
+export function mappedPath({ path, file }: EventFrame, mappings: PathMapping[]): string | undefined {
+  const paths = [path, file].map(
+    (one) =>
+      `/${(one ?? '')
+        .replaceAll('\\', '/')
+        .replace(/^file:\/\//, '')
+        .replace(/^\.?\/+/, '')}`,
+  );
+  for (const { from, to } of mappings.toSorted((a, b) => b.from.length - a.from.length)) {
+    const start = `/${from.replace(/^file:\/\//, '').replace(/^\.?\/+|\/+$/g, '')}/`
+      .replace(/^\/\/$/, '/')
+      .toLowerCase();
+    const fitting = paths.find((one) => one.toLowerCase().startsWith(start));
+    if (fitting) return posix.join('.', to, fitting.slice(start.length));
+  }
+  return undefined;
 }
 
 /** The fit that its path alone sets apart from the rest. */

@@ -56,7 +56,7 @@ function tagsOf(release: string): string[] {
 }
 
 /** A commit's hash at the end of a name. A run of digits alone is more likely a date or a build number. */
-export const HASH_ENDING = /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40})$/i;
+export const HASH_ENDING = /(?:^|[@+._-]g?)((?=\d*[a-f])[\da-f]{7,40}|[\da-f]{64})$/i;
 
 /** The release's commit: an uploaded one, else a hash that its name is or ends in. */
 export function commitOf({

@@ -1,133 +1,97 @@
-// Ranks the commits that may have begun an issue, by how near each came to its failing line.
+// Names the commit that began an issue, or none. A reader tends to believe a suspect, so what is only near it is a lead.
 import type { Commit, SuspectReason } from '../../../essence/model/facts.ts';
 import type { EventFrame } from '../../event/model.ts';
-import type { Place } from './blame.ts';
-import { type CommitFacts, type Diff, namesIn } from './history.ts';
+import { ignoredCommits, traceLine } from './blame.ts';
+import type { Checkout } from './checkout.ts';
+import type { Located } from './frames.ts';
+import { commitsTouching, ownOf, type Range, timeOf } from './history.ts';
+import type { ReleaseCommit } from './onset.ts';
 import { clearBest, fitsOf, indexByName } from './paths.ts';
-
-/** A commit that was uploaded with a release. */
-export interface ReleaseCommit extends CommitFacts {
-  paths: string[];
-}
+import { findTableChanges } from './tables.ts';
 
 export type Suspect = Omit<Commit, 'url'>;
 
-/** An in-app frame, where it stands in the repository. */
-export interface Site extends Place {
-  /** An exception was thrown here. Any other site is a caller's. */
-  fault: boolean;
-  text: string;
-  /** Its file's lines that import something. */
-  imports: string;
-  /** The commit that last changed the line. */
-  blamed?: string;
+export interface Findings {
+  suspects: Suspect[];
+  leads: Suspect[];
+  /** When the failing line was last changed, where that was before the release. */
+  unchangedSince?: number;
 }
 
-const MAX_SUSPECTS = 5;
+const MOST_LEADS = 5;
+const MOST_CALLERS = 3;
 
-/** Keywords and built-ins, which a change to any code holds. */
-const COMMONPLACE = new Set(
-  `and any args as async await bool boolean case catch class console const def default do else end err error Error
-  except export false False final fn for from func function get id if import in instanceof int is it len length let Math
-  new nil None not null number Object of or private public raise return self set static str string String the then this
-  throw to true True try type typeof undefined val value var void while with yield`.split(/\s+/),
-);
+/** `fault` and `callers` were found at the range's tip. What git answered before a failure is kept in `found`. */
+export async function findSuspects(
+  checkout: Checkout,
+  range: Range,
+  fault: Located,
+  callers: Located[],
+  found: Findings,
+): Promise<void> {
+  async function own(
+    shas: (string | null)[],
+    why: SuspectReason,
+    path: string,
+    line: number | null,
+  ): Promise<Suspect[]> {
+    const commits = await ownOf(
+      checkout,
+      range,
+      shas.filter((sha) => sha !== null),
+    );
+    return commits.map((commit) => ({ ...commit, file: checkout.prefix + path, line, why }));
+  }
+  function lead(commits: Suspect[]): void {
+    const isNew = ({ sha }: Suspect) =>
+      ![...found.suspects, ...found.leads].some((other) => other.sha === sha);
+    for (const commit of commits)
+      if (isNew(commit) && found.leads.length < MOST_LEADS) found.leads.push(commit);
+  }
+  const ignored = await ignoredCommits(checkout, range.sha);
+  const { path, line } = fault;
 
-interface Finding {
-  path: string;
-  line?: number;
-  /** Orders commits that have the same reason. */
-  weight?: number;
-}
+  if (line !== null) {
+    const { sha, blameless, edited } = await traceLine(checkout, range.sha, { path, line });
+    if (!blameless) found.suspects = await own([sha], 'failing line', path, line);
+    const edits = blameless && edited === sha ? [] : await own([edited], 'same line', path, line);
+    lead(edits);
+    const isCutOff = blameless && edited === sha && checkout.shallow;
+    if (edited && !isCutOff && found.suspects.length + edits.length === 0)
+      found.unchangedSince = (await timeOf(checkout, edited)) ?? undefined;
+  }
 
-type Test = (sites: Site[], sha: string, diff: Diff) => Finding | undefined;
+  const tables: Suspect[] = [];
+  for (const { sha, path, table } of await findTableChanges(checkout, range, fault, [fault, ...callers]))
+    for (const commit of ignored.has(sha) ? [] : await own([sha], 'table', path, table.start))
+      tables.push({ ...commit, table: table.name });
+  if (found.suspects.length === 0 && new Set(tables.map(({ sha }) => sha)).size === 1) {
+    found.suspects = tables.slice(0, 1);
+    found.leads = found.leads.filter(({ sha }) => sha !== tables[0]?.sha);
+  }
+  lead(tables);
 
-const lastChanged =
-  (fault: boolean): Test =>
-  (sites, sha) =>
-    sites.find((site) => site.fault === fault && site.blamed === sha);
-
-/** The strongest first. */
-const REASONS: [SuspectReason, Test][] = [
-  ['failing line', lastChanged(true)],
-  ['same name', holdsName],
-  [
-    'same file',
-    (sites, _, diff) =>
-      [...diff.keys()]
-        .filter((path) => sites.some((site) => site.fault && site.path === path))
-        .map((path) => ({ path }))[0],
-  ],
-  ["caller's line", lastChanged(false)],
-  [
-    'imported file',
-    (sites, _, diff) =>
-      [...diff.keys()].filter((path) => isImported(path, sites)).map((path) => ({ path }))[0],
-  ],
-];
-
-/** `commits` come newest first, which decides between equals. `prefix` is the checkout's folder in the repository. */
-export function rankSuspects(
-  commits: CommitFacts[],
-  diffs: Map<string, Diff>,
-  sites: Site[],
-  prefix: string,
-): Suspect[] {
-  const found = commits.flatMap((commit) => {
-    for (const [rank, [why, test]] of REASONS.entries()) {
-      const {
-        path,
-        line = null,
-        weight = 0,
-      } = test(sites, commit.sha, diffs.get(commit.sha) ?? new Map()) ?? {};
-      if (path !== undefined) return { rank, weight, suspect: { ...commit, file: prefix + path, line, why } };
-    }
-    return [];
-  });
-  found.sort((a, b) => a.rank - b.rank || b.weight - a.weight);
-  return found.slice(0, MAX_SUSPECTS).map(({ suspect }) => suspect);
-}
-
-/** The changed file that holds most of the failing lines' names. One that the stack runs through or imports counts more. */
-function holdsName(sites: Site[], _: string, diff: Diff): Finding | undefined {
-  const wanted = new Set(
-    sites.flatMap(({ fault, text }) => (fault ? namesIn(text) : [])).filter((name) => !COMMONPLACE.has(name)),
+  for (const { path, line } of callers.slice(0, MOST_CALLERS)) {
+    if (line === null || (await commitsTouching(checkout, range, path, MOST_LEADS)).length === 0) continue;
+    const { sha, blameless } = await traceLine(checkout, range.sha, { path, line });
+    if (!blameless) lead(await own([sha], "caller's line", path, line));
+  }
+  const touching = await commitsTouching(checkout, range, path, MOST_LEADS);
+  lead(
+    await own(
+      touching.filter((sha) => !ignored.has(sha)),
+      'same file',
+      path,
+      null,
+    ),
   );
-  const findings = [...diff].flatMap(([path, names]) => {
-    const held = [...wanted].filter((name) => names.has(name)).length;
-    if (held === 0) return [];
-    const near = sites.some((site) => site.path === path) || isImported(path, sites);
-    return { path, weight: held + (near ? wanted.size : 0) };
-  });
-  return findings.sort((a, b) => b.weight - a.weight)[0];
-}
-
-/** In nearly every language, an import names a file by its base name, or a package by its folder. */
-function isImported(path: string, sites: Site[]): boolean {
-  const [file = '', folder] = path.split('/').reverse();
-  const stem = file.replace(/\.\w+$/, '');
-  const name = /^(?:index|__init__|mod)$/.test(stem) || file.endsWith('.go') ? folder : stem;
-  return (
-    name !== undefined &&
-    sites.some((site) => site.path !== path && site.imports.split(/[^\p{L}\p{N}_-]+/u).includes(name))
-  );
-}
-
-export function importLines(lines: string[]): string {
-  return lines
-    .filter((line) =>
-      /^\s*(?:import|from|use|using|#include|require\w*|\} from)\b|\brequire\(|^\t(?:\w+ )?"[\w./-]+"$/.test(
-        line,
-      ),
-    )
-    .join('\n');
 }
 
 /** Without git, all that is known of a commit is its paths. Gives those that touched the frames' files, the fault's first. */
-export function touching(commits: ReleaseCommit[], frames: EventFrame[]): Suspect[] {
+export function leadsByPath(commits: ReleaseCommit[], frames: EventFrame[]): Suspect[] {
   const paths = new Set(commits.flatMap((commit) => commit.paths));
   const index = indexByName([...paths].map((path) => ({ path })));
-  const suspects = new Map<string, Suspect>();
+  const leads = new Map<string, Suspect>();
   for (const frame of frames) {
     const best = clearBest(fitsOf(frame, index));
     // With its deploy root unknown, a file at the top of the repository has only its base name to go by.
@@ -135,9 +99,9 @@ export function touching(commits: ReleaseCommit[], frames: EventFrame[]): Suspec
     if (!best || !(best.firm || (best.whole && rootless))) continue;
     const why = frame === frames[0] ? 'same file' : "caller's file";
     for (const { paths, ...commit } of commits) {
-      if (paths.includes(best.file.path) && !suspects.has(commit.sha))
-        suspects.set(commit.sha, { ...commit, file: best.file.path, line: null, why });
+      if (paths.includes(best.file.path) && !leads.has(commit.sha))
+        leads.set(commit.sha, { ...commit, file: best.file.path, line: null, why });
     }
   }
-  return [...suspects.values()].slice(0, MAX_SUSPECTS);
+  return [...leads.values()].slice(0, MOST_LEADS);
 }

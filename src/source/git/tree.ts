@@ -26,11 +26,23 @@ export async function listFiles({ folder }: Checkout, sha: string): Promise<Trac
   });
 }
 
+/**
+ * Leaves out the libraries that were checked in. Packages are installed beside a `package.json`, so a `node_modules`
+ * without one, such as `packages/node_modules/`, holds the project's own.
+ */
+export function withoutLibraries(files: TrackedFile[]): TrackedFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  return files.filter(({ path }) => {
+    const [, parent, inside] = /^(.+?\/)node_modules\/(.+)/.exec(path) ?? [];
+    return !isLibraryPath(parent && !paths.has(`${parent}package.json`) ? parent + inside : path);
+  });
+}
+
 /** The files of a commit that may be read. */
 export function readTree(checkout: Checkout, sha: string): Promise<PathIndex<TrackedFile>> {
   return remember(['tree', checkout.folder, sha], async () => {
     const all = await listFiles(checkout, sha);
-    const files = all.filter(({ path }) => !isLibraryPath(path) && isReadable(path));
+    const files = withoutLibraries(all).filter(({ path }) => isReadable(path));
     return { value: indexByName(files), bytes: all.length * ENTRY_BYTES + files.length * FILE_BYTES };
   });
 }

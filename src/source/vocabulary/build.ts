@@ -17,10 +17,10 @@ const BATCH = 4 * MiB;
 /** Indexes the parts that are new, merges all into the project's vocabulary, and deletes those that it no longer has. */
 export async function buildVocabulary(store: Store, sources: Sources, stopping?: AbortSignal): Promise<void> {
   const { db } = store;
-  const { projectId, repo, commits, uploads } = sources;
+  const { projectId, folder, commits, uploads } = sources;
   const parts: Part[] = [
     ...(commits.length > 0
-      ? await partsOfCommits(await openCheckout(repo ?? ''), commits, await tableNames(db, projectId))
+      ? await partsOfCommits(await openCheckout(folder ?? ''), commits, await tableNames(db, projectId))
       : []),
     ...uploads.map(({ id, checksum }) => ({ name: tableName(checksum), files: () => uploadedFiles(db, id) })),
   ];

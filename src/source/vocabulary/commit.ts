@@ -1,11 +1,10 @@
 // A repository is indexed whole at one commit, its base. Any other commit adds only the files in which it differs.
 import { isProjectSource } from '../../../essence/strict/files.ts';
-import { isLibraryPath } from '../../event/paths.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBatch } from '../git/objects.ts';
 import { headReaches } from '../git/reach.ts';
 import { isReadable } from '../git/readable.ts';
-import { listFiles, type TrackedFile } from '../git/tree.ts';
+import { listFiles, type TrackedFile, withoutLibraries } from '../git/tree.ts';
 import { isManifest } from './dependencies.ts';
 import type { SourceFile } from './extract.ts';
 import { tableName } from './sources.ts';
@@ -27,7 +26,7 @@ export async function partsOfCommits(
   const last = stored.find((name) => name.endsWith(ending))?.slice(0, -ending.length);
   const listings = new Map<string, Promise<TrackedFile[]>>();
   const filesOf = (sha: string): Promise<TrackedFile[]> => {
-    const files = listings.get(sha) ?? listFiles(checkout, sha);
+    const files = listings.get(sha) ?? listFiles(checkout, sha).then(withoutLibraries);
     if (sha === head || sha === last) listings.set(sha, files);
     return files;
   };
@@ -58,7 +57,7 @@ async function* readFiles(
 ): AsyncGenerator<SourceFile> {
   const isWanted = ({ path }: TrackedFile): boolean =>
     isManifest(path) || /\.sql$/i.test(path) || (isReadable(path) && !GENERATED.test(path));
-  const files = (await listed).filter(({ path }) => !isLibraryPath(path) && isProjectSource(path));
+  const files = (await listed).filter(({ path }) => isProjectSource(path));
   for (const { path } of files) yield { path: prefix + path };
   if (prefix) for (const { path } of files) yield { path };
 

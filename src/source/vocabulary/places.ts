@@ -1,21 +1,22 @@
 // Finds an event's frames in the project's source: in what was uploaded for its build, or in the repository.
+import type { PathMapping } from '../../../api/projects.ts';
 import { isMinified } from '../../../essence/model/stack.ts';
 import { isProjectSource } from '../../../essence/strict/files.ts';
 import { withoutComments } from '../../../essence/strict/lexer.ts';
 import type { Table } from '../../../essence/strict/table.ts';
 import { uploadedPaths, uploadedTexts } from '../../../essence/strict/vocabulary.ts';
 import type { EventFrame } from '../../event/model.ts';
+import { importedBy } from '../code/imports.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { locateFrames } from '../git/frames.ts';
 import { readObjects } from '../git/objects.ts';
 import type { Revision } from '../git/revision.ts';
 import { findLine, parseSource, type SourceFile } from '../git/source.ts';
 import { readTree } from '../git/tree.ts';
-import { importedBy } from './imports.ts';
 
 /** Where a project's source can be read. */
 export interface Shelf {
-  repository?: { checkout: Checkout; revision: Revision };
+  repository?: { checkout: Checkout; revision: Revision; pathMappings: PathMapping[] };
   /** It has the sources of the uploaded maps. */
   vocabulary: Table;
 }
@@ -33,6 +34,8 @@ export interface Place {
   line: number | null;
   /** The event quotes a line that the file does not have. */
   differs: boolean;
+  /** The frame ran in a file that was compiled from this one, so its line was found by text alone. */
+  compiled?: true;
 }
 
 const MOST_IMPORTED = 40;
@@ -41,7 +44,9 @@ const texts = new WeakMap<SourceFile, Text>();
 
 export async function findPlaces(frames: EventFrame[], shelf: Shelf): Promise<Map<EventFrame, Place>> {
   const { repository, vocabulary } = shelf;
-  const located = repository && (await locateFrames(repository.checkout, repository.revision, frames));
+  const located =
+    repository &&
+    (await locateFrames(repository.checkout, repository.revision, frames, repository.pathMappings));
   const contents = await readTracked(
     [...(located?.values() ?? [])].map(({ path }) => path),
     shelf,
@@ -65,6 +70,7 @@ export async function findPlaces(frames: EventFrame[], shelf: Shelf): Promise<Ma
         from: 'repository',
         line: differs ? null : found.line,
         differs,
+        compiled: found.frame.compiled,
       });
     else if (isBuilt) {
       const text = uploaded ?? (frame.verified ? excerptOf(frame) : '');

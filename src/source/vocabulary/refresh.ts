@@ -1,26 +1,11 @@
 // Keeps each project's vocabulary in step with its source. Most checks find that nothing has changed.
 
-import type { Context } from '../../context.ts';
 import type { Step } from '../../jobs/job.ts';
 import { IS_PARKED } from '../../jobs/lease.ts';
 import { enqueue } from '../../jobs/queue.ts';
 import { reanalyse } from '../../jobs/reanalyse.ts';
 import { buildVocabulary } from './build.ts';
 import { editionOf, sourcesOf } from './sources.ts';
-
-/** Nothing tells the relay of a pull. */
-export async function findNewCommits({ store }: Context): Promise<boolean> {
-  const projects = await store.db
-    .selectFrom('projects')
-    .select('id')
-    .where('repo', 'is not', null)
-    .where('deleted', '=', 0)
-    .execute();
-  await store.write([], async (trx) => {
-    for (const { id } of projects) await enqueue(trx, 'index', id);
-  });
-  return false;
-}
 
 /**
  * The job without a key checks whether the source has changed. A build is a job of its own, keyed by its edition, so that
@@ -34,7 +19,7 @@ export function indexSource(stopping: AbortSignal): Step {
       .select('vocabulary')
       .where('id', '=', projectId)
       .executeTakeFirst();
-    const sources = await sourcesOf(db, projectId);
+    const sources = await sourcesOf(context, projectId);
     const edition = editionOf(sources);
     // A vocabulary is kept while its repository cannot be read.
     if (!project || edition === project.vocabulary || (sources.unreadable && project.vocabulary))

@@ -8,9 +8,9 @@ import { isProjectSource } from '../../../essence/strict/files.ts';
 import { knownEntries } from '../../../essence/strict/values.ts';
 import { has } from '../../../essence/strict/vocabulary.ts';
 import type { ErrorEvent, EventFrame } from '../../event/model.ts';
+import { declares, functionAt } from '../code/functions.ts';
 import { heldName } from '../git/functions.ts';
 import { parseSource, showable, sourceAt } from '../git/source.ts';
-import { declares, functionAt } from './functions.ts';
 import { findPlaces, type Place, type Shelf } from './places.ts';
 import { framesWithKeys, sceneOf } from './scene.ts';
 
@@ -121,8 +121,9 @@ function restateFrame(sent: EventFrame, place: Place | undefined, shelf: Shelf):
     ...bare,
     file: path,
     function: (symbolicated && inApp && place.from === 'upload' && sent.function) || declared || null,
-    line: place.line,
-    column: place.line === null ? null : column,
+    line: place.compiled ? null : place.line,
+    column: place.compiled || place.line === null ? null : column,
+    compiled: place.compiled,
     source,
     verified: source && true,
     symbolicated,
@@ -173,6 +174,7 @@ function checkOf(fault: EventFrame | undefined, place: Place | undefined, basis:
     const { file, from, line, differs } = place;
     if (!isProjectSource(file.path)) return 'test';
     if (from === 'upload') return file.text === '' && basis === 'no-source' ? basis : 'upload';
+    if (differs && basis === 'unfetched') return 'behind';
     if (differs) return basis === 'release' ? 'contradicted' : 'moved';
     if (line === null) return file.text === '' ? 'unreadable' : 'compiled';
     // An event that quotes the line has shown more than a name can.
@@ -187,6 +189,7 @@ function checkOf(fault: EventFrame | undefined, place: Place | undefined, basis:
   if (basis === 'no-source' || basis === 'unreadable') return basis;
   if (!fault) return 'no-stack';
   if (!fault.inApp) return 'library';
+  if (basis === 'unfetched') return 'behind';
   return COMPILED.test(fault.path ?? fault.file ?? '') ? 'compiled' : 'absent';
 }
 

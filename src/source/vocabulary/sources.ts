@@ -1,8 +1,10 @@
 // Which commits and uploads a project's vocabulary is made from.
 
+import type { Context } from '../../context.ts';
 import { digest } from '../../store/blob.ts';
 import type { Db } from '../../store/store.ts';
 import { openCheckout } from '../git/checkout.ts';
+import { folderOf } from '../git/mirror.ts';
 import { headReaches } from '../git/reach.ts';
 import { commitOf, resolveRevision } from '../git/revision.ts';
 
@@ -16,6 +18,8 @@ const MOST_UPLOADS = 40;
 export interface Sources {
   projectId: number;
   repo: string | null;
+  /** Where this relay reads it. */
+  folder: string | null;
   commits: string[];
   /** Git failed, perhaps only for now or only on this relay. */
   unreadable: boolean;
@@ -32,7 +36,7 @@ export function editionOf({ repo, commits, uploads }: Sources): string {
   return commits.length + uploads.length === 0 ? '' : tableName(repo, commits, uploads);
 }
 
-export async function sourcesOf(db: Db, projectId: number): Promise<Sources> {
+export async function sourcesOf({ store: { db }, settings }: Context, projectId: number): Promise<Sources> {
   const project = await db
     .selectFrom('projects')
     .select('repo')
@@ -56,13 +60,14 @@ export async function sourcesOf(db: Db, projectId: number): Promise<Sources> {
     .limit(MOST_UPLOADS)
     .execute();
   // Building an essence logs why a checkout cannot be read.
-  const commits = repo === null ? [] : await commitsOf(db, projectId, repo).catch(() => null);
-  return { projectId, repo, commits: commits ?? [], unreadable: commits === null, uploads };
+  const folder = repo && folderOf(settings, { id: projectId, repo });
+  const commits = folder === null ? [] : await commitsOf(db, projectId, folder).catch(() => null);
+  return { projectId, repo, folder, commits: commits ?? [], unreadable: commits === null, uploads };
 }
 
 /** The head, and the commits of the newest releases that a token registered or the head reaches. */
-async function commitsOf(db: Db, projectId: number, repo: string): Promise<string[]> {
-  const checkout = await openCheckout(repo);
+async function commitsOf(db: Db, projectId: number, folder: string): Promise<string[]> {
+  const checkout = await openCheckout(folder);
   const head = await resolveRevision(checkout, null, null);
   if (!head) return [];
 

@@ -1,27 +1,37 @@
 import type { IssueFacts, SimilarIssue } from '../../../essence/model/facts.ts';
 import { place } from '../../../essence/render/frames.ts';
-import { type ShownSimilar, showChange, showCommit, showSimilar } from '../../../essence/render/related.ts';
+import {
+  type ShownSimilar,
+  showChange,
+  showCommit,
+  showReason,
+  showSimilar,
+  showUnchanged,
+} from '../../../essence/render/related.ts';
 import { duration } from '../../../essence/trust/safe.ts';
 import type { Screen } from '../../../essence/trust/screen.ts';
 import { OutsideLink, StatusLabel, TrustLabel } from '../parts/labels.tsx';
 import { useViewer } from '../parts/layout.tsx';
 
 /** Suspect commits, and what changed shortly before the issue began. */
-export function changes({ suspects, changes, began, fromHead }: IssueFacts, screen: Screen) {
-  if (suspects.length + changes.length === 0) return null;
+export function changes(facts: IssueFacts, screen: Screen) {
+  const { suspects, leads = [], changes, began, fromHead } = facts;
+  const unchanged = showUnchanged(facts);
+  if (suspects.length + leads.length + changes.length === 0 && !unchanged) return null;
   return (
     <ul class="leads">
-      {suspects.map((commit) => {
+      {unchanged && <li class="aside">There is no suspect, and {unchanged}.</li>}
+      {[...suspects, ...leads].map((commit) => {
         const { sha, message, author, url } = showCommit(commit, screen);
         return (
           <li>
-            <span class="chip">commit</span>
+            <span class="chip">{suspects.includes(commit) ? 'commit' : 'weak lead'}</span>
             <p>
               {message}
               <small>
                 <OutsideLink url={url}>{sha}</OutsideLink> by {author}, in{' '}
                 {place(screen.name('file', commit.file), commit.line)}
-                {commit.why && ` (${commit.why})`}
+                {commit.why && ` (${showReason(commit, screen)})`}
               </small>
             </p>
             <TrustLabel trust="code" />

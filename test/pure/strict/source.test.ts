@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { withoutComments } from '../../../essence/strict/lexer.ts';
+import { functionAt } from '../../../src/source/code/functions.ts';
+import { importedBy } from '../../../src/source/code/imports.ts';
 import { entriesOf } from '../../../src/source/vocabulary/extract.ts';
-import { functionAt } from '../../../src/source/vocabulary/functions.ts';
-import { importedBy } from '../../../src/source/vocabulary/imports.ts';
 import { messageOf } from '../../../src/source/vocabulary/literals.ts';
 import { codeLines, literalsOf } from '../../../src/source/vocabulary/scan.ts';
 import { screenOver } from '../../support/strict.ts';

@@ -42,6 +42,23 @@ describe.each([2, 3])('sentry-cli %i', (version) => {
     expect(await commits()).toEqual([]);
   });
 
+  it('uploads a map that begins with a byte order mark, which is then used', async () => {
+    const project = await relay.createProject();
+    const map = { version: 3, sources: ['src/cart.ts'], sourcesContent: ['total();'], mappings: 'AAAA' };
+    const cwd = folderOf({
+      'app.js': 't();\n//# sourceMappingURL=app.js.map',
+      'app.js.map': `\ufeff${JSON.stringify(map)}`,
+    });
+    const { status, stderr } = await sentryCli(relay, project, ['sourcemaps', 'upload', '-r', '1.0', '.'], {
+      version,
+      cwd,
+    });
+    expect(status, stderr).toBe(0);
+    const frames = [{ filename: 'https://shop.example/app.js', lineno: 1, colno: 1 }];
+    await project.send(errorEvent({ platform: 'javascript', release: '1.0', frames }));
+    expect((await project.essence()).frames[0]).toMatchObject({ file: 'src/cart.ts', symbolicated: true });
+  });
+
   it('lists releases, deploys and issues, and deletes a release that no issue was seen in', async () => {
     const { project, cli, tryCli } = await setUp();
     await cli('releases new 1.0');

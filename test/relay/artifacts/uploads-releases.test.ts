@@ -50,6 +50,19 @@ onBothDatabases('release routes', (database) => {
     expect((await other.essence()).release.commit ?? null).toBeNull();
   });
 
+  it('refuse a deploy without a project where two made a release of its name apart', async () => {
+    const projects = [(await relay.createProject()).slug, (await relay.createProject()).slug];
+    await relay.ok('POST', RELEASES, { version: 'together', projects });
+    for (const slug of projects) await relay.ok('POST', RELEASES, { version: 'apart', projects: [slug] });
+    const deploy = (version) =>
+      relay.api('POST', `${RELEASES}${version}/deploys/`, { body: { environment: 'qa' } });
+    expect((await deploy('together')).status).toBe(201);
+    expect(await deploy('apart')).toMatchObject({
+      status: 400,
+      json: { detail: expect.stringContaining(projects.join(', ')) },
+    });
+  });
+
   it('need the upload scope, and keep a bound token to its project', async () => {
     const [ours, other] = [await relay.createProject(), await relay.createProject()];
     const post = (token) =>
