@@ -48,7 +48,7 @@ function allFrames({ exceptions, threads }: EventFacts): Frame[] {
 
 function nameOf({ link }: Exception, index: number): Safe {
   if (!link) return own`exception ${index}`;
-  return own`exception ${index}, ${link.as} ${link.as === 'context' ? 'of' : 'of'} ${link.parent}`;
+  return own`exception ${index}, ${link.as} ${link.as === 'suppressed' ? 'by' : 'of'} ${link.parent}`;
 }
 
 function stack(name: Safe, heading: (screen: Screen) => Item, frames: Frame[]): Section {

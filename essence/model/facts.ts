@@ -84,9 +84,9 @@ export interface Exception<F extends Frame = Frame> {
   frames: F[];
   /**
    * How it hangs from an earlier entry of `exceptions`. A `context` is no real error: React's component stack. A
-   * `wrapper` was thrown around its parent, and only carries it.
+   * `wrapper` was thrown around its parent, and only carries it. A `suppressed` one arose while its parent was on its way.
    */
-  link?: { parent: number; as: 'cause' | 'member' | 'context' | 'wrapper' };
+  link?: { parent: number; as: 'cause' | 'member' | 'context' | 'wrapper' | 'suppressed' };
 }
 
 export interface Thread<F extends Frame = Frame> {

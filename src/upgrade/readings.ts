@@ -47,7 +47,7 @@ const READINGS: ((event: ErrorEvent) => Thrown[][])[] = [
     if (platform !== 'java' || !exceptions.some(isSuppressed)) return [];
     return [
       exceptions.map((one, index) =>
-        one.link && isSuppressed(one, index) ? { ...one, link: { ...one.link, as: 'context' } } : one,
+        one.link && isSuppressed(one, index) ? { ...one, link: { ...one.link, as: 'suppressed' } } : one,
       ),
     ];
   },

@@ -103,8 +103,8 @@ function link(listed: Loose[]): [Loose, Exception['link']][] {
   ]);
 }
 
-function roleOf({ type, mechanism }: Loose): 'cause' | 'context' {
-  if (object(mechanism)?.type === 'suppressed') return 'context';
+function roleOf({ type, mechanism }: Loose): 'cause' | 'context' | 'suppressed' {
+  if (object(mechanism)?.type === 'suppressed') return 'suppressed';
   return text(type)?.startsWith('React ErrorBoundary') ? 'context' : 'cause';
 }
 

@@ -88,7 +88,7 @@ function byDefault(event: ErrorEvent): Identity {
 function causesOf({ exceptions }: ErrorEvent): Thrown[] {
   const suppressed = new Set<number | undefined>();
   return exceptions.filter(({ link }, index) => {
-    if (link?.as === 'context' || suppressed.has(link?.parent)) suppressed.add(index);
+    if (link?.as === 'suppressed' || suppressed.has(link?.parent)) suppressed.add(index);
     return !suppressed.has(index) && (link?.as === 'cause' || link?.as === 'member');
   });
 }

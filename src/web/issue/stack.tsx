@@ -17,7 +17,13 @@ const MOST_STACKS = 25;
 const MOST_FRAMES = 200;
 /** Of a longer chain, the middle folds away. */
 const OPEN_STACKS = 4;
-const LINKS = { cause: 'Caused by', member: 'Group member', context: 'Rendered in', wrapper: 'Wrapped in' };
+const LINKS = {
+  cause: 'Caused by',
+  member: 'Group member',
+  context: 'Rendered in',
+  wrapper: 'Wrapped in',
+  suppressed: 'Suppressed',
+};
 
 /** The reported exception, its causes and members, and then the other threads. */
 export function stack({ event }: IssueFacts, screen: Screen, stored: string) {
