@@ -63,3 +63,14 @@ export function longFormsOf(typed: string): (release: string) => boolean {
     );
   };
 }
+
+/** Gives a test for the releases that these lead up to without skipping a major version, as `999.9.9` does after `5.36.0`. */
+export function believableAmong(releases: string[]): (release: string) => boolean {
+  // A plain build number has no major version.
+  const majorOf = (release: string): number =>
+    /\d\.\d/.test(release) ? Number.parseInt(parseVersion(release)?.numbers ?? '', 10) : Number.NaN;
+  const majors = new Set(releases.map(majorOf).filter(Number.isSafeInteger));
+  let highest = Math.min(...majors);
+  while (majors.has(highest + 1)) highest++;
+  return (release) => !(majorOf(release) > highest);
+}

@@ -12,7 +12,7 @@ import {
   runningIn,
   seenIn,
 } from '../../releases/timeline.ts';
-import { longFormsOf } from '../../releases/versions.ts';
+import { believableAmong, longFormsOf } from '../../releases/versions.ts';
 import type { Fix } from '../stored/fix.ts';
 import { NEXT } from '../stored/fix.ts';
 import type { Reach } from './reach.ts';
@@ -59,25 +59,27 @@ export function holdersOf(timeline: Timeline, fix: Fix, reach: Reach) {
     );
   }
 
-  /**
-   * The release before which all are old, by what was `known`. Where no token has said what runs, the highest number
-   * may be made up. So it is then the busiest release, or the given one of those with the bug if that is older.
-   */
-  function firstCurrent(environment: string, buggy: typeof oldest, known = wasKnown): string | null {
-    const deployed = deployedIn(timeline, environment, known);
-    if (deployed !== null) return deployed;
+  /** The release before which all are old, as far as was `known`. A token's word comes first. */
+  function firstCurrent(environment: string, known = wasKnown): string | null {
     const vouched = seenIn(timeline, environment, known).filter(
       ({ release }) => timeline.releases.get(release)?.registered && canRun(timeline, release),
     );
-    if (vouched.length > 0) return newest(timeline, namesOf(vouched));
-
-    const seen = seenIn(timeline, environment, wasKnown);
-    const most = Math.max(...seen.map(({ sessions, requests }) => sessions + requests));
-    const busiest = namesOf(seen.filter(({ sessions, requests }) => sessions + requests === most));
-    return oldest(timeline, [...busiest, buggy(timeline, [...buggyIn(environment)]) ?? []].flat());
+    return (
+      deployedIn(timeline, environment, known) ?? newest(timeline, namesOf(vouched)) ?? bySenders(environment)
+    );
   }
 
-  const beforeNext = perEnvironment((environment) => firstCurrent(environment, newest));
+  /** The highest number may be made up, so this is the newest believable release with the bug, or the busiest if older. */
+  const bySenders = perEnvironment((environment) => {
+    const seen = seenIn(timeline, environment, wasKnown);
+    const buggy = newest(timeline, [...buggyIn(environment)].filter(believableAmong(namesOf(seen))));
+    const most = Math.max(...seen.map(({ sessions, requests }) => sessions + requests));
+    if (most <= 0 && fix.kind === 'plain') return buggy;
+    const busiest = namesOf(seen.filter(({ sessions, requests }) => sessions + requests === most));
+    return oldest(timeline, buggy === null ? busiest : [...busiest, buggy]);
+  });
+
+  const beforeNext = perEnvironment(firstCurrent);
   const ranThen = perEnvironment((environment) => runningIn(timeline, environment, wasKnown));
 
   function holds(placed: Placed): boolean {

@@ -3,7 +3,7 @@
 import type { Traffic } from '../../../essence/model/fix.ts';
 import { mainEnvironments } from '../../releases/environment-names.ts';
 import type { ReleaseInEnvironment, Timeline } from '../../releases/timeline.ts';
-import { canRun, DEPLOYS_READ, deployedIn, oldest, runningIn, seenIn } from '../../releases/timeline.ts';
+import { canRun, DEPLOYS_READ, deployedIn, runningIn, seenIn } from '../../releases/timeline.ts';
 import type { Fix } from '../stored/fix.ts';
 import { NEXT } from '../stored/fix.ts';
 import { holdersOf, type Placed, withShippedName } from './holders.ts';
@@ -82,7 +82,7 @@ export function findReopening<Event extends LateEvent>(
     // Without a release, resolving says that whatever runs is fixed.
     if (fix.kind === 'plain') {
       if (!release || release === deployed) return true;
-      return isAtLeast(release, firstCurrent(environment, oldest, byThen)) && !(deployed && hadBug(event));
+      return isAtLeast(release, firstCurrent(environment, byThen)) && !(deployed && hadBug(event));
     }
 
     // An event that names no release is taken to come from the one that runs.

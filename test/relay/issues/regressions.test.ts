@@ -179,6 +179,14 @@ onBothDatabases('a resolved issue', (database) => {
       },
     );
 
+    it('without a release, though a sideloaded build with a higher number had the bug', async () => {
+      const team = await failing('5.36.0');
+      await team.fail('999.9.9');
+      await team.resolve();
+      await team.fail('5.36.0');
+      expect(await statusOf(team)).toBe('REGRESSED');
+    });
+
     it('in the next release, though a sideloaded build with a higher number had the bug', async () => {
       const team = await failing('5.36.0');
       await team.fail('999.9.9');
