@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { createStackParser, createTransport, type ErrorEvent, Scope } from '@sentry/core';
 import { nodeStackLineParser, ServerRuntimeClient } from '@sentry/core/server';
-import { type Cart, checkout, ROUTES } from './shop.ts';
+import { type Cart, checkout, ROUTES, VISITS } from './shop.ts';
 
 export const SHOP = new URL('./shop.js', import.meta.url);
 
 const VISITORS = 30;
-const CAMPAIGNS = ['newsletter', 'search', 'social', 'search', 'poster'];
 
 /** Reports the shop's checkouts to `dsn` with Sentry's own client. Gives the first error as it was sent. */
 export async function reportShopBug(dsn: string): Promise<string> {
@@ -41,7 +40,7 @@ export async function reportShopBug(dsn: string): Promise<string> {
 
 /** One checkout. The newsletter's link has the coupon in lower case. */
 function visit(scope: Scope, visitor: number): void {
-  const campaign = CAMPAIGNS[visitor % CAMPAIGNS.length];
+  const campaign = VISITS[visitor % VISITS.length]?.campaign;
   const coupon = campaign === 'newsletter' ? 'winter10' : 'WINTER10';
   const cart: Cart = { id: `cart_${88 + visitor}`, coupon, items: [{ sku: 'MUG-01', cents: 1400 }] };
   scope

@@ -71,11 +71,11 @@ export function fields(
         {entries.slice(0, MOST_FIELDS).map(([key, value]) => (
           <>
             <dt>
-              <Text {...screen.text(key)} />
+              <Text value={screen.key(key)} trust={screen.text(key).trust} />
             </dt>
             <dd>
               {typeof value === 'string'
-                ? string(screen.text(value), needsQuotes(value))
+                ? string(screen.field(key, value), needsQuotes(value))
                 : nested(value, screen, stored)}
             </dd>
           </>

@@ -18,7 +18,7 @@ const FIELDS = new Set(
   user tags contexts extra trace notes dist template fingerprint images userKey type module value frames link parent as
   name file function line column inApp runtime source locals verified symbolicated unmapped unresolved reason address
   image offset path raw category data method url query headers body traceId spanId debugId codeFile vouched
-  tracked code synthetic typeFromMessage clockShift statedInApp`.split(/\s+/),
+  folded code synthetic typeFromMessage clockShift statedInApp`.split(/\s+/),
 );
 /** The guard reads this many characters before other requests get a turn. */
 const CHARACTERS_PER_TURN = 8 * 1024;
@@ -33,7 +33,7 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
 
   const lines: SafeLabel[] = [];
   let read = 0;
-  for (const line of indented(JSON.parse(JSON.stringify(event, joinSource)) as Json, screen, FIELDS)) {
+  for (const line of indented(JSON.parse(JSON.stringify({ ...event, scene: undefined }, joinSource)) as Json, screen, FIELDS)) {
     lines.push(line);
     read += line.value.length;
     if (read < CHARACTERS_PER_TURN) continue;
@@ -63,7 +63,7 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
 /** A frame's lines go to the guard as one text, since an instruction can be spread over several. */
 function joinSource(this: object, key: string, value: unknown): unknown {
   const { before, line, after } = (
-    (key === 'source' || key === 'tracked') && 'inApp' in this ? (value ?? {}) : {}
+    key === 'source' && 'inApp' in this ? (value ?? {}) : {}
   ) as Partial<Source>;
   return Array.isArray(before) && Array.isArray(after) ? [...before, line, ...after].join('\n') : value;
 }

@@ -3,11 +3,15 @@ import type { Safe } from '../../../essence/trust/safe.ts';
 import { identifier, join, own, quote, REDACTED } from '../../../essence/trust/safe.ts';
 import type { SafeLabel, Screen } from '../../../essence/trust/screen.ts';
 
+/** Under these every key is a sender's, whatever it is called. */
+const SENDERS = new Set(['user', 'tags', 'contexts', 'extra', 'locals', 'data', 'headers', 'query', 'body']);
+const NONE = new Set<string>();
+
 /**
  * A value laid out like JSON, a line at a time, so that the guard reads no more than is shown. Each key and string
- * passes the screen whole, except the keys in `ownKeys`, which are the relay's own words.
+ * passes the screen whole, except the keys in `fields`, which are the relay's own words.
  */
-export function* indented(value: Json, screen: Screen, ownKeys = new Set<string>()): Generator<SafeLabel> {
+export function* indented(value: Json, screen: Screen, fields = NONE): Generator<SafeLabel> {
   let quarantines = screen.quarantines;
 
   function line(text: Safe): SafeLabel {
@@ -16,7 +20,7 @@ export function* indented(value: Json, screen: Screen, ownKeys = new Set<string>
     return { value: text, trust };
   }
 
-  function* walk(node: Json, indent: Safe, name: Safe, comma: Safe): Generator<SafeLabel> {
+  function* walk(node: Json, indent: Safe, name: Safe, comma: Safe, ownKeys: Set<string>): Generator<SafeLabel> {
     if (typeof node !== 'object' || node === null) {
       const shown = typeof node === 'string' ? quote(screen.text(node).value) : screen.data(node);
       return yield line(own`${indent}${name}${shown}${comma}`);
@@ -35,12 +39,12 @@ export function* indented(value: Json, screen: Screen, ownKeys = new Set<string>
       const label = isList
         ? own``
         : own`${quote(ownKeys.has(key) ? identifier(key) : screen.text(key).value)}: `;
-      yield* walk(entry, own`${indent}  `, label, index < entries.length - 1 ? own`,` : own``);
+      yield* walk(entry, own`${indent}  `, label, index < entries.length - 1 ? own`,` : own``, SENDERS.has(key) ? NONE : ownKeys);
     }
     yield line(own`${indent}${close}${comma}`);
   }
 
-  yield* walk(value, own``, own``, own``);
+  yield* walk(value, own``, own``, own``, fields);
 }
 
 export function joinLines(lines: SafeLabel[]): SafeLabel {
