@@ -119,7 +119,9 @@ function fill(found: Found, reading: Reading, nesting: number): string | undefin
     // A project's message often ends in another: `Could not save: ${error.message}`.
     const wraps = part === HOLE.message || (/\s/.test(value) && /: $/.test(parts[index - 1] as string));
     const inner = wraps && nesting > 0 ? asTemplate(value, reading, nesting - 1) : undefined;
-    return inner ?? fillHole(part, value, from, reading);
+    // Two of the project's holes with no word between them would make a phrase.
+    const isApart = from === 'catalogue' || index === 1 || ownWords(parts[index - 1] as string).length > 0;
+    return inner ?? fillHole(part, value, from, isApart ? reading : { ...reading, words: new Set(), mostWords: 0 });
   });
   const place = from === 'index' ? loggedAt(reading.vocabulary, template) : undefined;
   return shown.join('') + (cut ? '...' : '') + (place ? ` (${place})` : '');

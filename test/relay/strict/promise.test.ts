@@ -65,7 +65,8 @@ describe('made-up words in every position of every item type', () => {
     const sampled = new Set(Object.values(SAMPLES).map((sample) => sample(ties())[0]));
     const others = [...ITEM_TYPES].filter(([type]) => !sampled.has(type));
     expect(
-      others.filter(([, { handle }]) => handle),
+      // OTLP has no envelope to plant in, and is stored as the spans and log lines that are sampled here.
+      others.filter(([, { handle, otlp }]) => handle && !otlp),
       'item types that are stored and have no sample',
     ).toEqual([]);
     const samples = [

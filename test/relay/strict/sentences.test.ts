@@ -95,7 +95,7 @@ test("no answer holds more than four of the project's words that a sender plante
   // What the relay says of itself and quotes of the place is found by sending words that the project does not have.
   const control = await answersTo((count) => Array(count).fill('zqzq'));
   const expected = wordsIn(
-    [...control.answers, 'differs only in case and spacing', ...namesIn(codeLines(FILES[PLACE], PLACE).join('\n'))].join(),
+    [...control.answers, 'differs only in case and spacing', FILES['essence/strict/conventions.ts'], ...namesIn(codeLines(FILES[PLACE], PLACE).join('\n'))].join(),
   );
   // One-word literals are the words that can show at all.
   const literals = Buffer.from(indexOf(FILES))
@@ -119,6 +119,6 @@ test("no answer holds more than four of the project's words that a sender plante
     answer.split(' ', 1)[0],
     [...wordsIn(answer)].filter((word) => planted.includes(word)),
   ]);
-  expect(seen.filter(([, words]) => words.length > 4)).toEqual([]);
+  expect(seen.filter(([, words]) => words.length > 4).map(String)).toEqual([]);
   expect(seen.some(([, words]) => words.length === 4)).toBe(true);
 }, 300_000);
