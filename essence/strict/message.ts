@@ -62,8 +62,7 @@ export function asRoute(text: string, { vocabulary }: Reading): string | undefin
 
 function asOneLine(text: string, reading: Reading): string {
   const [, verb, table = ''] = STATEMENT.exec(text.slice(0, LONGEST_MESSAGE)) ?? [];
-  if (verb && has(reading.vocabulary, 'schema', table) && spendNearby(table, reading))
-    return `${verb.toUpperCase()} on ${table} ${size(text)}`;
+  if (verb && isSchemaName(table, reading)) return `${verb.toUpperCase()} on ${table} ${size(text)}`;
   if (/\p{L}\S* +\S*\p{L}/u.test(text.slice(0, LONGEST_PLACE))) return hide(text, reading, size);
   if (/^(?:https?:\/)?\//.test(text)) return asPlace(text, reading);
   // The whole message of a `KeyError` is a hole.
@@ -121,7 +120,9 @@ function fill(found: Found, reading: Reading, nesting: number): string | undefin
     const inner = wraps && nesting > 0 ? asTemplate(value, reading, nesting - 1) : undefined;
     // Two of the project's holes with no word between them would make a phrase.
     const isApart = from === 'catalogue' || index === 1 || ownWords(parts[index - 1] as string).length > 0;
-    return inner ?? fillHole(part, value, from, isApart ? reading : { ...reading, words: new Set(), mostWords: 0 });
+    return (
+      inner ?? fillHole(part, value, from, isApart ? reading : { ...reading, words: new Set(), mostWords: 0 })
+    );
   });
   const place = from === 'index' ? loggedAt(reading.vocabulary, template) : undefined;
   return shown.join('') + (cut ? '...' : '') + (place ? ` (${place})` : '');
@@ -140,14 +141,19 @@ function fillHole(hole: string, value: string, from: Found['from'], reading: Rea
       return from !== 'catalogue' && /^\d{1,6}$/.test(value) ? value : asPlace(value, reading);
     case HOLE.schema: {
       const name = value.replaceAll(/["`]/g, '');
-      const isKnown = name
-        .split(', ')
-        .every((one) => has(reading.vocabulary, 'schema', one) && spendNearby(one, reading));
+      const isKnown = name.split(', ').every((one) => isSchemaName(one, reading));
       return isKnown ? name : asValue(value, reading);
     }
     default:
       return asValue(value, reading);
   }
+}
+
+/** Many tables and columns are named with a plain word, and such a name counts as one of the answer's words. */
+function isSchemaName(name: string, reading: Reading): boolean {
+  return (
+    has(reading.vocabulary, 'schema', name) && (/^\p{L}+$/u.test(name) ? spend : spendNearby)(name, reading)
+  );
 }
 
 function asValue(value: string, reading: Reading): string {

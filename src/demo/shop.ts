@@ -12,7 +12,9 @@ export interface Cart {
 
 export const ROUTES = { cart: '/api/cart', checkout: '/api/checkout' };
 /** How each visitor in turn found the shop. */
-export const VISITS = ['newsletter', 'search', 'social', 'search', 'poster'].map((campaign) => ({ campaign }));
+export const VISITS = ['newsletter', 'search', 'social', 'search', 'poster'].map((campaign) => ({
+  campaign,
+}));
 
 const COUPONS: Record<string, Coupon> = { WINTER10: { percentOff: 10 } };
 

@@ -33,7 +33,11 @@ export async function showStoredEvent(visit: Visit): Promise<FastifyReply> {
 
   const lines: SafeLabel[] = [];
   let read = 0;
-  for (const line of indented(JSON.parse(JSON.stringify({ ...event, scene: undefined }, joinSource)) as Json, screen, FIELDS)) {
+  for (const line of indented(
+    JSON.parse(JSON.stringify({ ...event, scene: undefined }, joinSource)) as Json,
+    screen,
+    FIELDS,
+  )) {
     lines.push(line);
     read += line.value.length;
     if (read < CHARACTERS_PER_TURN) continue;

@@ -20,7 +20,13 @@ export function* indented(value: Json, screen: Screen, fields = NONE): Generator
     return { value: text, trust };
   }
 
-  function* walk(node: Json, indent: Safe, name: Safe, comma: Safe, ownKeys: Set<string>): Generator<SafeLabel> {
+  function* walk(
+    node: Json,
+    indent: Safe,
+    name: Safe,
+    comma: Safe,
+    ownKeys: Set<string>,
+  ): Generator<SafeLabel> {
     if (typeof node !== 'object' || node === null) {
       const shown = typeof node === 'string' ? quote(screen.text(node).value) : screen.data(node);
       return yield line(own`${indent}${name}${shown}${comma}`);
@@ -39,7 +45,13 @@ export function* indented(value: Json, screen: Screen, fields = NONE): Generator
       const label = isList
         ? own``
         : own`${quote(ownKeys.has(key) ? identifier(key) : screen.text(key).value)}: `;
-      yield* walk(entry, own`${indent}  `, label, index < entries.length - 1 ? own`,` : own``, SENDERS.has(key) ? NONE : ownKeys);
+      yield* walk(
+        entry,
+        own`${indent}  `,
+        label,
+        index < entries.length - 1 ? own`,` : own``,
+        SENDERS.has(key) ? NONE : ownKeys,
+      );
     }
     yield line(own`${indent}${close}${comma}`);
   }

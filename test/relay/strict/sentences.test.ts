@@ -95,7 +95,12 @@ test("no answer holds more than four of the project's words that a sender plante
   // What the relay says of itself and quotes of the place is found by sending words that the project does not have.
   const control = await answersTo((count) => Array(count).fill('zqzq'));
   const expected = wordsIn(
-    [...control.answers, 'differs only in case and spacing', FILES['essence/strict/conventions.ts'], ...namesIn(codeLines(FILES[PLACE], PLACE).join('\n'))].join(),
+    [
+      ...control.answers,
+      'differs only in case and spacing',
+      FILES['essence/strict/conventions.ts'],
+      ...namesIn(codeLines(FILES[PLACE], PLACE).join('\n')),
+    ].join(),
   );
   // One-word literals are the words that can show at all.
   const literals = Buffer.from(indexOf(FILES))
