@@ -7,6 +7,7 @@ import type { IssueFacts } from '../model/facts.ts';
 import { countFrames, underlying } from '../model/stack.ts';
 import type { Format, Level } from '../model/terms.ts';
 import { headline } from '../render/headline.ts';
+import type { Notes } from '../render/notes.ts';
 import type { Overview, Shares } from '../render/overview.ts';
 import { screenOverview } from '../render/overview.ts';
 import { shortSha, showReason, showUnchanged, tellingChanges } from '../render/related.ts';
@@ -68,6 +69,7 @@ export interface IssueState
   crashFreeRate: number | null;
   unhandledRate?: number | null;
   newInLatest: boolean;
+  notes?: Notes;
   /** For each of the overview's contrasts. */
   shares: Shares[];
 }

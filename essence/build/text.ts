@@ -9,6 +9,7 @@ import { fixLines } from '../render/fix.ts';
 import { excerpt, numberLines, place } from '../render/frames.ts';
 import { healthPhrase } from '../render/health.ts';
 import { descend, type Rendered, whileOver } from '../render/ladder.ts';
+import { NOTE_LENGTH, noteLine } from '../render/notes.ts';
 import { contrastLines, echoLine, noiseLine, releasePhrase, traceLine } from '../render/overview.ts';
 import { shortRelease } from '../render/related.ts';
 import type { StackFrame, Subject } from '../render/subject.ts';
@@ -95,6 +96,7 @@ export function renderText(issue: ScreenedIssue, state: IssueState, screen = cre
       legend,
       notice,
       ...fix(limits),
+      note(state, limits),
       ...failure(subject, values, limits),
       ...causes(issue, limits),
       ...runtime(issue, limits),
@@ -119,6 +121,11 @@ function heading(
   const caught = handled !== null && (handled ? own`handled` : own`unhandled`);
   const state = join([own`${level}`, caught, own`${status}, actionability ${subject.actionability}`], ', ');
   return own`${identifier(shortId)} ${cut(subject.title, limits.nameLength)} | ${state}`;
+}
+
+/** No tool gives the rest of a note, so it stays whole until messages are cut hard. */
+function note({ notes }: IssueState, { valueLength }: Limits): Line {
+  return notes && valueLength > 8 && noteLine(notes, valueLength < 160 ? valueLength : NOTE_LENGTH);
 }
 
 function failure(subject: Subject, values: Values, limits: Limits): Line[] {

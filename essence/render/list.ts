@@ -19,6 +19,7 @@ interface ListedIssue {
   lastSeen: Safe;
   fix?: { verdict: Verdict } | null;
   noise?: boolean;
+  notes?: number;
   causedBy?: { shortId: Safe }[];
 }
 
@@ -75,6 +76,7 @@ function line(
     own`${status}`,
     counts && status === 'RESOLVED' && issue.fix && own`${issue.fix.verdict}`,
     issue.noise && own`noise`,
+    issue.notes ? plural(issue.notes, 'note') : null,
     counts && cause && own`echo of ${cause.shortId}`,
     counts && plural(events, 'event'),
     counts && usersAffected > 0 && plural(usersAffected, 'user'),

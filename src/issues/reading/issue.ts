@@ -30,6 +30,7 @@ import { seenEnvironments } from '../tallies/scopes.ts';
 import type { View } from '../view.ts';
 import { evidenceOf, showHistory } from './fix.ts';
 import { summarize } from './list.ts';
+import { showNotes } from './notes.ts';
 import { readSentryIssues } from './sentry.ts';
 
 interface FactsOptions {
@@ -64,8 +65,14 @@ export async function readEssence(
       ? screenIssue(await readFacts(context, view, issue), await view.policy(issue.project_id))
       : analysis.screened;
   const state = await readState(db, issue, view.within, analysis.linked);
-  if (format === 'text')
-    return renderText(screened, state, state.fix && (await view.screen(issue.project_id))) as Essence;
+  if (format === 'text') {
+    const notes = await showNotes(db, view, issue, 1);
+    return renderText(
+      screened,
+      { ...state, notes },
+      state.fix && (await view.screen(issue.project_id)),
+    ) as Essence;
+  }
   // Not the clock's time, so that the same facts give the same bytes.
   return renderDocument(
     screened,
