@@ -15,6 +15,7 @@ import { shortRelease } from '../render/related.ts';
 import type { StackFrame, Subject } from '../render/subject.ts';
 import { VALUES_LENGTH, type Values } from '../render/values.ts';
 import { createScreen } from '../strict/policy.ts';
+import { isBlank } from '../strict/shape.ts';
 import { SECURITY_NOTICE } from '../trust/policy.ts';
 import {
   cut,
@@ -246,7 +247,12 @@ function labelled({ value, trust }: SafeLabel, length: number, shorten = cut): S
 }
 
 function data(name: Safe, value: Safe | null, { dataLength }: Limits): Line {
-  return dataLength > 0 && value && own`${name} ${labelled({ value, trust: 'untrusted' }, dataLength)}`;
+  return (
+    dataLength > 0 &&
+    value &&
+    !isBlank(value) &&
+    own`${name} ${labelled({ value, trust: 'untrusted' }, dataLength)}`
+  );
 }
 
 function elapsed(ms: number): Safe {

@@ -65,11 +65,16 @@ export async function restate(event: ErrorEvent, shelf: Shelf, basis: Basis): Pr
       ...request,
       headers: request.headers && known(inLowerCase(request.headers), around.keys),
     },
-    breadcrumbs: breadcrumbs.map((crumb, index) =>
-      crumb.data && index < breadcrumbs.length - BREADCRUMBS_WITH_KEYS
-        ? { ...crumb, data: known(crumb.data, ['from', 'to']) }
-        : crumb,
-    ),
+    breadcrumbs: breadcrumbs.map((crumb, index) => ({
+      ...crumb,
+      data:
+        crumb.data &&
+        known(crumb.data, [
+          ...(index < breadcrumbs.length - BREADCRUMBS_WITH_KEYS ? [] : around.keys),
+          'from',
+          'to',
+        ]),
+    })),
     scene: {
       ...around,
       check: checkOf(fault, fault && places.get(fault), basis),

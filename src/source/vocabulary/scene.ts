@@ -28,7 +28,7 @@ const KEYWORDS = new Set(
     class try catch except finally throw raise await async yield this then end unless until delete`),
 );
 const CHAIN = /[\p{L}_$][\p{L}\p{N}_$]*(?:[?!]?\.[\p{L}_$][\p{L}\p{N}_$]*)+/gu;
-const THROWN = /\b(?:throw(?: +new)?|raise|fail|new) +&?([\w.:\\]*[A-Z]\w*)/g;
+const THROWN = /\b(?:throw(?: +new)?|raise|fail|new(?= +[\w.]*(?:Error|Exception))) +&?([\w.:\\]*[A-Z]\w*)/g;
 
 export async function sceneOf(
   event: ErrorEvent,
