@@ -159,7 +159,7 @@ function waysToGrow(value, fillers) {
 
 /** A stack is only parsed while it looks like one, so it also grows from within. */
 function waysToGrowStack(fillers, fill) {
-  const inEachLine = (grow) => (old, size) => old.replace(/.+/g, (line) => grow(line, size / 10));
+  const inEachLine = (grow) => (old, size) => old.replace(/..+/g, (line) => grow(line, size / 10));
   const repeated = (text, length) => text.repeat(Math.ceil(length / text.length));
   return [
     ['itself', SIZES.string, (old, size) => unique() + repeated(`${old}\n`, size * 8)],

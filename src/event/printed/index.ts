@@ -24,6 +24,7 @@ const LANGUAGES: Language[] = [python, java, dotnet, javascript, go, ruby];
 
 /** A stack of a thousand frames is a fifth of this. */
 export const STACK_LENGTH = 512 * 1024;
+const MOST_LINES = 10_000;
 const MOST_EXCEPTIONS = 100;
 /** Stands for the message while the stack is read. */
 const MESSAGE = '\ufffc';
@@ -42,7 +43,7 @@ export function parseStack(
 ): PrintedStack | null {
   const text = withNewlines(printed.slice(0, STACK_LENGTH)).replaceAll(MESSAGE, '\ufffd');
   const said = withNewlines(message ?? '');
-  const lines = (/\n|--->/.test(said) ? withoutMessage(text, said) : text)?.split('\n');
+  const lines = (/\n|--->/.test(said) ? withoutMessage(text, said) : text)?.split('\n', MOST_LINES);
   if (!lines) return null;
 
   let best: { language: Language; exceptions: PrintedStack['exceptions']; frames: number } | undefined;

@@ -34,7 +34,7 @@ export interface Language {
 /** Lines that may stand between two frames of one stack. */
 const GAP = /^(?:\.\.\. |--- |at |$)/;
 /** A name that ends its line or stands before a colon. Node puts an error's code between the two. */
-const NAME = /(?<![\w.$+])([A-Za-z_$][\w.$+]*)(?:`\d+\[\S{0,500}\]| \[\w+\]| \(\w+\))?(?::[ \n]|:?$)/gm;
+const NAME = /(?<![\w.$+])([A-Za-z_$][\w.$+]*)(?:`\d+\[[^\s`]{0,500}\]| \[\w+\]| \(\w+\))?(?::[ \n]|:?$)/gm;
 const ERROR_CLASS = /(?:Error|Exception|Throwable)$/;
 const OTHER_CLASS = /\.[A-Z]|^[A-Z][a-z]+[A-Z]/;
 

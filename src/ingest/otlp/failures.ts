@@ -21,6 +21,8 @@ const MOST_ANCESTORS = 64;
 const LAST_RECORDS = 8;
 /** In seconds. Two layers that record one exception on one span do so within this. */
 const SAME_MOMENT = 0.02;
+/** How much of one request's stacks is parsed to compare them. Past it, the type and the message decide. */
+const PARSED = { characters: 4_000_000, forEachLine: 40 };
 
 /** Gives a function from a span to its `path`. */
 export function pathsIn(spans: OtelSpan[]): (span: OtelSpan) => Failure['path'] {
@@ -38,17 +40,7 @@ export function pathsIn(spans: OtelSpan[]): (span: OtelSpan) => Failure['path'] 
 
 export function failuresIn(spans: OtelSpan[]): Failure[] {
   const pathOf = pathsIn(spans);
-  const known = new Map<Thrown, Keys>();
-  const keysOf = (thrown: Thrown, { origin }: OtelSpan): Keys =>
-    known.get(thrown) ?? (known.set(thrown, readKeys(thrown, origin.platform)).get(thrown) as Keys);
-
-  /** Whether `outer` is `inner` again, or was thrown around it. */
-  function carries(outer: Thrown, inner: Thrown, span: OtelSpan): boolean {
-    // Go's stack shows where an error was recorded, and Go wraps one by putting words before its message.
-    if (span.origin.platform === 'go') return endOf(outer).endsWith(endOf(inner));
-    return keysOf(outer, span).includes(keysOf(inner, span)[0] ?? '');
-  }
-
+  const carries = createComparison();
   const copies = new Set<Thrown>();
   const failures = spans.flatMap((span) => {
     const path = span.exceptions.length > 0 ? pathOf(span) : null;
@@ -58,7 +50,7 @@ export function failuresIn(spans: OtelSpan[]): Failure[] {
       const later = [
         ...(next && (next.stack !== first.stack || apart(first, next) < SAME_MOMENT) ? [next] : []),
         ...path.slice(1).flatMap(({ exceptions }) => exceptions.slice(-LAST_RECORDS)),
-      ].filter((outer) => carries(outer, first, span));
+      ].filter((outer) => carries(outer, first, span.origin.platform));
       for (const copy of later) copies.add(copy);
       // Python's stack grows as the exception rises, and a wrapper's holds its cause.
       const fullest = span.origin.platform === 'go' ? first : (later.findLast(({ stack }) => stack) ?? first);
@@ -66,6 +58,30 @@ export function failuresIn(spans: OtelSpan[]): Failure[] {
     });
   });
   return failures.filter(({ first }) => !copies.has(first));
+}
+
+/** Gives a function that says whether `outer` is `inner` again, or was thrown around it. */
+function createComparison(): (outer: Thrown, inner: Thrown, platform: string) => boolean {
+  const known = new Map<Thrown, Keys>();
+  let room = PARSED.characters;
+
+  function keysOf(thrown: Thrown, platform: string): Keys | undefined {
+    if (!known.has(thrown) && room > 0) {
+      const stack = thrown.stack ?? '';
+      room -= stack.length + PARSED.forEachLine * stack.split('\n').length;
+      known.set(thrown, readKeys(thrown, platform));
+    }
+    return known.get(thrown);
+  }
+
+  return (outer, inner, platform) => {
+    // Go's stack shows where an error was recorded, and Go wraps one by putting words before its message.
+    if (platform === 'go') return endOf(outer).endsWith(endOf(inner));
+    const [outerKeys, innerKeys] =
+      outer.stack && inner.stack ? [keysOf(outer, platform), keysOf(inner, platform)] : [];
+    if (outerKeys && innerKeys) return outerKeys.includes(innerKeys[0] ?? '');
+    return outer.type === inner.type && endOf(outer) === endOf(inner);
+  };
 }
 
 const endOf = ({ message, type }: Thrown): string => (message ?? type ?? '').slice(-200);

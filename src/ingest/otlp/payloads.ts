@@ -15,6 +15,8 @@ const OPS: [kind: OtelSpan['kind'], attributes: string[], op: string][] = [
   ['producer', [], 'queue.publish'],
   ['consumer', [], 'queue.process'],
 ];
+/** SDKs keep this many attributes of a span, and each of its exceptions gets a copy. */
+const MOST_EXTRA = 128;
 const HEADER = 'http.request.header.';
 
 /** The first of these attributes that is there. The conventions have renamed many. */
@@ -150,7 +152,9 @@ function eventOf(
       runtime: origin.runtime.name ? origin.runtime : undefined,
     },
     extra: Object.fromEntries(
-      Object.entries(attributes).filter(([key]) => !/^(?:exception|user|enduser|http|url)\./.test(key)),
+      Object.entries(attributes)
+        .filter(([key]) => !/^(?:exception|user|enduser|http|url)\./.test(key))
+        .slice(0, MOST_EXTRA),
     ),
   };
 }

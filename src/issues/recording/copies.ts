@@ -67,17 +67,17 @@ export async function withoutCopies<T extends Reported>(trx: Db, projectId: numb
   const add = (row: Known): void => void (known.get(row.failure)?.push(row) ?? known.set(row.failure, [row]));
   stored.forEach(add);
 
-  const isBelow = createAncestry(trx, projectId);
+  const isBelow = await readAncestry(trx, projectId, reports, stored);
   const [copies, changed] = [new Set<Known>(), new Set<Known>()];
   for (const report of reports.sort((a, b) => a.reported_by - b.reported_by || a.at - b.at)) {
-    const original = await findOriginal(report, known.get(report.failure) ?? [], isBelow);
+    const original = findOriginal(report, known.get(report.failure) ?? [], isBelow);
     if (!original) {
       add(report);
       continue;
     }
     // It moves to the innermost span that is known, so that a failure on a span beside that one still counts.
     const inTrace = isOtel(report) && report.span_id !== null && report.trace_id === original.trace_id;
-    if (inTrace && (!isOtel(original) || (await isBelow(report, original))))
+    if (inTrace && (!isOtel(original) || isBelow(report, original)))
       Object.assign(original, { span_id: report.span_id, parent_span_id: report.parent_span_id });
     original.reported_by |= report.reported_by;
     changed.add(original);
@@ -119,20 +119,24 @@ function rowOf({ report, profile: { eventId, at, columns } }: Reported): Known {
   return { ...report, ...columns, event_id: eventId, at };
 }
 
-type IsBelow = (inner: Known, outer: Known) => Promise<boolean>;
+type IsBelow = (inner: Known, outer: Known) => boolean;
 
 /** `alike` have the report's type and message. */
-async function findOriginal(report: Known, alike: Known[], isBelow: IsBelow): Promise<Known | undefined> {
+function findOriginal(report: Known, alike: Known[], isBelow: IsBelow): Known | undefined {
   const inTrace = ({ trace_id }: Known): boolean => trace_id !== null && trace_id === report.trace_id;
   const hasReporter = ({ reported_by }: Known): boolean => (reported_by & report.reported_by) !== 0;
   const apart = ({ at }: Known): number => Math.abs(at - report.at);
 
   // One reporter repeats a failure only as it rises from span to span.
-  for (const event of isOtel(report) ? alike.filter((event) => inTrace(event) && hasReporter(event)) : []) {
-    const lines = [event.failure_line, report.failure_line];
-    if (lines[0] !== lines[1] && !lines.includes(null)) continue;
-    if ((await isBelow(report, event)) || (await isBelow(event, report))) return event;
-  }
+  const isRepeated = (event: Known): boolean =>
+    inTrace(event) &&
+    hasReporter(event) &&
+    (event.failure_line === report.failure_line ||
+      event.failure_line === null ||
+      report.failure_line === null) &&
+    (isBelow(report, event) || isBelow(event, report));
+  const repeated = isOtel(report) && alike.find(isRepeated);
+  if (repeated) return repeated;
 
   // A Sentry SDK may keep traces of its own, and a log that is written outside the spans has none.
   const mayJoin = (event: Known): boolean =>
@@ -147,29 +151,32 @@ async function findOriginal(report: Known, alike: Known[], isBelow: IsBelow): Pr
   );
 }
 
-/** Whether one report's span is inside another's, as far as the stored spans of their trace show. */
-function createAncestry(trx: Db, projectId: number): IsBelow {
-  const parents = new Map<string, Map<string, string | null>>();
-  const ancestors = new Map<string, Set<string>>();
-  let room = MOST.spans;
+/** Gives a function that says whether one report's span is inside another's, as far as their trace's stored spans show. */
+async function readAncestry(trx: Db, projectId: number, reports: Known[], stored: Known[]): Promise<IsBelow> {
+  const spansWithReports = new Map<string | null, Set<string | null>>();
+  for (const { trace_id, span_id } of [...reports, ...stored])
+    spansWithReports.set(trace_id, (spansWithReports.get(trace_id) ?? new Set<string | null>()).add(span_id));
 
-  async function parentsIn(traceId: string): Promise<Map<string, string | null>> {
-    const spans = room > 0 ? await readTrace(trx, 'spans', traceId, projectId) : [];
+  const parents = new Map<string | null, Map<string, string | null>>();
+  let room = MOST.spans;
+  for (const traceId of new Set(reports.filter(isOtel).map(({ trace_id }) => trace_id))) {
+    if (!traceId || room <= 0 || spansWithReports.get(traceId)?.size === 1) continue;
+    const spans = await readTrace(trx, 'spans', traceId, projectId);
     room -= spans.length;
-    const found = new Map(spans.map(({ id, parentId }) => [id, parentId]));
-    parents.set(traceId, found);
-    return found;
+    parents.set(traceId, new Map(spans.map(({ id, parentId }) => [id, parentId])));
   }
 
-  return async ({ trace_id, span_id, parent_span_id }, outer) => {
-    if (!trace_id || !span_id || !outer.span_id || span_id === outer.span_id) return false;
-    let above = ancestors.get(trace_id + span_id);
-    if (!above) {
-      above = new Set();
-      const parentOf = parents.get(trace_id) ?? (await parentsIn(trace_id));
-      let id = parent_span_id ?? parentOf.get(span_id);
-      for (; id && !above.has(id) && above.size < MOST.ancestors; id = parentOf.get(id)) above.add(id);
-      ancestors.set(trace_id + span_id, above);
+  // With the span that they are of, since an event may move to another.
+  const ancestors = new Map<Known, { of: string | null; above: Set<string | null> }>();
+  return (inner, outer) => {
+    const { trace_id, span_id, parent_span_id } = inner;
+    const found = ancestors.get(inner);
+    const above = found?.of === span_id ? found.above : new Set<string | null>();
+    if (above !== found?.above) {
+      const parentOf = parents.get(trace_id);
+      let id = parent_span_id ?? parentOf?.get(span_id ?? '');
+      for (; id && !above.has(id) && above.size < MOST.ancestors; id = parentOf?.get(id)) above.add(id);
+      ancestors.set(inner, { of: span_id, above });
     }
     return above.has(outer.span_id);
   };
