@@ -20,7 +20,7 @@ describe('the request line', () => {
 
   it('keeps a line break and a run of spaces', () => {
     expect(requestLine('parse(body.code);', { data: { code: 'AB\n12  3' } })).toContain(
-      String.raw`{code:'AB\n12  3'}`,
+      String.raw`{code:'AB\\n12  3'}`,
     );
   });
 
