@@ -8,8 +8,9 @@ RUN node scripts/build.mjs
 RUN npm prune --workspaces=false --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:24-bookworm-slim
-# git reads source lines and blame from a mounted checkout, and llvm-symbolizer reads native debug files.
-RUN apt-get update && apt-get install -y --no-install-recommends git llvm && rm -rf /var/lib/apt/lists/*
+# git fetches and reads repositories, over HTTPS or SSH, and llvm-symbolizer reads native debug files.
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git llvm openssh-client \
+  && rm -rf /var/lib/apt/lists/*
 RUN install -d -o node -g node -m 700 /data && ln -s /app/dist/bin/main.js /usr/local/bin/essence-relay
 WORKDIR /app
 COPY --from=build /build/package.json /build/LICENSE ./

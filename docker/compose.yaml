@@ -11,6 +11,8 @@ x-relay: &relay
     ESSENCE_ADMIN_TOKEN: ${ESSENCE_ADMIN_TOKEN:?set it to a long random value}
     ESSENCE_PUBLIC_URL: ${ESSENCE_PUBLIC_URL:-http://localhost:8787}
     ESSENCE_UPSTREAM: ${ESSENCE_UPSTREAM:-}
+    ESSENCE_REPO: ${ESSENCE_REPO:-}
+    ESSENCE_REPO_TOKEN: ${ESSENCE_REPO_TOKEN:-}
   depends_on:
     postgres:
       condition: service_healthy
@@ -36,10 +38,14 @@ services:
   relay-1:
     <<: *relay
     ports: ["127.0.0.1:8787:8787"]
+    volumes: ["relay-1:/data"]
 
   relay-2:
     <<: *relay
     ports: ["127.0.0.1:8788:8787"]
+    volumes: ["relay-2:/data"]
 
 volumes:
   postgres:
+  relay-1:
+  relay-2:

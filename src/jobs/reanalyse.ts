@@ -46,11 +46,16 @@ export const reanalyse = {
     ),
   /** Those that are most likely to be read, after a change that may bear on any. */
   active: (trx: Db, projectId: number) => where(trx, isActive(projectId)),
-  /** After new commits. One that is being analysed right now may have read the repository before they came. */
+  /**
+   * After new commits. Where releases name no commit, every issue lacks one, so only the latest are taken: the others follow
+   * their release. One that is being analysed right now may have read the repository before the commits came.
+   */
   lackingSource: (trx: Db, projectId: number) =>
     where(
       trx,
-      sql`id in (select id from issues where project_id = ${projectId} and source_gap is not null
+      sql`id in (select id from issues where project_id = ${projectId} and source_gap = 'no-git'
+      union select id from (select id from issues where project_id = ${projectId} and source_gap is not null
+        order by last_seen desc limit 200) as latest
       union select cast(key as bigint) from jobs where project_id = ${projectId} and kind = 'analyse' and lease is not null)`,
     ),
   /** Git may run out of time on the same question again, so they are left alone for a while. */

@@ -66,7 +66,10 @@ const hasModifier = (line: string): boolean => /^\s*(?:public|private|protected|
 
 function declaredName(whole: string, path: string, opensBlock: boolean): string | undefined {
   const line = whole.slice(0, LONGEST_LINE).replace(/(["'`]).*?\1/g, '""');
-  const named = BY_KEYWORD.exec(line) ?? BY_ASSIGNMENT.exec(line) ?? OBJECTIVE_C.exec(line);
+  // Where functions have a keyword, `total = (` opens a long expression and no list of parameters.
+  const isExpression = HAS_KEYWORD.test(path) && /[=:] *\(\{?$/.test(line);
+  const named =
+    BY_KEYWORD.exec(line) ?? (isExpression ? null : BY_ASSIGNMENT.exec(line)) ?? OBJECTIVE_C.exec(line);
   if (named || HAS_KEYWORD.test(path) || STATEMENT.test(line)) return named?.[1];
   const isSignature = opensBlock || /\)(?:[^=()]*\{| *=>.*;| *\{.*\})$/.test(line);
   return isSignature && !/\bfunction *\(/.test(line) ? METHOD.exec(line)?.[1] : undefined;

@@ -72,6 +72,7 @@ export async function fetchInto(folder: string, remote: Remote, limits: FetchLim
   function end(why: Error): void {
     cause ??= why;
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+    child.stderr.destroy();
   }
   async function checkSize(): Promise<void> {
     const bytes = (await filesOf(folder)).reduce((sum, { size }) => sum + size, 0);

@@ -26,8 +26,7 @@ export function folderOf(settings: StoreSettings, project: Owner): string {
 export async function updateMirror(folder: string, remote: Remote, limits: FetchLimits): Promise<void> {
   const target = existsSync(folder) ? folder : `${folder}.partial`;
   try {
-    if (target !== folder) await createEmpty(target, remote.url);
-    await fetchInto(target, remote, limits);
+    await (target === folder ? fetchInto : cloneInto)(target, remote, limits);
     await followDefaultBranch(target);
     if (target !== folder) await rename(target, folder);
   } catch (error) {
@@ -36,11 +35,16 @@ export async function updateMirror(folder: string, remote: Remote, limits: Fetch
   }
 }
 
-async function createEmpty(folder: string, url: string): Promise<void> {
+/** Only the server can say which kind of hash the repository has. */
+async function cloneInto(folder: string, remote: Remote, limits: FetchLimits, hash = 'sha1'): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  await git(folder, ['init', '--bare', '--template=', '.']);
-  await git(folder, ['config', 'remote.origin.url', url]);
+  await git(folder, ['init', '--bare', '--template=', `--object-format=${hash}`, '.']);
+  await git(folder, ['config', 'remote.origin.url', remote.url]);
+  await fetchInto(folder, remote, limits).catch((error: Error) => {
+    if (hash !== 'sha1' || !error.message.includes('mismatched algorithms')) throw error;
+    return cloneInto(folder, remote, limits, 'sha256');
+  });
 }
 
 /** A server's head may name a branch that nobody pushed. The branch with the latest commit then stands in. */

@@ -167,6 +167,16 @@ describe('the token', () => {
   });
 });
 
+test('a repository with SHA-256 hashes is cloned', async () => {
+  const host = await serveOverHttp(createRepository(code('first'), '--object-format=sha256').path);
+  const project = await relay.createProject({ repo: host.url, repoToken: TOKEN });
+  await relay.settled();
+  expect(await healthOf(relay, project)).toMatchObject({
+    ok: true,
+    message: expect.stringContaining('fetched'),
+  });
+});
+
 test('a host that never answers holds up nothing, and is reported', async () => {
   const host = await serveOverHttp(scratchFolder());
   const hanging = [];
