@@ -125,6 +125,7 @@ it.each([
     'class A {\n  private async sell(seat: Seat): Promise<void> {\n    try {\n    } catch (error) {\n      HERE;',
   ],
   ['a.py', 'class A:\n    async def sell(\n        self,\n    ):\n        for a in b:\n            HERE'],
+  ['a.py', 'def sell(self):\n    self.price = (\n        HERE\n    )'],
   ['a.rb', 'def self.sell\n  a\nrescue Sold\n  HERE\nend'],
   ['a.go', 'func (s *Shop) sell(a int) error {\n\tgo func() {\n\t\tHERE'],
   ['a.java', 'class A {\n  public List<Seat> sell(int a,\n      int b) throws Sold {\n    HERE;'],

@@ -322,7 +322,8 @@ describe('a checkout', () => {
     for (const release of [repo.first, 'shop@2']) {
       const essence = await essenceOf(shallow, { frames: STACK, release });
       expect(essence.frames[0].trust).toBe('code');
-      expect(await suspectsOf(essence)).toEqual(['Change the cart']);
+      // Nothing is known of a release whose commit the clone lacks.
+      expect(await suspectsOf(essence)).toEqual(release === repo.first ? [] : ['Change the cart']);
     }
     await expect.poll(() => warningsOf(relay, shallow)).toEqual([expect.stringContaining('--unshallow')]);
   });
