@@ -118,8 +118,9 @@ function fill(found: Found, reading: Reading, nesting: number): string | undefin
     // A project's message often ends in another: `Could not save: ${error.message}`.
     const wraps = part === HOLE.message || (/\s/.test(value) && /: $/.test(parts[index - 1] as string));
     const inner = wraps && nesting > 0 ? asTemplate(value, reading, nesting - 1) : undefined;
-    // Two of the project's holes with no word between them would make a phrase.
-    const isApart = from === 'catalogue' || index === 1 || ownWords(parts[index - 1] as string).length > 0;
+    // Two holes with no word between them would make a phrase. The catalogue's marks were placed with care.
+    const between = parts[index - 1] as string;
+    const isApart = index === 1 || (from === 'catalogue' ? between !== ' ' : ownWords(between).length > 0);
     return (
       inner ?? fillHole(part, value, from, isApart ? reading : { ...reading, words: new Set(), mostWords: 0 })
     );
