@@ -121,8 +121,8 @@ export function pickSteps<S extends { failed: boolean }>(all: S[], count: number
 export function showStep({ text, parts, category }: Step, screen: Screen): SafeLabel {
   const label = screen.text(text, 'untrusted', parts);
   const value = oneLine(label.value);
-  // A category that this reader may not see as it is would only be noise.
-  const name = category && label.trust !== 'quarantined' && screen.name('logger', category);
+  // In the strict view, which counts words, a category before a message would let a sender join two of them.
+  const name = category && !screen.words && label.trust !== 'quarantined' && screen.name('logger', category);
   return { ...label, value: name && name === category ? own`${name}: ${value}` : value };
 }
 
