@@ -19,11 +19,11 @@ describe.skipIf(!firefox)('the web page in Firefox', () => {
     await page.type('#token', ADMIN_TOKEN);
     await go('.sign-in button');
     await page.type('[name=slug]', 'shop');
-    await go('main button');
+    await go('main form button');
     const project = relay.attach(await relay.get('/v1/projects/shop'));
     expect(await text('pre')).toBe(project.dsn);
 
-    await page.click('#agent button');
+    await page.click('#agent form button');
     await page.waitForSelector('.made');
     const [token] = /esr_\w+/.exec(await text('#agent pre'));
     expect((await relay.api('GET', '/v1/issues', { token })).status).toBe(200);
