@@ -58,7 +58,15 @@ export function commitsTouching(
   path: string,
   most: number,
 ): Promise<string[]> {
-  const args = ['rev-list', `--max-count=${most}`, '--no-merges', ...walkOf(range), '--', path];
+  const args = [
+    'rev-list',
+    `--max-count=${most}`,
+    '--min-parents=1',
+    '--max-parents=1',
+    ...walkOf(range),
+    '--',
+    path,
+  ];
   return remember(['touching', folder, args], async () => ({
     value: (await gitLines(folder, args)).filter(Boolean),
     ttl: 10 * MINUTE,

@@ -26,6 +26,7 @@ export interface TableChange {
 const MOST_TABLES = 12;
 /** Of one table. Past them it is plain that no commit is the only one. */
 const MOST_COMMITS = 10;
+const MOST_BETWEEN = 30;
 
 /** `fault` and `stack` were found at the range's tip. */
 export async function findTableChanges(
@@ -110,7 +111,8 @@ function historyOf(
   const options = [
     '--no-show-signature',
     '--format=%x00%H',
-    '--no-merges',
+    '--min-parents=1',
+    '--max-parents=1',
     `--max-count=${MOST_COMMITS}`,
     ...PLAIN_DIFF,
   ];
@@ -132,7 +134,10 @@ function historyOf(
 const uncommented = (content: SourceFile | undefined, path: string): string =>
   withoutComments(content?.lines.join('\n') ?? '', path);
 
-/** Those of `among` that a file on the stack imports. */
+/**
+ * Those of `among` that a file on the stack imports. A minifier inlines calls, so a file that stands between a caller and
+ * the failing file, by their imports, counts as on the stack. The failing file is the first of `stack`.
+ */
 async function importedFiles(
   checkout: Checkout,
   sha: string,
@@ -143,9 +148,25 @@ async function importedFiles(
     .flat()
     .filter(({ path }) => isProjectSource(path));
   const paths = tracked.map(({ path }) => path);
+  const importsOf = (path: string, content: SourceFile | undefined): string[] =>
+    importedBy([{ path, text: uncommented(content, path) }], paths);
   const files = new Map(stack.map(({ path, content }) => [path, content]));
-  const imported = new Set(
-    [...files].flatMap(([path, content]) => importedBy([{ path, text: uncommented(content, path) }], paths)),
+  const imported = new Set([...files].flatMap(([path, content]) => importsOf(path, content)));
+
+  const [fault, caller] = stack;
+  const direct =
+    caller?.frame.symbolicated && caller.path !== fault?.path ? importsOf(caller.path, caller.content) : [];
+  const between = tracked
+    .filter(({ path }) => direct.includes(path) && !files.has(path))
+    .slice(0, MOST_BETWEEN);
+  const contents = await readObjects(
+    checkout,
+    between.map(({ blob }) => blob),
+    parseSource,
   );
+  for (const { path, blob } of between) {
+    const further = importsOf(path, contents.get(blob));
+    if (further.includes(fault?.path ?? '')) for (const other of further) imported.add(other);
+  }
   return tracked.filter(({ path }) => imported.has(path) && among.has(path));
 }

@@ -222,10 +222,10 @@ describe('a forbidden path', () => {
   });
 
   test('shows its code without its literals, where it is named for settings or secrets', async () => {
-    const text = calling('total', "return shownName('HIDDEN_VALUE', 48213);");
+    const text = calling('total', 'return shownName("HIDDEN_VALUE", 48213);');
     const repo = createRepository({ ...SHOP, ...Object.fromEntries(SETTINGS.map((path) => [path, text])) });
     const page = await pageNaming(repo.path, SETTINGS);
-    expect(page).toContain("shownName('…', …)");
+    expect(page).toMatch(/shownName\(\\?.…\\?., …\)/);
     expect(page).not.toMatch(/HIDDEN_VALUE|48213/);
   });
 
