@@ -28,7 +28,7 @@ it('doctor fails with remedies until a project is set up, and then passes', asyn
   const doctor = () => cli(['doctor', project.slug, '--url', relay.url, '--token', ADMIN_TOKEN]);
   expect(await doctor()).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/FAIL +events.*\n.*DSN.*\n +FAIL +repository/),
+    stdout: expect.stringMatching(/FAIL +events.*\n.*DSN[\s\S]*FAIL +repository/),
   });
 
   const repo = createRepository({ 'src/cart.js': CODE });
