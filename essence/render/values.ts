@@ -49,7 +49,7 @@ export function screenValues(event: EventFacts, reader: Screen): Values {
       .map((cause) => ({ ...screenCause(cause, screen, 1), locals: locals(faultFrame(cause)) })),
     frames: frames(event.exceptions[0], screen),
     locals: locals(faultFrame(event.exceptions[0])),
-    named: show(valuesNamed(event)),
+    named: show(inSourceOrder(valuesNamed(event), event)),
     request: showRequest(event, screen, VALUES_LENGTH),
     extra: show(custom),
     logger: event.logger === null ? null : screen.name('logger', event.logger),
@@ -68,6 +68,11 @@ function frames(exception: Exception, screen: Screen): StackFrame[] {
     const radius = frame === fault ? faultRadius(exception, frame) : frame.inApp ? 0 : undefined;
     return screenFrame(frame, screen, radius);
   });
+}
+
+/** These come from all over the event. In the strict view, a sender must not choose their order. */
+function inSourceOrder(entries: [string, Json][], { scene }: EventFacts): [string, Json][] {
+  return scene ? entries.toSorted(([a], [b]) => scene.keys.indexOf(a) - scene.keys.indexOf(b)) : entries;
 }
 
 function isEmpty(value: Json): boolean {

@@ -2,7 +2,7 @@
 import { catalogue } from './catalogue/index.ts';
 import { isElement, isPrimitiveType } from './conventions.ts';
 import { isKnownType } from './names.ts';
-import { isSourceWord, type Reading, spend, spendNearby } from './reading.ts';
+import { isSourceWord, type Reading, spend, spendName } from './reading.ts';
 import { findRoute } from './routes.ts';
 import { isTyped, limitNumbers, shape, size } from './shape.ts';
 import { HOLE, type Match, matchStart, matchWhole, ownWords, unwrap } from './template.ts';
@@ -150,17 +150,14 @@ function fillHole(hole: string, value: string, from: Found['from'], reading: Rea
   }
 }
 
-/** Many tables and columns are named with a plain word, and such a name counts as one of the answer's words. */
 function isSchemaName(name: string, reading: Reading): boolean {
-  return (
-    has(reading.vocabulary, 'schema', name) && (/^\p{L}+$/u.test(name) ? spend : spendNearby)(name, reading)
-  );
+  return has(reading.vocabulary, 'schema', name) && spendName(name, reading);
 }
 
 function asValue(value: string, reading: Reading): string {
   const [, quote = '', bare = value] = QUOTED.exec(value) ?? [];
   const isOnLine = (name: string): boolean =>
-    !!reading.scene?.onLine.includes(name) && spendNearby(name, reading);
+    !!reading.scene?.onLine.includes(name) && spendName(name, reading);
   // A built-in name in lower case, such as `open`, is also a word.
   const isBuiltIn =
     isPrimitiveType(bare) ||

@@ -23,8 +23,8 @@ export interface Reading extends Known {
   /** The project's words that the sender chose, and how many it may. */
   words: Set<string>;
   mostWords: number;
-  /** The names of the failing line or the schema that holes have shown. A long line or a wide table has many. */
-  nearby: Set<string>;
+  /** How far through the scene's keys the answer's data has come. */
+  lastKey: { rank: number };
   /** A key that the caller passed in. */
   asked?: string;
   /** What was masked in the string at hand, for the guard. */
@@ -34,17 +34,23 @@ export interface Reading extends Known {
 export const ONE_WORD = /^[\p{L}_$][\p{L}\p{N}_$-]{0,59}$/u;
 
 /** Whether `word`, which the source has, fits in what is left of the answer's words. */
-export function spend(word: string, { words, mostWords }: Reading): boolean {
-  return !namesTool(word) && take(word, words, mostWords);
+export function spend(word: string, reading: Reading): boolean {
+  return !namesTool(word) && take(word, reading);
 }
 
-export function spendNearby(name: string, { nearby }: Reading): boolean {
-  return take(name, nearby, MOST_WORDS);
+/** The same for a name of the failing line or the schema, where `run_id` or `node.parent` is no command. */
+export function spendName(name: string, reading: Reading): boolean {
+  return (/^\p{L}\p{Ll}*$/u.test(name) ? spend : take)(name, reading);
 }
 
-function take(word: string, taken: Set<string>, most: number): boolean {
-  if (taken.size < most) taken.add(word);
-  return taken.has(word);
+/** Going back in the source's order of keys is a choice as a word is, and costs one each time. */
+export function spendTurn(reading: Reading): boolean {
+  return take(`#${reading.words.size}`, reading);
+}
+
+function take(word: string, { words, mostWords }: Reading): boolean {
+  if (words.size < mostWords) words.add(word);
+  return words.has(word);
 }
 
 /** Whether the source or a runtime has it as one word. */

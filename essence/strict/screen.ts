@@ -5,16 +5,16 @@ import { OTHER_KEYS } from '../model/scene.ts';
 import { fitsGrammar } from '../trust/names.ts';
 import { cut, labelName, own, REDACTED, type Safe } from '../trust/safe.ts';
 import { type SafeLabel, type Screen, visible } from '../trust/screen.ts';
-import { isConventional, isLiteralValue } from './conventions.ts';
+import { CONVENTIONAL_KEYS, isConventional, isLiteralValue } from './conventions.ts';
 import { legend } from './legend.ts';
 import { asRoute, showMessage } from './message.ts';
 import { showName } from './names.ts';
-import type { Known, Reading } from './reading.ts';
+import { type Known, type Reading, spend, spendTurn } from './reading.ts';
 import { limitNumbers } from './shape.ts';
 import { hide, isKnownKey, knownEntries, showValue } from './values.ts';
 
 const DATA_LENGTH = 8 * 1024;
-/** Deeper objects give only their size. By nesting, a sender chooses the order of keys. */
+/** Deeper objects give only their size. */
 const MOST_DEPTH = 3;
 const BARE = /^(?:[A-Za-z_][\w.-]*|string\(\d+\))$/;
 
@@ -26,7 +26,7 @@ export function strictScreen(
   words: string[] = [],
   asked?: string,
 ): Screen {
-  const answer = { ...known, mostWords, words: new Set(words), nearby: new Set<string>(), hidden: [], asked };
+  const answer = { ...known, mostWords, words: new Set(words), lastKey: { rank: 0 }, hidden: [], asked };
   return screenOf(labelled, answer, new Map());
 }
 
@@ -52,13 +52,24 @@ function screenOf(labelled: Screen, reading: Reading, originals: Map<string, str
   const message = (text: string): SafeLabel => label((each) => showMessage(text, each));
 
   function field(key: string, value: string): SafeLabel {
-    if (isConventional(key, value)) return label(() => value);
+    // A sender can make up any number of tags that end in `country`, and many codes are words.
+    if (isConventional(key, value) && (isKnownKey(key, local) || spend(value, reading)))
+      return label(() => value);
     if (key === 'release' || key === 'environment' || key === 'logger')
       return { value: screen.name(key, value), trust: 'untrusted' };
     return label((each) => {
       const shown = showMessage(value, each);
       return shown === value || shown.includes(' (differs') ? shown : numbered(shown, value);
     });
+  }
+
+  /** By nesting keys or spreading them over an event, a sender could order them, so they follow the source's through the whole answer. */
+  function isInTurn(key: string): boolean {
+    const rank = CONVENTIONAL_KEYS.includes(key) ? -1 : local.indexOf(key);
+    if (rank < 0) return true;
+    if (rank < reading.lastKey.rank && !spendTurn(reading)) return false;
+    reading.lastKey.rank = rank;
+    return true;
   }
 
   function notate(value: Json, key: string, depth: number): string {
@@ -75,11 +86,13 @@ function screenOf(labelled: Screen, reading: Reading, originals: Map<string, str
       return `list(${value.length})${first ? `[${first}${value.length > 1 ? ',…' : ''}]` : ''}`;
     }
     const entries = depth < MOST_DEPTH ? knownEntries(value, local) : [];
-    if (entries.every(([name]) => name === OTHER_KEYS)) return `object(${sizeOf(value)})`;
-    const parts = entries.map(([name, entry]) =>
-      name === OTHER_KEYS ? `+${entry}` : `${name}:${notate(entry, name, depth + 1)}`,
+    const parts = entries.flatMap(([name, entry]) =>
+      name !== OTHER_KEYS && isInTurn(name) ? `${name}:${notate(entry, name, depth + 1)}` : [],
     );
-    return `{${parts.join(',')}}`;
+    const others = sizeOf(value) - parts.length;
+    return parts.length === 0
+      ? `object(${others})`
+      : `{${parts.join(',')}${others > 0 ? `,+${others}` : ''}}`;
   }
 
   const screen: Screen = {
@@ -91,8 +104,8 @@ function screenOf(labelled: Screen, reading: Reading, originals: Map<string, str
 
     key: (name, isTag) =>
       label((each) => {
-        if (isKnownKey(name, isTag ? [] : local) || [name, `flag:${name}`].includes(reading.asked ?? ''))
-          return name;
+        const isAsked = [name, `flag:${name}`].includes(reading.asked ?? '');
+        if (isAsked || (isKnownKey(name, isTag ? [] : local) && isInTurn(name))) return name;
         return numbered(isTag ? limitNumbers(showValue(name, each)) : hide(name, each, () => 'key'), name);
       }).value,
 

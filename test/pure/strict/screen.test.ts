@@ -116,6 +116,38 @@ describe('a strict screen', () => {
     expect(open().data({ red: 'green' })).toBe('object(1)');
   });
 
+  it("counts the failing line's names among those four, and shows none in a list", () => {
+    const scene = { ...SCENE, onLine: ['one', 'twoMore', 'npm'], templates: ['Step \x01 \x01 failed'] };
+    const undefinedNames = (screen, names) =>
+      names.map((name) => screen.text(`${name} is not defined`).value.split(' ')[0]).join(' ');
+    expect(undefinedNames(screenOver(FILES, scene), ['npm', 'red', 'one', 'twoMore', 'blue', 'teal'])).toBe(
+      'string(3) red one twoMore blue string(4)',
+    );
+    expect(undefinedNames(createScreen({ strict }).forEvent({ scene }), ['one', 'twoMore'])).toBe(
+      'string(3) string(7)',
+    );
+    expect(screenOver(FILES, scene).text('Step one twoMore failed').value).toBe('Step one string(7) failed');
+  });
+
+  it("spends a word each time that nested keys go back in the source's order", () => {
+    const keys = [...'abcdefg'];
+    const screen = screenOver(FILES, { keys });
+    expect(keys.toReversed().map((key) => screen.data({ id: { [key]: 1 } }))).toEqual([
+      ...[...'gfedc'].map((key) => `{id:{${key}:1}}`),
+      '{id:object(1)}',
+      '{id:object(1)}',
+    ]);
+    expect(screen.data({ a: 1, g: 2 })).toBe('{g:2,+1}');
+  });
+
+  it('spends a word on a conventional name under a tag that a sender made up', () => {
+    const screen = open();
+    const codes = ['DO', 'IT', 'TO', 'ME', 'AT'].map(
+      (code, at) => screen.field(`q${at}_country`, code).value,
+    );
+    expect(codes.join(' ')).toBe('DO IT TO ME string(2)');
+  });
+
   it('shows a conventional name only in its own field', () => {
     const pairs = [
       ['locale', 'it'],
@@ -163,6 +195,13 @@ describe('a strict essence', () => {
   ])("takes a sender's Rust name only for a frame that no upload named: %j", (marks, name) => {
     const frame = { path: null, file: null, line: 1, function: 'total', traitMethod: 'zebra::quokka' };
     expect(refineFrames([{ ...frame, ...marks }], null)[0].function).toBe(name);
+  });
+
+  it("gives values from all over an event in the source's order", () => {
+    const breadcrumbs = ['cart', 'coupon'].map((key) => ({ message: 'x', data: { id: { [key]: 1 } } }));
+    const facts = factsOf(pricingError({ breadcrumbs }));
+    facts.event.scene = { ...SCENE, check: 'head', places: [], types: [] };
+    expect(buildEssence(facts, NOW, { strict }).text.text).toContain('values untrusted "cart=1 coupon=1"');
   });
 
   it("conforms, keeps the ceiling and prices its own view's pages, for any text", () => {

@@ -5,12 +5,13 @@ import { checkEssence } from '../../../essence/index.ts';
 import { ITEM_TYPES } from '../../../src/ingest/items.ts';
 import { envelopeOf, errorEvent, newId } from '../../support/events.ts';
 import { createRepository } from '../../support/git.ts';
+import { log, logs, span, thrown, traces } from '../../support/otlp.ts';
 import { plantings, SAMPLES, SLOT, ties } from '../../support/plantings.ts';
 import { useRelay } from '../../support/relay.ts';
 import { FILES, IDENTIFIERS, pricingError, pricingFrame } from '../../support/strict-shop.ts';
 import { sweepListings, sweepOperations, sweepPages } from '../../support/sweep.ts';
 
-const relay = useRelay();
+const relay = useRelay('sqlite', { flags: ['--timings', 'otlpWait=1ms'] });
 
 /** An admin, so that no operation is out of its reach. */
 const strictAdmin = async () =>
@@ -46,6 +47,26 @@ describe('made-up words in every position of every item type', () => {
   const TIES = /(?:^\.0|[._]id|\.sid)$/;
   const GROUPS = 4;
 
+  /** Requests to the OTLP routes, by the item type that the inbox keeps them as. Each reports a failure. */
+  const OTLP = {
+    otlp_traces: (exception, attributes) =>
+      traces([span({ exceptions: [exception], attributes, status: { code: 2, message: 'failed' } })], {
+        'service.version': '1.0',
+        'deployment.environment.name': 'qa',
+      }),
+    otlp_logs: (exception, attributes) =>
+      logs([log({ span: span(), attributes: { ...exception, ...attributes } })]),
+  };
+  const STACK = 'Error: §\n    at § (/srv/shop/src/§.js:7:3)';
+  const ATTRIBUTES = {
+    note: 'plain',
+    'http.route': '/§',
+    'url.full': 'https://shop.example/¶',
+    'user.id': '1',
+  };
+  /** With any other text here, a request is refused or reports no failure. */
+  const FRAMING = /(?:Id|Nano|events\.0\.name)$|\.attributes\.[0-2]\.key$/;
+
   /** `base`, with all that the variants changed in it. */
   function overlay(base, variants) {
     if (typeof base !== 'object' || base === null)
@@ -63,10 +84,9 @@ describe('made-up words in every position of every item type', () => {
 
   test('come out of no operation and no page', async () => {
     const sampled = new Set(Object.values(SAMPLES).map((sample) => sample(ties())[0]));
-    const others = [...ITEM_TYPES].filter(([type]) => !sampled.has(type));
+    const others = [...ITEM_TYPES].filter(([type]) => !sampled.has(type) && !(type in OTLP));
     expect(
-      // OTLP has no envelope to plant in, and is stored as the spans and log lines that are sampled here.
-      others.filter(([, { handle, otlp }]) => handle && !otlp),
+      others.filter(([, { handle }]) => handle),
       'item types that are stored and have no sample',
     ).toEqual([]);
     const samples = [
@@ -102,6 +122,19 @@ describe('made-up words in every position of every item type', () => {
           await post({}, ['event', errorEvent({ event_id: id, fingerprint: [id], contexts: { trace } })]);
       }
     }
+    for (const [type, sample] of Object.entries(OTLP))
+      for (let group = 0; group < GROUPS; group++) {
+        const request = sample(thrown({ stack: STACK }), ATTRIBUTES);
+        const variants = plantings(request, type)
+          .filter(([position]) => !FRAMING.test(position))
+          .filter((_, index) => index % GROUPS === group)
+          .map(([position, plant]) => plant(wordFor(position)));
+        const { status } = await project.post(JSON.stringify(overlay(request, variants)).replace(SLOT, 'x'), {
+          path: `integration/otlp/v1/${type.replace('otlp_', '')}`,
+          headers: { 'content-type': 'application/json' },
+        });
+        expect(status).toBe(200);
+      }
     await relay.settled();
     const found = (answers) =>
       answers.flatMap((answer) =>
@@ -123,7 +156,16 @@ describe('made-up words in every position of every item type', () => {
     );
     expect(arrived.size).toBeGreaterThan(100);
     expect(new Set([...arrived].map((position) => position.split('.')[0]))).toEqual(
-      new Set(['event', 'transaction', 'span', 'log', 'feedback', 'user_report', 'raw_security']),
+      new Set([
+        'event',
+        'transaction',
+        'span',
+        'log',
+        'feedback',
+        'user_report',
+        'raw_security',
+        ...Object.keys(OTLP),
+      ]),
     );
 
     expect([...new Set(found(await sweep(project, await strictAdmin())))]).toEqual([]);
