@@ -1,5 +1,5 @@
 import type { Data, EventFacts, Json } from '../model/facts.ts';
-import { fieldSections } from '../model/sections.ts';
+import { fieldSections, namesUser } from '../model/sections.ts';
 import { showStep, steps } from '../render/breadcrumbs.ts';
 import { join, own, plural, type Safe, timestamp } from '../trust/safe.ts';
 import type { Screen } from '../trust/screen.ts';
@@ -21,7 +21,10 @@ export const event: Hydration = {
         .map(({ name, fields: data }) =>
           untrusted(own`${name}`, [
             ...(name === 'event' ? [() => own`time: ${timestamp(event.at)}`] : []),
-            ...fields(name === 'user' ? withoutNames(data) : data, name === 'tags'),
+            ...fields(
+              name === 'user' || name === 'tags' ? withoutNames(data, name === 'user') : data,
+              name === 'tags',
+            ),
           ]),
         );
     const messages = [...event.exceptions.map(({ value }) => value), event.message].filter(
@@ -42,13 +45,13 @@ export const event: Hydration = {
 const LOOKS_TYPED = /^(?:-?\d+(?:\.\d+)?|true|false|null|undefined|NaN|)$|^ | $/;
 
 /** No bug is fixed by knowing what a user is called. The web page shows it to people. */
-function withoutNames(user: Data): Data {
-  const entries = Object.entries(user).map(([key, value]): [string, Json] => {
-    if (/name$/i.test(key)) return [key, '[Filtered]'];
+function withoutNames(data: Data, isUser: boolean): Data {
+  const entries = Object.entries(data).map(([key, value]): [string, Json] => {
+    if (isUser ? /name$/i.test(key) : namesUser(key)) return [key, '[Filtered]'];
     return [
       key,
       key === 'data' && value && typeof value === 'object' && !Array.isArray(value)
-        ? withoutNames(value)
+        ? withoutNames(value, isUser)
         : value,
     ];
   });

@@ -26,6 +26,11 @@ export function fieldSections(event: EventFacts): FieldSection[] {
   ];
 }
 
+/** Whether a tag of this key says what a user is called. No bug is fixed by knowing that, so only the web page shows it. */
+export function namesUser(key: string): boolean {
+  return /^user[._-]?(?:(?:user|full|first|last|display)[_-]?)?name$/i.test(key);
+}
+
 /** In the model's own fields a null only means absent. In a sender's data it may be the bug, and stays. */
 export function stated(record: Record<string, Json | undefined>): Data {
   return Object.fromEntries(

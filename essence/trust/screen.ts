@@ -35,7 +35,7 @@ export interface Screen {
   forEvent(event: Pick<EventFacts, 'vouched' | 'scene'>): Screen;
   /** In the strict view, the project's words that a sender has chosen so far. */
   readonly words?: string[];
-  /** How many strings it has quarantined so far. */
+  /** How many of a sender's strings it has quarantined so far. */
   readonly quarantines: number;
   /** How many characters of long strings it has guarded so far. That is what takes its time, whatever it shows. */
   readonly guarded: number;
@@ -96,7 +96,8 @@ export function labelledScreen(policy: TrustPolicy): Screen {
 
   function label(value: string, trust: 'untrusted' | 'code', rule: string | null): SafeLabel {
     if (rule === null) return { value: visible(value), trust };
-    quarantines++;
+    // A commit or a change that the guard flags is withheld too, but says nothing of who sent the event.
+    if (trust === 'untrusted') quarantines++;
     return applyTrustPolicy(
       { value: visible(value), trust: 'quarantined', flagged: identifier(rule) },
       policy,

@@ -76,9 +76,8 @@ export function traitsOf({ tags, contexts, request }: TraitSource): Traits {
 /** An error's traits, with where and to whom it happened. */
 export function valuesOf(event: ErrorEvent, traits = traitsOf(event)): Traits {
   const { release, environment, transaction, request, user, userKey } = event;
-  const stated = [user.id, user.username, user.email]
-    .map((id) => name(id))
-    .find((id) => id && !SCRUBBED.test(id));
+  // Agents read these, so a user without an id or a kept address goes by a hash, and never by name.
+  const stated = [user.id, user.email].map((id) => name(id)).find((id) => id && !SCRUBBED.test(id));
   const own = { release, environment, transaction, url: request?.url, user: stated ?? userKey };
   const all = new Map(traits);
   for (const [key, value] of Object.entries(own))

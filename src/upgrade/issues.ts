@@ -1,6 +1,7 @@
 // The part of the migrations that SQL cannot do, since it has to read events. No other code knows formats 1 and 2.
 
 import { sql } from 'kysely';
+import { name } from '../event/loose.ts';
 import type { ErrorEvent } from '../event/model.ts';
 import { packWhole } from '../issues/stored/events.ts';
 import type { IssueRow } from '../issues/stored/ids.ts';
@@ -30,6 +31,8 @@ export const upgradeIssue: Step<Position> = async ({ store: { db } }, { projectI
     const issue = await readIssueRow(trx, id);
     if (!issue) return undefined;
     const [format1, format2]: [Profile[], Profile[]] = [[], []];
+    // Format 2 tallied a user without an id by name.
+    const renamed: { username: string; profile: Profile }[] = [];
     for (const { event } of events) {
       const profile = profileOf(event);
       const row = await trx
@@ -39,20 +42,31 @@ export const upgradeIssue: Step<Position> = async ({ store: { db } }, { projectI
         .returning(sql<number>`tallied`.as('tallied'))
         .executeTakeFirst();
       if (row) (row.tallied ? format2 : format1).push(profile);
+      const username = name(event.user.username);
+      if (row?.tallied && username && name(event.user.id) === null) renamed.push({ username, profile });
     }
+    for (const value of new Set(renamed.map(({ username }) => username)))
+      await trx
+        .deleteFrom('issue_values')
+        .where((row) => row.and({ issue_id: id, key: 'user', value }))
+        .execute();
 
+    const users = renamed.map(({ profile }) => ({
+      ...profile,
+      values: new Map([...profile.values].filter(([key]) => key === 'user')),
+    }));
     const [some, all] = [tallyEvents(format1), tallyEvents([...format1, ...format2])];
     const lacking: Tallied = {
       issue_scopes: some.issue_scopes,
-      issue_values: some.issue_values,
+      issue_values: tallyEvents([...format1, ...users]).issue_values,
       issue_users: all.issue_users,
       issue_visitors: all.issue_visitors,
     };
-    for (const [name] of TALLY_ENTRIES)
+    for (const [table] of TALLY_ENTRIES)
       await writeRows(
         trx,
-        name,
-        (lacking[name] ?? []).map((row) => ({ ...row, issue_id: id, project_id: projectId })),
+        table,
+        (lacking[table] ?? []).map((row) => ({ ...row, issue_id: id, project_id: projectId })),
       );
     await trimTallies(trx, issue);
     if (after) return { cursor: after };

@@ -1,4 +1,5 @@
 import type { Answer } from '../../../api/index.ts';
+import { namesUser } from '../../../essence/model/sections.ts';
 import { type Breakdown, renderBreakdown } from '../../../essence/render/breakdown.ts';
 import { showKey } from '../../../essence/render/overview.ts';
 import { identifier, type Safe, type Screened } from '../../../essence/trust/safe.ts';
@@ -99,6 +100,7 @@ async function gather(db: Db, issue: Issue, only: string | undefined): Promise<B
   const first = [...contrasts.map(({ key }) => key), ...FIRST_KEYS];
   const rank = (key: string): number => (first.includes(key) ? first.indexOf(key) : first.length);
   const keys = [...byKey]
+    .filter(([key]) => !namesUser(key))
     .map(([key, values]) => ({ key, values }))
     .sort(
       (a, b) =>
