@@ -192,7 +192,7 @@ const TESTS = {
     const argumentNames = new Set(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties)));
     // A new argument has to be judged, and then added here.
     expect([...argumentNames].sort().join(' ')).toBe(
-      'allProjects cursor environment eventId firstRelease format issueId key limit maxTokens pr project query release schemaVersion since sort status',
+      'allProjects cursor environment eventId firstRelease format issueId key limit maxTokens note pr project query release schemaVersion since sort status untilEscalating',
     );
 
     const asking = { reveal: true, unredact: true, policy: { reveal: true } };

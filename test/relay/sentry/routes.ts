@@ -26,7 +26,8 @@ export const SENTRY_ROUTES = {
       // The table puts a good key into every path that has one.
       ...methods.map((method) => [
         `${method} /api/${path}`,
-        { needs: path.includes(':key') ? 'nothing' : 'key', success: 404 },
+        // OTLP is read without an upstream too, and this request has no type of content.
+        { needs: path.includes(':key') ? 'nothing' : 'key', success: path.includes('otlp') ? 415 : 404 },
       ]),
       [`OPTIONS /api/${path}`, { needs: 'nothing' }],
     ]),

@@ -260,7 +260,10 @@ inChromium('running a team', ({ relay, open, blank }) => {
       .evaluateAll((links) => links.map((link) => link.getBoundingClientRect().right));
     expect(Math.max(...edges)).toBeLessThan(PHONE.viewport.width);
     await follow(page, projects.at(-1).slug);
-    await until(page, '.steps > li > figure pre').toEqual([projects.at(-1).dsn]);
+    await until(page, '.steps > li > figure pre').toEqual([
+      projects.at(-1).dsn,
+      expect.stringContaining(`--project ${projects.at(-1).slug}`),
+    ]);
 
     expect((await page.goto(`${relay.url}/setup?project=shpo`)).status()).toBe(404);
     expect(await shown(page, 'pre')).toEqual([]);
