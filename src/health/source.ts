@@ -115,6 +115,7 @@ export const checkFrames: Check = async ({ store: { db } }, { id, slug, repo }) 
   const issues = await latestIssues(db, id);
   if (issues.length === 0) return { message: 'No error has arrived to judge by.' };
   const lost = issues.filter(({ source_gap }) => source_gap === 'no-file').length;
+  if (lost === 0) return { message: 'No recent issue fails in a file that the repository lacks.' };
   const message = `Of the latest ${plural(issues.length, 'issue')}, ${lost} failed in a file that is not found in the repository.`;
   // Anyone with the DSN can send a frame that is in no file, so a few are no fault of the set-up.
   if (lost * 2 < issues.length) return { message };

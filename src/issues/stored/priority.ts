@@ -1,4 +1,4 @@
-// What to fix first. docs/triage.md gives the formula.
+// What to fix first. docs/issues.md gives the formula.
 
 import type { Level, Status } from '../../../essence/model/terms.ts';
 import { DAY } from '../../time.ts';

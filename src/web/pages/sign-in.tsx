@@ -79,8 +79,16 @@ function sendForm(visit: Visit, status = 200, refusal?: string): FastifyReply {
         </button>
       </form>
       <p class="hint">
-        The admin token is in the file <code>admin-token</code> in the relay's data folder. An admin can send
-        you an invitation.
+        {services.settings.adminToken ? (
+          <>
+            The admin token is the relay's <code>ESSENCE_ADMIN_TOKEN</code>.
+          </>
+        ) : (
+          <>
+            The admin token is in the file <code>admin-token</code> in the relay's data folder.
+          </>
+        )}{' '}
+        An admin can send you an invitation.
       </p>
     </div>,
   );
