@@ -2,11 +2,15 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { essenceSchema } from '../../essence/index.ts';
+import { TIMINGS } from '../../src/settings.ts';
 import { connectMcp } from '../support/mcp.ts';
 import { ROOT } from '../support/paths.ts';
 import { cli, useRelay } from '../support/relay.ts';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+const PAGES = readdirSync(join(ROOT, 'docs'))
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`);
 const PRICE = /(?<=hydrate_\w+ )\d+|\d+(?= tokens$)/gm;
 const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
 
@@ -50,35 +54,100 @@ it('the docs have each command', async () => {
 
 it('the docs have each tool with its arguments', async () => {
   const { tools } = await (await connectMcp(relay)).client.listTools();
-  expect(
-    table('docs/agents.md', 'Tools').map(([name, input]) => [...codeIn(name), ...codeIn(input)]),
-  ).toEqual(tools.map(({ name, inputSchema }) => [name, ...Object.keys(inputSchema.properties)]));
+  expect(table('docs/api.md', 'Tools').map(([name, input]) => [...codeIn(name), ...codeIn(input)])).toEqual(
+    tools.map(({ name, inputSchema }) => [name, ...Object.keys(inputSchema.properties)]),
+  );
 });
 
-it("the README's essence is the one that the demo prints", async () => {
+it('the docs have each route', async () => {
+  const routes = table('docs/api.md', 'Routes').map(([cell]) =>
+    codeIn(cell).map((code) => code.split(' ').at(-1)),
+  );
+  // A bare word in a row stands for a sibling of the row's first route.
+  const documented = routes.flatMap(([first, ...rest]) => [
+    first,
+    ...rest.map((one) => (/^[a-z]+$/.test(one) ? first.replace(/\w+$/, one) : one)),
+  ]);
+  const { paths } = await relay.get('/openapi.json');
+  const ofApi = (all) => new Set(all.filter((path) => path.startsWith('/v1/')));
+  expect(ofApi(documented)).toEqual(ofApi(Object.keys(paths)));
+});
+
+it('the docs have each timing with its default', () => {
+  expect(
+    Object.fromEntries(
+      table('docs/configuration.md', 'Timings').map(([name, seconds]) => [
+        codeIn(name)[0],
+        Number.parseInt(seconds, 10) * 1000,
+      ]),
+    ),
+  ).toEqual(TIMINGS);
+});
+
+it("the docs have each of doctor's checks", async () => {
+  const { slug } = await relay.createProject();
+  const { checks } = await relay.get(`/v1/projects/${slug}/health`);
+  expect(
+    table('docs/configuration.md', 'The checks of `doctor`').flatMap(([names]) => codeIn(names)),
+  ).toEqual(checks.map(({ name }) => name));
+});
+
+it('every command that the docs tell you to type exists, with its flags', async () => {
+  const flagsOf = new Map();
+  for (const page of ['README.md', ...PAGES]) {
+    const text = read(page)
+      .replaceAll('\\\n', '')
+      .replaceAll('npm start -- --', 'npx essence-relay serve --');
+    for (const [, name, rest] of text.matchAll(
+      /npx essence-relay ((?:(?:project|token|alerts|sentry|parked) )?[a-z-]+)([^`\n]*)/g,
+    ))
+      flagsOf.set(name, [...(flagsOf.get(name) ?? []), ...(rest.match(/--[a-z-]+/g) ?? [])]);
+  }
+  expect(flagsOf.size).toBeGreaterThan(10);
+  for (const [name, flags] of flagsOf) {
+    const { stdout } = await cli([...name.split(' '), '--help']);
+    expect(stdout).toContain(`Usage: essence-relay ${name} `);
+    expect(stdout.match(/--[a-z-]+/g), name).toEqual(expect.arrayContaining(flags));
+  }
+});
+
+it("the README's essence is the strict one that the demo prints", async () => {
   // Only the clock's readings differ from one run to the next.
   const steady = (text) =>
     text
-      .replace(/\d{4}-[\d-]+T[\d:]+Z/g, 'TIME')
+      .replace(/\d{4}-\d\d-\d\d(T[\d:]+Z)?/g, 'TIME')
       .replace(/^-?\d+ms /gm, 'AGO ')
-      .replace(/ at \S*\//g, ' at ');
+      .replace(/ at \S*\//g, ' at ')
+      .replace(PRICE, 'N');
   const [, shown] = /```text\n(.*?)\n```/s.exec(read('README.md'));
-  const { stdout } = await cli(['demo']);
-  expect(steady(stdout).replace(PRICE, 'N')).toContain(steady(shown).replace(PRICE, 'N'));
+  const printed = (await cli(['demo'])).stdout.trim().split('\n\n').at(-1);
+  expect(shown).toContain('Strict view');
+  expect(steady(printed)).toBe(steady(shown));
   // A page holds random ids, which move its price by a few tokens.
   for (const [index, price] of shown.match(PRICE).entries())
-    expect(Math.abs(price - stdout.match(PRICE)[index])).toBeLessThanOrEqual(8);
+    expect(Math.abs(price - printed.match(PRICE)[index])).toBeLessThanOrEqual(8);
   expect(essenceSchema.safeParse(JSON.parse((await cli(['demo', '--json'])).stdout)).success).toBe(true);
 });
 
-it('every link between pages leads somewhere, and the README lists every page', () => {
-  const pages = readdirSync(join(ROOT, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`);
-  for (const page of ['README.md', ...pages]) {
-    if (page !== 'README.md') expect(read('README.md')).toContain(`(${page})`);
-    for (const [, link] of read(page).matchAll(/\]\((?!http|#)([^)#]+)/g)) {
-      expect(existsSync(join(ROOT, dirname(page), link)), `${page} links to ${link}`).toBe(true);
+it('the README lists every page', () => {
+  for (const page of PAGES) expect(read('README.md')).toContain(`(${page})`);
+});
+
+it('every link leads to a file that exists, and to a heading in it', () => {
+  const anchorsOf = (page) =>
+    read(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+  for (const page of ['README.md', 'CHANGELOG.md', ...PAGES]) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      expect.soft(existsSync(join(ROOT, target)), `${page} has ${link}`).toBe(true);
+      if (anchor) expect.soft(anchorsOf(target), `${page} has ${link}`).toContain(anchor);
     }
   }
 });
