@@ -7,7 +7,7 @@ const FLAGS = [
   // The young generation keeps its first size. Nothing on the HTTP thread lives long enough to need more.
   '--semi-space-growth-factor=1',
   // In MB: that size for the threads that start later. The worker's batches do live longer.
-  '--min-semi-space-size=8',
+  '--min-semi-space-size=6',
   // Inlining less halves the time spent compiling, and the code runs as fast.
   '--max-inlined-bytecode-size-cumulative=200',
 ];

@@ -1,11 +1,12 @@
 import cookie from '@fastify/cookie';
 import formbody from '@fastify/formbody';
-import assets from '@fastify/static';
+
 import type { FastifyReply } from 'fastify';
 import type { Scope } from '../../api/scopes.ts';
 import { allows } from '../../api/scopes.ts';
 import type { Routes } from '../http/services.ts';
 import { Problem } from '../problem.ts';
+import { sendAsset } from './assets.ts';
 import { protect } from './protection.ts';
 import { readReceipt } from './receipts.ts';
 import { readSession } from './session.ts';
@@ -105,13 +106,7 @@ export const webRoutes: Routes = async (app, services) => {
     });
   }
 
-  await app.register(assets, {
-    root: new URL('assets', import.meta.url),
-    serve: false,
-  });
-  app.get<{ Params: { name: string } }>('/assets/:name', { schema }, ({ params }, reply) =>
-    /^\w+\.\w+$/.test(params.name) ? reply.sendFile(params.name) : reply.callNotFound(),
-  );
+  app.get('/assets/:name', { schema }, sendAsset);
 
   // A browser gets a page for a wrong address, and a program gets the API's answer.
   app.get('/*', { schema }, (request, reply) => {

@@ -18,8 +18,8 @@ const JOINTS = [
 ];
 /** No joint is tried inside a name, which would take time by the square of its length. */
 const BINDING = new RegExp(String.raw`(?<![\w.-])([\w.-]{2,64})(?=[^\w./-])(?:${JOINTS.join('|')})`, 'g');
-/** Cheap to test, and true of any text with a binding. */
-export const BINDING_HINT = /[:=]|%3[AD]|--|<\//;
+/** Cheap to test, and true of any text with a binding. A URL's scheme is none. */
+export const BINDING_HINT = /=|:(?<!^https?:)|%3[AD]|--|<\//;
 
 const QUOTED = /[bu]?(\\?["'])(?:(?!\1)(?:\\.|.))*\1?/y;
 const BARE =

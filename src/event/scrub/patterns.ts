@@ -111,7 +111,7 @@ const NATIONAL_IDS = {
 };
 
 export const NATIONAL_ID: Pattern = {
-  hint: /\d{3}[.-]\d|\d{6}[\dA-D]|\d\d [A-D]|[A-Z]\d{3}[A-Z]/,
+  hint: /-\d\d-\d{4}|\d\.\d{3}|[A-Z]\d{6}[A-D]|\d\d [A-D]|\d{17}|-[1-4]\d{6}|[A-Z]\d{3}[A-Z]/,
   shape: new RegExp(String.raw`(?<![\w.-])(?:${Object.values(NATIONAL_IDS).join('|')})(?![\w-])`, 'g'),
   mask: () => FILTERED,
 };
@@ -119,7 +119,7 @@ export const NATIONAL_ID: Pattern = {
 export const HOME_FOLDER: Pattern = { hint: ACCOUNT_HINT, shape: ACCOUNT, mask: maskAccount };
 
 export const CARD: Pattern = {
-  hint: /\d{4}[ -]?\d{4}/,
+  hint: /\d{13}|\d{4}[ -]\d{4}(?:[ -]\d{4}|\d\d[ -])/,
   shape: /(?<![\w.-])[2-6](?:\d{12,18}|\d{3}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-])/g,
   mask: (match, separator) => (separator || passesLuhn(match) ? FILTERED : match),
 };
@@ -155,7 +155,7 @@ export const ADDRESSES: Pattern[] = [
     unless: VERSION,
   },
   {
-    hint: /[\da-fA-F]{4}:[\da-fA-F]{0,4}:/,
+    hint: /:[\da-fA-F]{0,4}:/,
     shape: /(?<![\w:])(?:[23][\da-f]{3}|f[cde][\da-f]{2})(?::[\da-f]{0,4}){2,7}(?![\w:])/gi,
     mask: (match) => (match.includes('::') || match.split(':').length === 8 ? '[ip]' : match),
   },

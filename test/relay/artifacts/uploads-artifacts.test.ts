@@ -148,6 +148,7 @@ onBothDatabases('artifacts', (database) => {
       store.db.selectFrom('artifacts').select('url').where('url', '=', '~/gone.js').execute();
     expect(await held()).toHaveLength(1);
     await relay.ok('DELETE', `/v1/projects/${project.slug}`);
+    await relay.settled();
     expect(await held()).toEqual([]);
   });
 

@@ -70,6 +70,6 @@ describe.skipIf(!chromium)('@sentry/browser in Chromium', () => {
       .poll(project.issues)
       .toMatchObject([{ title: 'TypeError: Cannot read properties of undefined' }]);
     expect(await project.essence('format=text')).toContain('[LOG] untrusted "paying"');
-    await expect.poll(async () => (await project.essence()).blastRadius.crashFreeRate).toBe(0);
+    await expect.poll(() => project.essence('format=text')).toContain('100% unhandled');
   });
 });
