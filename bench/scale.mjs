@@ -5,7 +5,7 @@ import { eventFor } from './load.mjs';
 import { onEachDatabase, percentile, startRelay } from './relay.mjs';
 
 const SEED = { issues: 100, events: 10, releases: 30 };
-const READS = 200;
+const READS = 100;
 
 const READ_PATHS = {
   essence: (n) => `/v1/issues/${1 + ((n * 7919) % SEED.issues)}/essence?format=text`,
@@ -44,7 +44,9 @@ const GROWTH = {
 };
 
 export async function run() {
-  for (const [name, growth] of Object.entries(GROWTH)) {
+  for (const [name, growth] of Object.entries(GROWTH).filter(([name]) =>
+    name.match(process.env.BENCH_LOAD ?? ''),
+  )) {
     const [few, many] = growth.copies;
     const results = await onEachDatabase(async (database) => {
       await seed(database);

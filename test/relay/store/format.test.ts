@@ -9,7 +9,7 @@ import { errorEvent, newId } from '../../support/events.ts';
 import { FIXTURES } from '../../support/paths.ts';
 import { cli, startRelay } from '../../support/relay.ts';
 
-const FORMATS = [1, 2];
+const FORMATS = [1, 2, 3];
 const fixture = (format, name) => join(FIXTURES, `format-${format}`, name);
 
 const PAGES = {
