@@ -16,10 +16,10 @@ import { tallies } from './migrations/012-tallies.ts';
 import { releaseOrder } from './migrations/013-release-order.ts';
 import { views } from './migrations/014-views.ts';
 import { repositories } from './migrations/015-repositories.ts';
-import { trueStatus } from './migrations/017-true-status.ts';
-import { agents } from './migrations/018-agents.ts';
-import { copies } from './migrations/019-copies.ts';
-import { lastUse } from './migrations/020-last-use.ts';
+import { trueStatus } from './migrations/016-true-status.ts';
+import { agents } from './migrations/017-agents.ts';
+import { copies } from './migrations/018-copies.ts';
+import { lastUse } from './migrations/019-last-use.ts';
 
 /** In order. A released one is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
@@ -38,10 +38,10 @@ const MIGRATIONS: Record<string, (types: ColumnTypes) => string> = {
   '013-release-order': releaseOrder,
   '014-views': views,
   '015-repositories': repositories,
-  '017-true-status': trueStatus,
-  '018-agents': agents,
-  '019-copies': copies,
-  '020-last-use': lastUse,
+  '016-true-status': trueStatus,
+  '017-agents': agents,
+  '018-copies': copies,
+  '019-last-use': lastUse,
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);
