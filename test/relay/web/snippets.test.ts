@@ -108,7 +108,8 @@ const PROGRAMS = {
   ],
 };
 
-for (const { name, write } of SDKS) {
+// The tests of OTLP run the snippet for OpenTelemetry, against two of its SDKs.
+for (const { name, write } of SDKS.filter(({ name }) => name !== 'OpenTelemetry')) {
   const [program, start] = PROGRAMS[name];
   it.skipIf(!program)(`the snippet for ${name} reports an uncaught error`, async () => {
     const project = await relay.createProject();
