@@ -55,6 +55,9 @@ export function packAnalysis(
   };
 }
 
+/** In milliseconds. */
+const LOOK_EVERY = 5;
+
 type Stored<Column extends keyof Row<'analyses'>> = Pick<
   Row<'analyses'>,
   Column | 'analysed_at' | 'vocabulary'
@@ -76,13 +79,19 @@ export async function awaitAnalysis<Column extends 'summary' | 'essence'>(
     current(store.db, issue, view)
       .select([column, 'analysed_at', 'vocabulary'])
       .executeTakeFirst() as Promise<Stored<Column> | undefined>;
+  const isCurrent = (row?: Stored<Column>): boolean =>
+    row !== undefined && (view === 'labelled' || row.vocabulary === issue.vocabulary);
   const stored = await read();
-  if (stored && (view === 'labelled' || stored.vocabulary === issue.vocabulary)) return stored;
+  if (isCurrent(stored)) return stored;
 
   await store.write([], (trx) => enqueue(trx, 'analyse', issue.project_id, [issue.id], AWAITED));
-  await awaitJob(context, isJob('analyse', issue.project_id, issue.id), deadline - Date.now());
-  const fresh = await read();
-  return fresh && { ...fresh, waited: true };
+  // A job that had begun runs once more, and its first result will do.
+  for (;;) {
+    const job = await awaitJob(context, isJob('analyse', issue.project_id, issue.id), LOOK_EVERY);
+    const fresh = await read();
+    if (isCurrent(fresh) || !job || job.due_at === null || Date.now() >= deadline)
+      return fresh && { ...fresh, waited: true };
+  }
 }
 
 export async function readStoredOrigin(db: Db, issue: Issue, view: StoredView): Promise<Origin | undefined> {
