@@ -36,6 +36,10 @@ function unusualEvent(number) {
     ]),
     contexts: { flags: { values: each(24, (index) => ({ flag: `${number}-${index}`, result: true })) } },
   });
+  return occurrenceOf(payload);
+}
+
+function occurrenceOf(payload) {
   const arrival = { receivedAt: Date.now(), drift: 0, earliest: 0, clientAddress: null };
   return toOccurrence(normalizeEvent(newId(), payload, arrival), arrival.receivedAt);
 }
@@ -66,6 +70,14 @@ onBothDatabases('tallies', (kind) => {
         await recordEvents(trx, id, numbers.map(unusualEvent));
         await recordTraffic(trx, id, traffic);
       });
+    }
+
+    // An event counts in three scopes: its environment, its release, and both.
+    for (let first = 0; 3 * first < SCOPES_PER_ISSUE; first += TRIM_EVERY) {
+      const placed = Array.from({ length: TRIM_EVERY }, (_, index) =>
+        occurrenceOf(errorEvent({ release: `2.${first + index}`, environment: `e${first + index}` })),
+      );
+      await store.write([id], (trx) => recordEvents(trx, id, placed));
     }
 
     const one = async (query) => Object.values((await sql.raw(query).execute(store.db)).rows[0])[0];
