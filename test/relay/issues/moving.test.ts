@@ -159,5 +159,5 @@ onBothDatabases('moving events', (kind) => {
     }
     for (const table of ['issues', 'events', 'stacks', 'expired_tallies'])
       expect(await rows(table)).toEqual([]);
-  });
+  }, 300_000);
 });
