@@ -15,8 +15,8 @@ import type { Profile } from '../tallies/profile.ts';
 const REPORTERS = { sdk: 1, span: 2, log: 4 };
 /** Reports that no trace joins are of one failure only if they are this close. */
 const SAME_TIME = 2 * SECOND;
-/** Bound what one batch reads. */
-const MOST = { events: 5000, spans: 20_000, ancestors: 100 };
+/** Bound what one batch reads, and how many of a trace's alike failures a report is compared with. */
+const MOST = { events: 5000, spans: 20_000, ancestors: 100, inTrace: 200 };
 
 const COLUMNS = [
   'event_id',
@@ -129,13 +129,12 @@ function findOriginal(report: Known, alike: Known[], isBelow: IsBelow): Known | 
 
   // One reporter repeats a failure only as it rises from span to span.
   const isRepeated = (event: Known): boolean =>
-    inTrace(event) &&
     hasReporter(event) &&
     (event.failure_line === report.failure_line ||
       event.failure_line === null ||
       report.failure_line === null) &&
     (isBelow(report, event) || isBelow(event, report));
-  const repeated = isOtel(report) && alike.find(isRepeated);
+  const repeated = isOtel(report) && alike.filter(inTrace).slice(-MOST.inTrace).find(isRepeated);
   if (repeated) return repeated;
 
   // A Sentry SDK may keep traces of its own, and a log that is written outside the spans has none.
