@@ -48,10 +48,8 @@ export const regroupIssue: Step<Cursor> = async (context, { projectId, key, curs
   const revision = await readRevision(db, projectId);
   const uploads = { context, projectId, revision, scrub: createScrubber(project.scrub) };
   // The pinned event goes first, so that it is its successor's too. By date, a forger could get ahead of it.
-  const pinned =
-    cursor.after === null
-      ? await remap(uploads, await readPinned(db, before), before.first_seen, false)
-      : undefined;
+  const pinnedEvent = cursor.after === null ? await readPinned(db, before) : undefined;
+  const pinned = pinnedEvent && (await remap(uploads, pinnedEvent, before.first_seen, false));
   const page = await readEventPage(db, sql`${ofIssue(before.id)} and at <= ${cursor.until}`, cursor.after);
 
   const changed: Occurrence[] = [];
@@ -66,8 +64,7 @@ export const regroupIssue: Step<Cursor> = async (context, { projectId, key, curs
     after = [event.at, event.id];
     break;
   }
-  if (cursor.after === null && !pinned)
-    unchanged.push({ issueId: before.id, awaited: awaitedBy(await readPinned(db, before)) });
+  if (pinnedEvent && !pinned) unchanged.push({ issueId: before.id, awaited: awaitedBy(pinnedEvent) });
   await headlineCandidates(db, projectId, [...(pinned ? [pinned] : []), ...changed]);
 
   return async (trx) => {

@@ -7,7 +7,7 @@ import { deleteRows, findRows } from '../../store/rows.ts';
 import type { Row } from '../../store/schema.ts';
 import { inChunks } from '../../store/store.ts';
 import type { Tallied, TallyName, TallyRow } from './table.ts';
-import { sumRows, TALLIES, TALLY_ENTRIES } from './table.ts';
+import { idOf, sumRows, TALLIES, TALLY_ENTRIES } from './table.ts';
 
 export interface Expired {
   issue_id: number;
@@ -58,13 +58,12 @@ export async function takeExpired(
 
 async function stillKept(trx: Db, name: TallyName, issue_id: number, rows: TallyRow[]): Promise<TallyRow[]> {
   const { key } = TALLIES[name];
-  const idOf = (row: TallyRow): string => key.map((column) => row[column]).join('\0');
   const kept = await findRows<TallyRow>(
     trx,
     name,
     ['issue_id', ...key],
     rows.map((row) => ({ ...row, issue_id })),
   );
-  const ids = new Set(kept.map(idOf));
-  return rows.filter((row) => ids.has(idOf(row)));
+  const ids = new Set(kept.map((row) => idOf(key, row)));
+  return rows.filter((row) => ids.has(idOf(key, row)));
 }

@@ -7,7 +7,7 @@ import { inChunks } from '../../store/store.ts';
 import type { IssueRow } from '../stored/ids.ts';
 import { TRIM_EVERY, USERS_PER_ISSUE } from './caps.ts';
 import type { Combine, Tallied, Tally, TallyName, TallyRow } from './table.ts';
-import { sumRows, TALLIES, TALLY_ENTRIES } from './table.ts';
+import { idOf, sumRows, TALLIES, TALLY_ENTRIES } from './table.ts';
 import { countUsers } from './users.ts';
 
 export interface TallyChange {
@@ -114,7 +114,6 @@ export async function writeRows(trx: Db, name: TallyName, rows: TallyRow[]): Pro
     written.filter(({ events }) => events <= 0),
   );
 
-  const idOf = (row: TallyRow): string => key.map((column) => row[column]).join('\0');
-  const totals = new Map(written.map((row) => [idOf(row), row.events]));
-  return rows.filter((row) => row.events > 0 && totals.get(idOf(row)) === row.events);
+  const totals = new Map(written.map((row) => [idOf(key, row), row.events]));
+  return rows.filter((row) => row.events > 0 && totals.get(idOf(key, row)) === row.events);
 }

@@ -90,13 +90,19 @@ export function tallyEvents(profiles: Profile[]): Tallied {
   );
 }
 
+/** The same for rows that are equal in the columns of `key`. */
+export function idOf(key: string[], row: TallyRow): string {
+  let id = '';
+  for (const column of key) id += `${row[column]}\0`;
+  return id;
+}
+
 /** One row for each key. It changes the rows that it is given. */
 export function sumRows({ key, columns }: Tally, rows: TallyRow[]): TallyRow[] {
   const sums = new Map<string, TallyRow>();
   const rules = Object.entries(columns).filter(([, rule]) => rule !== 'first');
   for (const row of rows) {
-    let id = '';
-    for (const column of key) id += `${row[column]}\0`;
+    const id = idOf(key, row);
     const sum = sums.get(id);
     if (!sum) {
       sums.set(id, row);
